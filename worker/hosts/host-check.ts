@@ -1,4 +1,5 @@
 import { failure } from "../../shared/failure.ts";
+import { isLoopback } from "../../shared/loopback.ts";
 import type { WorkerEnvironment } from "./configure.ts";
 
 const REFUSAL = failure(
@@ -12,7 +13,6 @@ const nameIn = (host: string): string | undefined =>
 
 const isLocalName = (name: string): boolean => name === "localhost" || name.endsWith(".localhost");
 const isAddress = (name: string): boolean => name.startsWith("[") || /^[\d.]+$/.test(name);
-const isLoopback = (address: string): boolean => isLocalName(address) || /^(127\.|::1$|::ffff:127\.)/i.test(address);
 
 /**
  * A web page can point its own name at 127.0.0.1 and then call a local server as if it were its own. It cannot choose
@@ -24,7 +24,8 @@ export function hostCheck(listeningOn: string, env: WorkerEnvironment): (request
     .split(/[\s,]+/)
     .filter(Boolean)
     .map((host) => nameIn(host.replace(/^https?:\/\//, "")));
-  if (allowed.length === 0 && !isLoopback(listeningOn)) return () => undefined;
+  const isLocal = isLoopback(listeningOn) || isLocalName(nameIn(listeningOn) ?? "");
+  if (allowed.length === 0 && !isLocal) return () => undefined;
   return (request) => {
     const name = nameIn(request.headers.get("Host") ?? new URL(request.url).host);
     const isOurs = name !== undefined && (isAddress(name) || isLocalName(name) || allowed.includes(name));

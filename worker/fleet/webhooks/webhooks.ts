@@ -1,5 +1,6 @@
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import type { Alert, NewWebhook, Webhook, WebhookRequest, WebhookTest } from "../../../shared/fleet.ts";
+import { isConfidential } from "../../../shared/loopback.ts";
 import { auditWrites } from "../../access/audit.ts";
 import { newId, randomHex } from "../../access/secrets.ts";
 import type { Deps } from "../../deps.ts";
@@ -17,9 +18,6 @@ const invalid = (message: string, next: string): Result<never> => fail(failure("
 const unknown = (id: string): Result<never> =>
   fail(failure("not-found", `There is no webhook ${id}.`, "List them with: defwatch admin webhook list"));
 
-/** `URL` has already rewritten every other way of spelling these addresses. */
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-
 function checkUrl(text: string): Result<URL> {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url === undefined || !["http:", "https:"].includes(url.protocol) || url.username || url.password)
@@ -27,7 +25,7 @@ function checkUrl(text: string): Result<URL> {
       "A webhook's URL must be an https URL with no user or password.",
       "Copy it again from the receiver.",
     );
-  if (url.protocol === "http:" && !LOOPBACK.test(url.hostname))
+  if (!isConfidential(url))
     return invalid(
       `Alerts would travel to ${url.host} unencrypted.`,
       "Use an https URL. Plain HTTP is for loopback only.",

@@ -1,0 +1,80 @@
+import { LIMITS } from "./limits.ts";
+
+/** Room for our own envelope around a definition of the greatest depth. */
+const BODY_DEPTH = LIMITS.jsonDepth + 16;
+
+/** `buffer` with `chunk` written at `at`. When it is full it doubles, so that tiny chunks cost no more than large ones. */
+function withChunk(buffer: Uint8Array, at: number, chunk: Uint8Array, limit: number): Uint8Array {
+  const end = at + chunk.length;
+  const target = end <= buffer.length ? buffer : new Uint8Array(Math.min(limit, Math.max(end, 2 * buffer.length)));
+  if (target !== buffer) target.set(buffer);
+  target.set(chunk, at);
+  return target;
+}
+
+/**
+ * A body's text, or nothing as soon as it passes `limit` bytes. The rest is then left for the caller to cancel or
+ * discard. Throws if the stream breaks.
+ */
+export async function textWithin(body: ReadableStream<Uint8Array> | null, limit: number): Promise<string | undefined> {
+  if (body === null) return "";
+  const reader = body.getReader();
+  // Decoding once is several times faster than decoding a stream.
+  let buffer: Uint8Array = new Uint8Array();
+  let bytes = 0;
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    if (bytes + chunk.value.length > limit) {
+      reader.releaseLock();
+      return undefined;
+    }
+    buffer = withChunk(buffer, bytes, chunk.value, limit);
+    bytes += chunk.value.length;
+  }
+  return new TextDecoder().decode(buffer.subarray(0, bytes));
+}
+
+const COMMA = 0x2c;
+const [QUOTE, BACKSLASH, OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x22, 0x5c, 0x5b, 0x5d, 0x7b, 0x7d];
+
+/** Where the string that opens at `start` closes: at the first quote after an even number of backslashes. */
+function closingQuote(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+/**
+ * The limit that JSON text passes, if any, in words that follow "is". Ask before parsing, since parsing is what would
+ * use up the memory.
+ */
+export function excessOf(text: string): string | undefined {
+  let [depth, values] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = closingQuote(text, at);
+    else if (code === COMMA) values++;
+    else if (code === CLOSE_BRACKET || code === CLOSE_BRACE) depth--;
+    else if (code === OPEN_BRACKET || code === OPEN_BRACE) {
+      if (++depth > BODY_DEPTH) return `nested over the limit of ${BODY_DEPTH} levels`;
+      values++;
+    }
+  }
+  return values > LIMITS.requestValues ? `over the limit of ${LIMITS.requestValues} JSON values` : undefined;
+}
+
+/** What another service answered, or nothing if that is cut short, over a limit or not JSON. It never throws. */
+export async function answerJson(
+  { body }: Pick<Response, "body">,
+  limit: number = LIMITS.requestBytes,
+): Promise<unknown> {
+  try {
+    const text = await textWithin(body, limit);
+    if (text === undefined) await body?.cancel();
+    return text === undefined || excessOf(text) !== undefined ? undefined : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
