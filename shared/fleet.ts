@@ -93,7 +93,16 @@ export const PolicyUpdate = z.strictObject(Policy.partial().shape);
 export type PolicyUpdate = z.infer<typeof PolicyUpdate>;
 
 /** `POST /v1/enroll`, with the enrolment key as the bearer token. The worker chooses the device's id. */
-export const EnrollRequest = z.object({ hostname: Name });
+export const EnrollRequest = z.object({
+  hostname: Name,
+  retryKey: z
+    .string()
+    .regex(/^[0-9a-f]{32,128}$/, "must be 32 to 128 hex digits")
+    .optional()
+    .meta({
+      description: "Random, and as secret as a token. Send it again after a lost answer, to get the same device.",
+    }),
+});
 export type EnrollRequest = z.infer<typeof EnrollRequest>;
 
 export const Enrolment = z.object({ device: z.string(), token: z.string(), policy: Policy });

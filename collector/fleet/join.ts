@@ -7,6 +7,7 @@ import { invalidAnswer, type WorkerClient } from "../send/client.ts";
 import { isTokenShaped, workerUrl } from "./address.ts";
 import { refreshPolicy, savePolicy } from "./coverage.ts";
 import { type Membership, saveMembership } from "./membership.ts";
+import { forgetRetryKey, retryKeyFor } from "./retry-key.ts";
 import { LOCAL_WORKER, type Settings } from "./settings.ts";
 
 const DEVICE_TOKEN_PREFIX = "dwd_";
@@ -39,7 +40,10 @@ async function trade(context: Context, client: WorkerClient, key: string): Promi
     const policy = await refreshPolicy(client, context.stateFolder);
     return policy.ok ? ok({ token: key }) : policy;
   }
-  const enrolled = await client.post("/v1/enroll", Enrolment, { hostname: context.machine.hostname });
+  const retryKey = retryKeyFor(context.stateFolder, client.url);
+  if (!retryKey.ok) return retryKey;
+  const request = { hostname: context.machine.hostname, retryKey: retryKey.value };
+  const enrolled = await client.post("/v1/enroll", Enrolment, request);
   if (!enrolled.ok) return enrolled;
   const { token, device, policy } = enrolled.value;
   if (!isTokenShaped(token)) return fail(invalidAnswer(client.url, "gave a token that cannot be sent"));
@@ -62,5 +66,7 @@ export async function joinFleet(
   if (!granted.ok) return granted;
   const membership = { version: 1, worker, ...granted.value, enrolledAt: new Date().toISOString(), managed } as const;
   const saved = saveMembership(context.stateFolder, membership);
-  return saved.ok ? ok(membership) : saved;
+  if (!saved.ok) return saved;
+  forgetRetryKey(context.stateFolder);
+  return ok(membership);
 }

@@ -43,6 +43,15 @@ test("an enrolled machine uses its fleet, keeps its token to itself and that wor
   expect(await fleet.events()).toHaveLength(2);
 });
 
+test("enrolling again after a lost answer makes no second device", async () => {
+  const [fleet, machine] = [await testFleet(), testMachine()];
+  fleet.instead = (request, response) => fleet.forward(request).then(() => response.destroy());
+  expect((await fleet.enroll(machine)).code).toBe(3);
+  fleet.instead = undefined;
+  const { device } = (await fleet.enroll(machine)).json;
+  expect((await fleet.api.get("/v1/tokens")).tokens).toMatchObject([{ device }]);
+});
+
 test("the local history arrives with its changes, once, and the next scan adds none", async () => {
   const [fleet, machine] = [await testFleet(), machineWithNotes()];
   const configure = (mcpServers) => machine.write({ "home/.cursor/mcp.json": { mcpServers } });

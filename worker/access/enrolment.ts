@@ -10,7 +10,7 @@ import { auditWrites } from "./audit.ts";
 import { listIssued, type Register, revokeIssued } from "./issued.ts";
 import { loadPolicy } from "./policy.ts";
 import type { Authenticate, Principal } from "./principal.ts";
-import { checkExpiry, newDeviceId, newId, newSecret } from "./secrets.ts";
+import { checkExpiry, derivedSecret, newDeviceId, newId, newSecret } from "./secrets.ts";
 import { mintToken } from "./tokens.ts";
 
 const DEFAULT_LIFETIME_MILLISECONDS = 7 * 24 * 3_600_000;
@@ -53,40 +53,68 @@ export const listKeys = (deps: Deps, query: PageQuery): Promise<Page<EnrolmentKe
 export const revokeKey = (deps: Deps, by: string, id: string): Promise<Result<EnrolmentKey>> =>
   revokeIssued(deps, KEYS, by, id);
 
-const isUsable = (now: Date): Sql =>
-  sql`revoked_at IS NULL AND expires_at > ${now.toISOString()} AND (max_uses IS NULL OR uses < max_uses)`;
+const isInForce = (now: Date): Sql => sql`revoked_at IS NULL AND expires_at > ${now.toISOString()}`;
 
-type UsableKey = { id: string; name: string; contacts_remote: number };
+type KeyInForce = { id: string; hash: string; name: string; contacts_remote: number; uses_left: number | null };
 
-async function usableKey(deps: Deps, which: Sql): Promise<UsableKey | undefined> {
-  const statement = sql`SELECT id, name, contacts_remote FROM enrolment_keys WHERE ${which} AND ${isUsable(deps.now())}`;
-  return (await select<UsableKey>(deps.store, statement))[0];
+async function keyInForce(deps: Deps, which: Sql): Promise<KeyInForce | undefined> {
+  const statement = sql`SELECT id, hash, name, contacts_remote, max_uses - uses AS uses_left FROM enrolment_keys
+    WHERE ${which} AND ${isInForce(deps.now())}`;
+  return (await select<KeyInForce>(deps.store, statement))[0];
 }
 
-/** For `POST /v1/enroll` alone: on every other route a key is no credential at all. */
+/**
+ * For `POST /v1/enroll` alone: on every other route a key is no credential at all. One that is used up gets this far,
+ * because its last use may have lost its answer.
+ */
 export const byEnrolmentKey =
   (deps: Deps): Authenticate =>
   async (secret) => {
-    const key = secret === undefined ? undefined : await usableKey(deps, sql`hash = ${await sha256(secret)}`);
+    const key = secret === undefined ? undefined : await keyInForce(deps, sql`hash = ${await sha256(secret)}`);
     return key && { role: "enrolment", name: `${key.name} (${key.id})`, token: key.id };
   };
 
-/** Always makes a new device: the caller has no say in its id, so a key cannot take over another's history. */
-export const enroll = (deps: Deps, bearer: Principal, { hostname }: EnrollRequest): Promise<Result<Enrolment>> =>
+/** `device` is set when an earlier attempt made it. */
+type Grant = { secret: string; device?: string };
+
+/**
+ * The token is derived from the retry key, so a retry can be given it again though only its hash is stored. Once it
+ * has been used its answer was not lost, and whoever repeats the request, such as a cloned machine, is someone else.
+ */
+async function grantFor(deps: Deps, key: KeyInForce, { hostname, retryKey }: EnrollRequest): Promise<Grant> {
+  if (retryKey === undefined) return { secret: newSecret("device") };
+  const secret = await derivedSecret("device", [key.hash, retryKey, hostname]);
+  const [earlier] = await select<{ device: string; ended_at: string | null }>(
+    deps.store,
+    sql`SELECT device, COALESCE(last_used_at, revoked_at) AS ended_at FROM tokens WHERE hash = ${await sha256(secret)}`,
+  );
+  if (earlier === undefined) return { secret };
+  return earlier.ended_at === null ? { secret, device: earlier.device } : { secret: newSecret("device") };
+}
+
+async function addDevice(deps: Deps, by: string, key: string, hostname: string, secret: string): Promise<string> {
+  const [now, device] = [deps.now(), newDeviceId()];
+  const createdAt = now.toISOString();
+  const fields = { name: hostname, role: "device", device, key, createdAt, createdBy: by } as const;
+  const { token, write } = await mintToken(fields, secret);
+  await deps.store.batch([
+    sql`UPDATE enrolment_keys SET last_used_at = ${createdAt},
+      uses = CASE WHEN ${isInForce(now)} AND (max_uses IS NULL OR uses < max_uses) THEN uses + 1 END WHERE id = ${key}`,
+    write,
+    ...auditWrites(now, { by, action: "device.enroll", target: device, details: { hostname, token: token.id } }),
+  ]);
+  return device;
+}
+
+/** The caller has no say in the device's id, so a key cannot take over another's history. */
+export const enroll = (deps: Deps, bearer: Principal, request: EnrollRequest): Promise<Result<Enrolment>> =>
   retryingConflicts(async () => {
-    const key = await usableKey(deps, sql`id = ${bearer.token ?? ""}`);
+    const key = await keyInForce(deps, sql`id = ${bearer.token ?? ""}`);
     if (key === undefined) return fail(KEY_REFUSED);
-    const [now, device, by] = [deps.now(), newDeviceId(), bearer.name];
-    const createdAt = now.toISOString();
+    const grant = await grantFor(deps, key, request);
+    if (grant.device === undefined && key.uses_left === 0) return fail(KEY_REFUSED);
     const policy = await loadPolicy(deps);
-    const fields = { name: hostname, role: "device", device, key: key.id, createdAt, createdBy: by } as const;
-    const { token, write } = await mintToken(fields);
-    await deps.store.batch([
-      sql`UPDATE enrolment_keys SET uses = CASE WHEN ${isUsable(now)} THEN uses + 1 END, last_used_at = ${createdAt}
-        WHERE id = ${key.id}`,
-      write,
-      ...auditWrites(now, { by, action: "device.enroll", target: device, details: { hostname, token: token.id } }),
-    ]);
+    const device = grant.device ?? (await addDevice(deps, bearer.name, key.id, request.hostname, grant.secret));
     const contactRemoteServers = policy.contactRemoteServers && key.contacts_remote === 1;
-    return ok({ device, token: token.secret, policy: { ...policy, contactRemoteServers } });
+    return ok({ device, token: grant.secret, policy: { ...policy, contactRemoteServers } });
   });

@@ -21,8 +21,9 @@ const TOKENS: Register<Token, Nullable<Token>> = {
 /** A token, and the statement that stores its hash. */
 export async function mintToken(
   fields: Omit<Token, "id" | "revokedAt" | "lastUsedAt">,
+  secret: string = newSecret(fields.role),
 ): Promise<{ token: NewToken; write: Sql }> {
-  const token = { id: newId(), ...fields, secret: newSecret(fields.role) };
+  const token = { id: newId(), ...fields, secret };
   const { id, role, name, device = null, key = null, createdAt, createdBy, expiresAt = null } = token;
   const write = sql`INSERT INTO tokens (id, hash, role, name, device, enrolment_key, created_at, created_by, expires_at)
     VALUES (${id}, ${await sha256(token.secret)}, ${role}, ${name}, ${device}, ${key}, ${createdAt}, ${createdBy}, ${expiresAt})`;

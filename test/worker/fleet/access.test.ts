@@ -78,6 +78,29 @@ describeOnStores("Access", (newStore) => {
     expect((await admin.get("/v1/installations")).installations).toHaveLength(1);
   });
 
+  test("a retried enrolment gets the same device and spends nothing, and nobody else gets that device", async () => {
+    const admin = await setUp();
+    const [single, open] = [
+      await admin.post("/v1/keys", { name: "one", maxUses: 1 }),
+      await admin.post("/v1/keys", { name: "open" }),
+    ];
+    const retry = { retryKey: "5e".repeat(16) };
+    const attempts = await Promise.all([1, 2, 3].map(() => enrolWith(admin, single, retry)));
+    const granted = Enrolment.parse((await enrolWith(admin, single, retry)).body);
+    expect(attempts.map(({ body }) => body)).toEqual([granted, granted, granted]);
+    expect((await admin.get("/v1/audit?action=device.enroll")).entries).toHaveLength(1);
+    for (const other of [{}, { retryKey: "6f".repeat(16) }, { ...retry, hostname: "clone" }])
+      expect((await enrolWith(admin, single, other)).status).toBe(401);
+    expect((await enrolWith(admin, open, { retryKey: "1" })).status).toBe(400);
+
+    expect(await statusOf(admin.as(granted.token))).toBe(200);
+    expect((await enrolWith(admin, single, retry)).status).toBe(401);
+    const retired = (await enrolWith(admin, open, retry)).body;
+    await admin.post(`/v1/devices/${retired.device}/retire`);
+    const after = (await enrolWith(admin, open, retry)).body;
+    expect(new Set([granted.device, retired.device, after.device]).size).toBe(3);
+  });
+
   test("a device may contact remote servers only while both its key and the policy say so", async () => {
     const admin = await setUp();
     const withholding = await admin.post("/v1/keys", { name: "lab", contactRemoteServers: false });

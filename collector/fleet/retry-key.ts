@@ -1,0 +1,21 @@
+// What lets the worker know a second attempt to enrol for the first, when the first one's answer was lost.
+import { randomBytes } from "node:crypto";
+import * as z from "zod";
+import { ok, type Result } from "../../shared/failure.ts";
+import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
+import { fleetFile } from "./membership.ts";
+
+const Attempt = z.object({ version: z.literal(1), worker: z.string(), retryKey: z.string().regex(/^[0-9a-f]{64}$/) });
+
+const attemptFile = (stateFolder: string): string => fleetFile(stateFolder, "enrolling.json");
+
+/** Stored before it is sent, so a state folder that could not keep the token spends no use of the enrolment key. */
+export function retryKeyFor(stateFolder: string, worker: string): Result<string> {
+  const earlier = readCache(attemptFile(stateFolder), Attempt);
+  if (earlier?.worker === worker) return ok(earlier.retryKey);
+  const retryKey = randomBytes(32).toString("hex");
+  const saved = writePrivateFile(attemptFile(stateFolder), JSON.stringify({ version: 1, worker, retryKey }));
+  return saved.ok ? ok(retryKey) : saved;
+}
+
+export const forgetRetryKey = (stateFolder: string): Result<void> => removeAll([attemptFile(stateFolder)]);
