@@ -18,6 +18,7 @@ export type FailureCode =
   | "git-failed"
   | "base-unavailable"
   | "lockfile-invalid"
+  | "accepted-unread"
   // Deciding whether to connect
   | "disabled"
   | "disabled-in-vain"
@@ -85,7 +86,12 @@ export const failure = (code: FailureCode, message: string, next: string): Failu
 export const ok = <T>(value: T): { ok: true; value: T } => ({ ok: true, value });
 export const fail = (reason: Failure): { ok: false; failure: Failure } => ({ ok: false, failure: reason });
 
-const CHOICES: readonly string[] = ["disabled", "not-connected", "consent-never"] satisfies FailureCode[];
+const CHOICES: readonly string[] = [
+  "disabled",
+  "not-connected",
+  "consent-never",
+  "accepted-unread",
+] satisfies FailureCode[];
 
 /** What the user chose to leave unread is listed with its reason, but does not make a scan incomplete. */
 export const isByChoice = (reason: Pick<Failure, "code">): boolean => CHOICES.includes(reason.code);

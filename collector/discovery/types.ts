@@ -32,7 +32,8 @@ export type FoundSkill = {
   files: SkillFile[];
   /** Whether `files` names every file, so that a missing one was removed. */
   listedAll: boolean;
-  failures: Failure[];
+  /** `file` is the one of `files` that was listed but not analysed. */
+  failures: (Failure & { file?: string })[];
 };
 
 export type Discovery = { servers: FoundServer[]; skills: FoundSkill[]; sources: Source[]; failures: SourceFailure[] };

@@ -3,6 +3,7 @@ import { lstatSync, readFileSync, realpathSync, type Stats, statSync } from "nod
 import { dirname, join, resolve, sep } from "node:path";
 import * as z from "zod";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
+import { checkedBy, parseEditedJson } from "../edited-json.ts";
 import type { Machine } from "../machine.ts";
 
 const UserSettings = z.strictObject({
@@ -37,23 +38,20 @@ const isAbsent = (error: unknown): boolean =>
 const unusable = (path: string, why: string, next = "Correct the file."): Result<never> =>
   fail(failure("settings-invalid", `${path} was not used: ${why}.`, next));
 
-/** Windows PowerShell writes UTF-16, and Notepad may put a mark before UTF-8. */
-const decode = (bytes: Buffer): string =>
-  bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8").replace(/^\uFEFF/, "");
+const MOST_BYTES = 1024 * 1024;
 
 function read<T>(path: string, schema: z.ZodType<T>, distrust?: () => string | undefined): Result<T | undefined> {
   try {
-    if (!statSync(path).isFile()) return unusable(path, "it is not a file");
+    const stats = statSync(path);
+    if (!stats.isFile()) return unusable(path, "it is not a file");
+    if (stats.size > MOST_BYTES) return unusable(path, "it is over the limit of 1 MiB");
     const doubt = distrust?.();
     if (doubt) return unusable(path, doubt, "Give the file and its folders to root, writable by nobody else.");
-    const parsed = schema.safeParse(JSON.parse(decode(readFileSync(path))));
-    if (parsed.success) return ok(parsed.data);
-    const [issue] = parsed.error.issues;
-    return unusable(path, `at ${issue?.path.join(".") || "the top level"}: ${issue?.message}`);
+    const json = parseEditedJson(readFileSync(path));
+    const checked = json.ok ? checkedBy(schema, json.value) : json;
+    return checked.ok ? checked : unusable(path, checked.fault);
   } catch (error) {
-    if (isAbsent(error)) return ok(undefined);
-    // The parser's message quotes the text, which may hold the key.
-    return unusable(path, error instanceof SyntaxError ? "it is not JSON" : messageOf(error));
+    return isAbsent(error) ? ok(undefined) : unusable(path, messageOf(error));
   }
 }
 

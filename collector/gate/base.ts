@@ -1,5 +1,5 @@
 // `scan --base`: what the working tree adds to, or alters in, the commit where it left a branch.
-import { lstatSync, mkdirSync, mkdtempSync, readlinkSync, realpathSync, rmSync } from "node:fs";
+import { lstatSync, mkdtempSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, relative, resolve } from "node:path";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
@@ -10,14 +10,13 @@ import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
 import type { Context } from "../cli/context.ts";
 import { isWithin, kindAt, readBytes, realPath } from "../discovery/disk.ts";
 import { decodeText } from "../discovery/formats/text.ts";
-import { stateUnwritable } from "../state/files.ts";
-import { parseAccepted } from "./accepted.ts";
-import { git, ignoredPaths, type Repository, repositoryOf, resolveBase } from "./git.ts";
-import { ACCEPTED_FILE } from "./names.ts";
+import { NOTHING_ACCEPTED } from "./accepted.ts";
+import { acceptedAt } from "./base-accepted.ts";
+import { ignoredPaths, type Repository, repositoryOf, resolveBase } from "./git.ts";
 import { isUnchanged, type Judged, judge, type Match, match } from "./pairs.ts";
 import { reportOn } from "./report.ts";
 import { readTree } from "./tree.ts";
-import { unpack } from "./unpack.ts";
+import { noRoomForBase, unpack } from "./unpack.ts";
 
 function locateTargets({ machine }: Context, given: string[]): Result<{ root: string; targets: string[] }> {
   const targets: string[] = [];
@@ -52,16 +51,16 @@ async function readCommit(
   try {
     scratch = realpathSync(mkdtempSync(join(tmpdir(), "defwatch-base-")));
   } catch (error) {
-    return fail({ ...stateUnwritable(tmpdir(), error), next: "Set TMPDIR to a writable folder." });
+    return fail(noRoomForBase(error));
   }
   try {
     // A plugin at the top of a repository is named after its folder.
     const root = join(scratch, basename(repository.folder));
-    mkdirSync(root, { recursive: true });
     const unpacked = unpack(repository, commit, root);
     if (!unpacked.ok) return unpacked;
     const targets = options.targets.map((target) => join(root, relative(repository.folder, target)));
-    const read = await readTree(context, { root, leftOut: [] }, { ...options, targets });
+    const tree = { root, leftOut: [], accepted: NOTHING_ACCEPTED };
+    const read = await readTree(context, tree, { ...options, targets });
     if (!read.ok) return read;
     const isOld = ({ source, code }: SourceFailure): boolean => {
       if (!read.value.reading.failures.some((old) => old.source === source && old.code === code)) return false;
@@ -78,11 +77,12 @@ async function readCommit(
 function withNewFailures({ was, is }: Match): Observation[] {
   if (is === undefined) return [];
   const known = new Set(was?.definitions.map(canonicalJson));
-  const isOld = ({ message }: Failure): boolean =>
-    was?.failures?.some((old) => old.message === message) === true &&
-    is.definitions.some(
-      (one) => one.kind === "file" && message.startsWith(`${one.body.path} is `) && known.has(canonicalJson(one)),
-    );
+  const isOld = ({ message }: Failure): boolean => {
+    if (!was?.failures?.some((old) => old.message === message)) return false;
+    // One file's name can begin like the message about another.
+    const named = is.definitions.filter((one) => one.kind === "file" && message.startsWith(`${one.body.path} is `));
+    return named.length > 0 && named.every((one) => known.has(canonicalJson(one)));
+  };
   return [{ ...is, failures: is.failures.filter((reason) => !isOld(reason)) }];
 }
 
@@ -108,13 +108,12 @@ export async function scanAgainstBase(context: Context, input: ScanInput, ref: s
   const base = resolveBase(repository, ref);
   if (!base.ok) return base;
   const { tip, commit } = base.value;
-  // From the branch that is merged into, so that a change cannot accept its own findings.
-  const acceptances = tip === undefined ? undefined : git(repository, ["cat-file", "blob", `${tip}:${ACCEPTED_FILE}`]);
-  const accepted = parseAccepted(acceptances?.ok ? acceptances.value : undefined);
+  const accepted = acceptedAt(context, repository, tip, ref);
   if (!accepted.ok) return accepted;
 
   const options = { ...input, targets, connect: false };
-  const now = await readTree(context, { root, leftOut: [join(root, ".git"), ...ignoredPaths(repository)] }, options);
+  const leftOut = [join(root, ".git"), ...ignoredPaths(repository)];
+  const now = await readTree(context, { root, leftOut, accepted: accepted.value }, options);
   if (!now.ok) return now;
   const earlier = await readCommit(context, { repository, commit, failures: now.value.reading.failures }, options);
   if (!earlier.ok) return earlier;

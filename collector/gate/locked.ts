@@ -1,12 +1,12 @@
 // `defwatch lock` and `scan --locked`, which must read a folder in exactly the same way.
 import { join, resolve } from "node:path";
-import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
 import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
 import type { Context } from "../cli/context.ts";
 import { kindAt, realPath } from "../discovery/disk.ts";
 import { REDACTOR_VERSION } from "../redact/index.ts";
-import { acceptedIn } from "./accepted.ts";
+import { type Accepted, acceptedIn } from "./accepted.ts";
 import { ignoredPaths } from "./git.ts";
 import { type Lockfile, readLockfile, writeLockfile } from "./lockfile.ts";
 import { ACCEPTED_FILE, LOCKFILE } from "./names.ts";
@@ -21,7 +21,7 @@ function folderOf({ machine }: Context, [target = ".", ...more]: string[]): Resu
   return fail(failure("usage", "A lockfile covers one folder.", `Name the folder that holds ${LOCKFILE}, or none.`));
 }
 
-type FolderReading = TreeReading & { accepted: Set<string> };
+type FolderReading = TreeReading & { accepted: Accepted };
 
 async function readFolder(context: Context, root: string, input: ScanInput): Promise<Result<FolderReading>> {
   const accepted = acceptedIn(root);
@@ -29,7 +29,7 @@ async function readFolder(context: Context, root: string, input: ScanInput): Pro
   // In a repository that is itself a skill, these would be files of the skill.
   const own = [LOCKFILE, ACCEPTED_FILE, ".git"].map((name) => join(root, name));
   const leftOut = [...own, ...ignoredPaths({ folder: root, env: context.machine.env })];
-  const read = await readTree(context, { root, leftOut }, { ...input, targets: [root] });
+  const read = await readTree(context, { root, leftOut, accepted: accepted.value }, { ...input, targets: [root] });
   return read.ok ? ok({ ...read.value, accepted: accepted.value }) : read;
 }
 
@@ -64,9 +64,13 @@ function entryFor({ place, was, is }: Match): Earlier {
   return isKept && was.definitions.length > 1 ? was : place;
 }
 
-export type Locking = Scanned & { locked?: Earlier[] };
+export type Locking = Scanned & {
+  /** Absent when something could not be read, and so nothing was written. */
+  locked?: Earlier[];
+  /** Why nothing could be kept from the lockfile that was replaced. */
+  unusable?: Failure;
+};
 
-/** `locked` is absent when something could not be read, and so nothing was written. */
 export async function lockFolder(context: Context, input: ScanInput, allowUnread: boolean): Promise<Result<Locking>> {
   const root = folderOf(context, input.targets);
   if (!root.ok) return root;
@@ -87,5 +91,6 @@ export async function lockFolder(context: Context, input: ScanInput, allowUnread
     .filter((one) => one.is !== undefined || !wasLookedFor(one, read.value, input))
     .map(entryFor);
   const written = writeLockfile(root.value, locked);
-  return written.ok ? ok({ ...scanned, locked }) : written;
+  const unusable = existing.ok || existing.failure.code === "not-found" ? undefined : existing.failure;
+  return written.ok ? ok({ ...scanned, locked, unusable }) : written;
 }

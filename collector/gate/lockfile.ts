@@ -7,12 +7,14 @@ import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.
 import { canonicalJson, safeJson } from "../../shared/json.ts";
 import { Place } from "../../shared/snapshot.ts";
 import { kindAt, readBytes } from "../discovery/disk.ts";
+import { inMib, overLimit } from "../discovery/limits.ts";
+import { hasMoreValuesThan, MOST_JSON_VALUES } from "../json-values.ts";
 import { REDACTOR_VERSION } from "../redact/index.ts";
 import { LOCKFILE } from "./names.ts";
 import type { Earlier } from "./pairs.ts";
 import { parseStored } from "./stored.ts";
 
-const MOST_BYTES = 256 * 1024 * 1024;
+const MOST_BYTES = 64 * 1024 * 1024;
 
 /** A file's text is kept line by line, so that a pull request shows which line changed. */
 const LockedText = z
@@ -79,11 +81,18 @@ function textOf(entries: Earlier[]): string {
   return `${safeJson({ lockfileVersion: 1, redactorVersion: REDACTOR_VERSION, entries: locked }, 2)}\n`;
 }
 
+const TOO_LARGE = overLimit(
+  `${LOCKFILE} would be over the limit of ${inMib(MOST_BYTES)} or ${MOST_JSON_VALUES} values, so it was not written.`,
+  "Lock smaller folders, each with its own lockfile.",
+);
+
 /** Replaces the file in one step, and so never writes through a link that the repository put there. */
 export function writeLockfile(folder: string, entries: Earlier[]): Result<void> {
+  const text = textOf(entries);
+  if (Buffer.byteLength(text) > MOST_BYTES || hasMoreValuesThan(text, MOST_JSON_VALUES)) return fail(TOO_LARGE);
   const draft = join(folder, `${LOCKFILE}.${randomUUID()}.tmp`);
   try {
-    writeFileSync(draft, textOf(entries), { flag: "wx" });
+    writeFileSync(draft, text, { flag: "wx", flush: true });
     renameSync(draft, join(folder, LOCKFILE));
     return ok(undefined);
   } catch (error) {

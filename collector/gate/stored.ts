@@ -1,10 +1,10 @@
 // The two files that a repository keeps for defwatch are JSON, versioned, and edited or merged by people.
 import type * as z from "zod";
-import { type FailureCode, fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { type FailureCode, fail, failure, type Result } from "../../shared/failure.ts";
 import { isObject } from "../../shared/json.ts";
-import { decodeText } from "../discovery/formats/text.ts";
+import { checkedBy, parseEditedJson } from "../edited-json.ts";
 
-export type StoredFormat<T> = {
+type StoredFormat<T> = {
   file: string;
   versionField: string;
   version: number;
@@ -16,20 +16,13 @@ export type StoredFormat<T> = {
 export function parseStored<T>(bytes: Buffer, format: StoredFormat<T>): Result<T> {
   const { file, versionField, schema, code, repair } = format;
   const damaged = (why: string): Result<T> => fail(failure(code, `${file} cannot be used: ${why}.`, repair));
-  const text = decodeText(bytes);
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return damaged(/^<{7} /m.test(text) ? "it holds a merge conflict" : "it is not valid JSON");
-  }
-  const version = isObject(value) ? value[versionField] : undefined;
+  const json = parseEditedJson(bytes);
+  if (!json.ok) return damaged(json.fault);
+  const version = isObject(json.value) ? json.value[versionField] : undefined;
   if (typeof version === "number" && version > format.version) {
     const message = `${file} has version ${version}, and this defwatch reads up to ${format.version}.`;
     return fail(failure("store-too-new", message, "Update defwatch."));
   }
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return ok(parsed.data);
-  const [issue] = parsed.error.issues;
-  return damaged(`${issue?.path.join(".") || "its top level"} is wrong (${issue?.message})`);
+  const checked = checkedBy(schema, json.value);
+  return checked.ok ? checked : damaged(checked.fault);
 }

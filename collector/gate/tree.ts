@@ -11,12 +11,14 @@ import { discover } from "../discovery/index.ts";
 import type { Discovery } from "../discovery/types.ts";
 import { redactReading } from "../redact/index.ts";
 import { type CollectOptions, outcomesOf } from "../scan/collect.ts";
+import { type Accepted, withAcceptedFiles } from "./accepted.ts";
 
 export type Tree = {
   /** What paths are made relative to. */
   root: string;
   /** Absolute paths that are no part of the repository. */
   leftOut: string[];
+  accepted: Accepted;
 };
 
 /** `ignored` names the configs and skills that were left out. */
@@ -32,8 +34,10 @@ function withoutLeftOut(found: Discovery, { root, leftOut }: Tree): Discovery & 
   const keeps = (path: string): boolean => !(isOut(path) && ignored.add(relativeTo(root, path)));
   const skills = found.skills.flatMap((skill) => {
     const folder = skill.place.path ?? skill.place.source;
-    const files = skill.files.filter(({ path }) => !isOut([folder, ...path.split("/")].join(sep)));
-    if (files.length > 0 || skill.files.length === 0) return [{ ...skill, files }];
+    const isKept = (path: string): boolean => !isOut([folder, ...path.split("/")].join(sep));
+    const files = skill.files.filter(({ path }) => isKept(path));
+    const failures = skill.failures.filter(({ file }) => file === undefined || isKept(file));
+    if (files.length > 0 || skill.files.length === 0) return [{ ...skill, files, failures }];
     ignored.add(relativeTo(root, folder));
     return [];
   });
@@ -76,7 +80,7 @@ export async function readTree(context: Context, tree: Tree, options: CollectOpt
   const outcomes = await outcomesOf(context, found.servers, options);
   if (!outcomes.ok) return outcomes;
   const servers = outcomes.value.map((outcome) => ({ ...outcome, found: { ...outcome.found, home: "" } }));
-  const skills = found.skills.map((skill) => ({ ...skill, home: "" }));
+  const skills = found.skills.map((skill) => ({ ...withAcceptedFiles(skill, tree.accepted), home: "" }));
   const redacted = redactReading({ ...found, servers, skills }, { ...machine, home: "" });
   return ok({ reading: madePortable(redacted, tree.root, machine.home), ignored });
 }

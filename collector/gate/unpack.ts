@@ -1,9 +1,11 @@
 // A commit's files are copied out of git's objects, because a checkout or an archive would run filters.
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import { inBatches } from "../../shared/collections.ts";
-import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { DISCOVERY_LIMITS } from "../discovery/limits.ts";
+import { stateUnwritable } from "../state/files.ts";
 import { git, hasGit, type Repository } from "./git.ts";
 
 type TreeEntry = { mode: string; object: string; bytes: number; path: string };
@@ -94,11 +96,21 @@ function unpackFiles(repository: Repository, commit: string, into: string, links
   return ok(undefined);
 }
 
+export const noRoomForBase = (error: unknown): Failure => ({
+  ...stateUnwritable(tmpdir(), error),
+  next: "Set TMPDIR to a writable folder with room for the base commit's configs and skills.",
+});
+
 /** Writes what discovery could read of `commit` below `into`. */
 export function unpack(repository: Repository, commit: string, into: string): Result<void> {
   const links: (() => void)[] = [];
-  const unpacked = unpackFiles(repository, commit, into, links);
-  // Links come last, so that nothing is written through one.
-  for (const link of links) unlessRefused(link);
-  return unpacked;
+  try {
+    mkdirSync(into, { recursive: true });
+    const unpacked = unpackFiles(repository, commit, into, links);
+    // Links come last, so that nothing is written through one.
+    for (const link of links) unlessRefused(link);
+    return unpacked;
+  } catch (error) {
+    return fail(noRoomForBase(error));
+  }
 }

@@ -24,16 +24,36 @@ function outcomeOf({ comparison, changes, failures }: Report): string {
 export function comparisonSentences(report: Report): string[] {
   if (report.comparison === undefined) return [];
   const { ignored } = report.comparison;
-  return [outcomeOf(report), ...(ignored.length > 0 ? [`Left out, as git ignores them: ${someOf(ignored, 4)}.`] : [])];
+  const accepted = report.failures.flatMap(({ code, subject }) => (code === "accepted-unread" ? [subject.name] : []));
+  return [
+    outcomeOf(report),
+    ...(accepted.length > 0 ? [`Accepted with unread files: ${someOf(accepted, 4)}.`] : []),
+    ...(ignored.length > 0 ? [`Left out, as git ignores them: ${someOf(ignored, 4)}.`] : []),
+  ];
+}
+
+function drawOffer(what: string, entries: string[], { comparison }: Report, style: Style): string[] {
+  if (entries.length === 0) return [];
+  const where = comparison?.against === "base" ? " on the base branch" : "";
+  return [
+    ...paragraph(`To accept ${what} in ${ACCEPTED_FILE}${where}:`, style.width),
+    ...entries.map((entry) => visible(`  ${entry}`)),
+  ];
 }
 
 /** The ids of the findings that fail a gate. */
-export function drawAcceptance({ comparison, findings, failOn }: Report, style: Style): string[] {
+export function drawAcceptance(report: Report, style: Style): string[] {
+  const { comparison, findings, failOn } = report;
+  if (comparison === undefined || comparison.against === "nothing") return [];
   const failing = findings.filter(({ severity }) => isAtLeast(severity, failOn));
-  if (failing.length === 0 || comparison === undefined || comparison.against === "nothing") return [];
-  const where = comparison.against === "base" ? " on the base branch" : "";
-  return [
-    ...paragraph(`To accept a finding, add its id and a reason to ${ACCEPTED_FILE}${where}:`, style.width),
-    ...uniqueBy(failing, ({ id }) => id).map((one) => visible(`  ${one.id}  ${one.rule}, ${itemPath(one)}`)),
-  ];
+  const entries = uniqueBy(failing, ({ id }) => id).map((one) => `${one.id}  ${one.rule}, ${itemPath(one)}`);
+  return drawOffer('a finding, add its id and a reason to "findings"', entries, report, style);
+}
+
+/** The hashes of the files that leave a gate incomplete. */
+export function drawFileAcceptance(report: Report, style: Style): string[] {
+  const entries = (report.comparison?.unreadFiles ?? []).map(
+    ({ skill, path, sha256 }) => `${sha256}  ${skill} › ${path}`,
+  );
+  return drawOffer('a file unread, add its sha256 and a reason to "files"', entries, report, style);
 }

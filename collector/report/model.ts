@@ -30,8 +30,11 @@ export type ReportedFailure = Failure & {
   byChoice: boolean;
 };
 
+/** A skill's file that was not analysed, and that can be accepted by its hash. */
+export type UnreadFile = { skill: string; path: string; sha256: string };
+
 /** What a scan with no history was measured against. `ignored` names the configs and skills that git ignores. */
-export type Comparison = { ignored: string[] } & (
+export type Comparison = { ignored: string[]; unreadFiles?: UnreadFile[] } & (
   | { against: "base"; ref: string; commit: string | null; unchanged: number }
   | { against: "lockfile" | "nothing" }
 );

@@ -5,7 +5,7 @@ import { isAtLeast } from "../../shared/severity.ts";
 import { NO_AGENT } from "../../shared/snapshot.ts";
 import { visible } from "../../shared/visible.ts";
 import { drawChanges, isUrgent } from "./changes.ts";
-import { drawAcceptance } from "./comparison.ts";
+import { drawAcceptance, drawFileAcceptance } from "./comparison.ts";
 import { drawFailures } from "./failures.ts";
 import { drawFindings, drawSummarised, sortFindings } from "./findings.ts";
 import type { Format } from "./formats.ts";
@@ -63,6 +63,7 @@ export const formatTerminal: Format = (report, { all, style }) => {
     ...findingsAndChanges(true),
     ...blocked.map(([first]) => drawBlocked(first, style)),
     drawAcceptance(report, style),
+    drawFileAcceptance(report, style),
     drawSummary(report, findings, style),
   ]);
 };

@@ -28,9 +28,10 @@ export const lock: Action<LockInput> = async (context, given) => {
   if (!chosen.ok) return chosen;
   const locking = await lockFolder(context, input, given.allowUnread === true);
   if (!locking.ok) return locking;
-  const { report, reading, locked } = locking.value;
+  const { report, reading, locked, unusable } = locking.value;
   context.print({ ...report, lockfile: locked ? LOCKFILE : null }, (style) => [
     [formatTerminal(report, { reading, style, all: false }).trimEnd()],
+    unusable ? paragraph(`${unusable.message} It was replaced, and nothing in it was kept.`, style.width) : [],
     paragraph(outcomeOf(locked), style.width),
   ]);
   return ok(EXIT[report.status]);

@@ -32,7 +32,7 @@ function addFile(read: SkillFiles, path: string, name: string, allowance: Allowa
     return;
   }
   read.files.push(content.value.file);
-  if (content.value.unchecked) read.failures.push(content.value.unchecked);
+  if (content.value.unchecked) read.failures.push({ ...content.value.unchecked, file: name });
 }
 
 function addLink(read: SkillFiles, path: string, name: string, root: string, allowance: Allowance): void {
@@ -43,7 +43,7 @@ function addLink(read: SkillFiles, path: string, name: string, root: string, all
     if (kind !== "folder") addFile(read, path, name, allowance);
     return;
   }
-  read.failures.push(kind === "broken-link" ? brokenLink(name) : linkOutside(name));
+  read.failures.push({ ...(kind === "broken-link" ? brokenLink(name) : linkOutside(name)), file: name });
   try {
     read.files.push({ path: name, link: readlinkSync(path) });
   } catch {

@@ -1,7 +1,7 @@
 // For a job summary or a comment. Whatever was scanned stands in a code span or a code block.
 import { byteLength } from "../../../shared/json.ts";
 import { CHANGE_VERBS, drawChangesOf } from "../../report/changes.ts";
-import { drawAcceptance } from "../../report/comparison.ts";
+import { drawAcceptance, drawFileAcceptance } from "../../report/comparison.ts";
 import { drawFailures } from "../../report/failures.ts";
 import { drawFindings, drawSummarised, sortFindings } from "../../report/findings.ts";
 import type { LocatingFormat } from "../../report/formats.ts";
@@ -61,7 +61,10 @@ export const formatMarkdown: LocatingFormat = (report, { all, machine, root }) =
     codeBlock(drawSummary(report, findings, PLAIN)),
     ...section("Blocked", blocked),
     ...section("Findings", [...shown, ...blockOf(drawAcceptance(report, PLAIN))]),
-    ...section("Not checked", blockOf(spaced(drawFailures(report.failures, PLAIN)))),
+    ...section(
+      "Not checked",
+      blockOf(spaced([...drawFailures(report.failures, PLAIN), drawFileAcceptance(report, PLAIN)])),
+    ),
     ...section("Changes", changes),
     ...section(
       "Servers and skills",
