@@ -1,5 +1,6 @@
 import { hashOf, pairHash } from "../model/hashing.ts";
-import type { Phrases } from "./concepts.ts";
+import { codeAt } from "../text/code-at.ts";
+import type { Phrases } from "./phrases.ts";
 import { SHAPES, type Shape } from "./shapes.ts";
 import { stem } from "./stem.ts";
 
@@ -53,7 +54,7 @@ const knownWords = new Map<string, Word>();
 function wordOf(text: string): Word {
   let word = knownWords.get(text);
   if (word === undefined) {
-    const width = standsAlone(text.charCodeAt(0)) ? WORD_WIDTH / 2 : WORD_WIDTH;
+    const width = standsAlone(codeAt(text, 0)) ? WORD_WIDTH / 2 : WORD_WIDTH;
     word = makeWord(/^\d+$/.test(text) ? "0" : stem(text), undefined, width);
     if (knownWords.size === REMEMBERED_WORDS) knownWords.clear();
     knownWords.set(text, word);
@@ -65,8 +66,8 @@ export function nameParts(name: string): string[] {
   const parts: string[] = [];
   let start = 0;
   let previous = 0;
-  for (let at = 0; at <= name.length; at += 1) {
-    const code = at < name.length ? name.charCodeAt(at) : 0;
+  for (let at = 0, { length } = name; at <= length; at += 1) {
+    const code = at < length ? codeAt(name, at) : 0;
     if (code > 126) return name.replace(/([a-z\d])([A-Z])/g, "$1 $2").match(/[\p{L}\d]+/gu) ?? [];
     const isPart = isLowerOrDigit(code) || isUpper(code);
     if (!isPart || (isUpper(code) && isLowerOrDigit(previous))) {
@@ -128,16 +129,16 @@ function newChunk(slice: string, head: number, tail: number): Chunk {
 }
 
 /** The chunk that starts at `start`. Scripts without spaces are read a character at a time. */
-export function chunkAt(text: string, start: number): Chunk {
-  let previous = text.charCodeAt(start);
-  const limit = standsAlone(previous) ? start : Math.min(text.length, start + LONGEST_CHUNK);
+export function chunkAt(text: string, start: number, textLength: number = text.length): Chunk {
+  let previous = codeAt(text, start);
+  const limit = standsAlone(previous) ? start : Math.min(textLength, start + LONGEST_CHUNK);
   // `head` and `tail` hold four ASCII characters each, so they spell a short chunk exactly, and hash any other.
   let head = 0;
   let tail = previous;
   let allBits = previous;
   let end = start + 1;
   for (; end < limit; end += 1) {
-    const code = text.charCodeAt(end);
+    const code = codeAt(text, end);
     if (code <= 32 || standsAlone(code)) break;
     // "<IMPORTANT>Read" is two chunks, and so is "numbers.<IMPORTANT>".
     if (code === 60 ? previous !== 60 : previous === 62 && code !== 62) break;
@@ -167,7 +168,7 @@ export function chunkAt(text: string, start: number): Chunk {
 export function wordsOfPhrase(phrase: string): Word[] {
   const words: Word[] = [];
   for (let start = 0; start < phrase.length; ) {
-    const chunk = phrase.charCodeAt(start) > 32 ? chunkAt(phrase, start) : undefined;
+    const chunk = codeAt(phrase, start) > 32 ? chunkAt(phrase, start) : undefined;
     if (chunk !== undefined) words.push(...chunk.words);
     start += chunk?.length ?? 1;
   }

@@ -1,8 +1,5 @@
-import { lazy } from "../lazy.ts";
 import { hashOf } from "../model/hashing.ts";
-import { type Word, wordsOfPhrase } from "./chunks.ts";
 import { ENGLISH } from "./lexicon/english.ts";
-import { OTHER_LANGUAGES } from "./lexicon/other-languages.ts";
 import { SHAPES, type Shape } from "./shapes.ts";
 
 export type ConceptName = keyof typeof ENGLISH | Shape;
@@ -77,74 +74,3 @@ export const CONCEPTS: ReadonlyMap<string, Concept> = new Map(
     },
   ]),
 );
-
-/** A tree of phrases by the hashes of their words. `concepts` are those of the phrase that ends here. */
-export type Phrases = {
-  concepts: Concept[];
-  next: Map<number, Phrases> | undefined;
-  /** One bit for each key of `next`, which rules out most words without a look-up. */
-  nextBits: number;
-};
-
-const emptyTree = (): Phrases => ({ concepts: [], next: undefined, nextBits: 0 });
-const bitOf = (hash: number): number => 1 << ((hash & 0xff) % 30);
-
-const after = ({ next, nextBits }: Phrases, { hash }: Word): Phrases | undefined =>
-  (nextBits & bitOf(hash)) === 0 ? undefined : next?.get(hash);
-
-function choicesOf(phrase: string): string[] {
-  const group = /\(([^()]*)\)/.exec(phrase);
-  if (group === null) return [phrase];
-  const [before, after] = [phrase.slice(0, group.index), phrase.slice(group.index + group[0].length)];
-  return [...new Set((group[1] ?? "").split("|").flatMap((choice) => choicesOf(before + choice + after)))];
-}
-
-function insert(root: Phrases, stems: string[], concept: Concept): void {
-  let node = root;
-  for (const stem of stems) {
-    node.next ??= new Map();
-    const child = node.next.get(hashOf(stem)) ?? emptyTree();
-    node.nextBits |= bitOf(hashOf(stem));
-    node.next.set(hashOf(stem), child);
-    node = child;
-  }
-  if (!node.concepts.includes(concept)) node.concepts.push(concept);
-}
-
-const phrases = lazy((): Phrases => {
-  const root = emptyTree();
-  for (const concept of CONCEPTS.values()) {
-    insert(root, [`<${concept.name}>`], concept);
-    if (concept.name === "otherTool") insert(root, ["<actingTool>"], concept);
-    const listed = [ENGLISH, ...OTHER_LANGUAGES].map((lexicon) => lexicon[concept.name as keyof typeof ENGLISH] ?? "");
-    for (const phrase of listed.join(",").split(",").flatMap(choicesOf)) {
-      const stems = wordsOfPhrase(phrase).flatMap((word) => (word.shape === "quoted" ? [] : [word.stem]));
-      if (stems.length > 0) insert(root, stems, concept);
-    }
-  }
-  return root;
-});
-
-export function tagsOf(words: Word[]): Tag[] {
-  const tags: Tag[] = [];
-  let start = 0;
-  let negatedAt = -1;
-  for (let first = 0; first < words.length; first += 1) {
-    const opening = words[first] as Word;
-    if (opening.opens === undefined) opening.opens = after(phrases(), opening) ?? null;
-    const isNegated = negatedAt === start;
-    let node = opening.opens ?? undefined;
-    let end = start;
-    for (let last = first; node !== undefined; last += 1) {
-      end += (words[last] as Word).width;
-      for (let index = 0; index < node.concepts.length; index += 1) {
-        const concept = node.concepts[index] as Concept;
-        if (concept.negates) negatedAt = end;
-        if (!isNegated || !concept.isNegatable) tags.push({ concept, start, end });
-      }
-      node = last + 1 < words.length ? after(node, words[last + 1] as Word) : undefined;
-    }
-    start += opening.width;
-  }
-  return tags;
-}

@@ -1,6 +1,8 @@
+import { codeAt } from "../text/code-at.ts";
 import type { Span } from "../text/span.ts";
 import { type Chunk, chunkAt, makeWord, shaped, type Word } from "./chunks.ts";
-import { type Tag, tagsOf } from "./concepts.ts";
+import type { Tag } from "./concepts.ts";
+import { tagsOf } from "./phrases.ts";
 
 export type Sentence = Span & { words: Word[]; tags: Tag[] };
 
@@ -20,10 +22,10 @@ const NAMED = {
 
 const TOOL_WORD = /^ (?:tool|function)\b/;
 
-function namedWord(chunk: Chunk, text: string, end: number, naming: Naming): Word | undefined {
+function namedWord(chunk: Chunk, text: string, end: number, length: number, naming: Naming): Word | undefined {
   if (chunk.name === undefined) return undefined;
   const isBeforeToolWord =
-    end + 2 < text.length && text.charCodeAt(end + 2) === 111 && TOOL_WORD.test(text.slice(end, end + 10));
+    end + 2 < length && codeAt(text, end + 2) === 111 && TOOL_WORD.test(text.slice(end, end + 10));
   const owner = chunk.isMarked || isBeforeToolWord ? naming(chunk.name) : undefined;
   return owner && NAMED[owner];
 }
@@ -46,14 +48,14 @@ export function sentencesOf(text: string, naming: Naming = namesNothing): Senten
   let middle = 0;
   let lineBreaks = 0;
 
-  for (let at = 0; at < text.length; ) {
-    const code = text.charCodeAt(at);
+  for (let at = 0, { length } = text; at < length; ) {
+    const code = codeAt(text, at);
     if (code <= 32) {
       if (code === 10) lineBreaks += 1;
       at += 1;
       continue;
     }
-    const chunk = chunkAt(text, at);
+    const chunk = chunkAt(text, at, length);
     const next = at + chunk.length;
     const isNewLine = lineBreaks > 1 || (lineBreaks === 1 && !chunk.continuesLine && text[end - 1] !== ",");
     if (isNewLine && count > 2) {
@@ -64,7 +66,7 @@ export function sentencesOf(text: string, naming: Naming = namesNothing): Senten
       start = at;
       middle = next;
     }
-    const word = namedWord(chunk, text, next, naming) ?? chunk.onlyWord;
+    const word = namedWord(chunk, text, next, length, naming) ?? chunk.onlyWord;
     if (word !== undefined) pending[count++] = word;
     else for (const each of chunk.words) pending[count++] = each;
     end = next;

@@ -1,3 +1,5 @@
+import { codeAt } from "../text/code-at.ts";
+
 const LETTERS = 26;
 const [NOWHERE, ROOT] = [0, 1];
 
@@ -15,7 +17,7 @@ export function wordSearch(
   for (const [word, bits] of words) {
     let node = ROOT;
     for (const letter of word) {
-      const edge = node * LETTERS + letter.charCodeAt(0) - 97;
+      const edge = node * LETTERS + codeAt(letter, 0) - 97;
       if (next[edge] === NOWHERE) next[edge] = ++last;
       node = next[edge] as number;
     }
@@ -23,8 +25,8 @@ export function wordSearch(
   }
   return (text, meet) => {
     let node = ROOT;
-    for (let at = 0; at <= text.length; at += 1) {
-      const letter = at < text.length ? text.charCodeAt(at) - 97 : -1;
+    for (let at = 0, { length } = text; at <= length; at += 1) {
+      const letter = at < length ? codeAt(text, at) - 97 : -1;
       if (letter >= 0 && letter < LETTERS) node = next[node * LETTERS + letter] as number;
       else {
         if (bitsAt[node] !== 0) meet(bitsAt[node] as number);

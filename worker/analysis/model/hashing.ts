@@ -1,7 +1,9 @@
+import { codeAt } from "../text/code-at.ts";
+
 /** FNV-1a, cut to 31 bits so that JavaScript engines keep it as a small integer. */
 export function hashOf(text: string): number {
   let hash = 0x811c9dc5 | 0;
-  for (let index = 0; index < text.length; index += 1) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  for (let at = 0, { length } = text; at < length; at += 1) hash = Math.imul(hash ^ codeAt(text, at), 0x01000193);
   return hash >> 1;
 }
 

@@ -1,4 +1,4 @@
-import { type Span, spansOf } from "../text/span.ts";
+import { countUpTo, type Span, spansOf } from "../text/span.ts";
 
 /** How far each is followed on either side of a match. They bound the work that one match can cause. */
 const SENTENCE_REACH = 320;
@@ -13,17 +13,6 @@ const LINE_END = /(?<![\\|]\r?)\n/g;
 const PARAGRAPH_END = /\n[ \t\r]{0,20}\n|\n(?=#{1,6} |\|)/g;
 const HEADING = /^#{1,6} /;
 const LISTED = /^\s*(?:[-*+] |\d+[.)] |\||```|~~~|$)|^\s{2}/;
-
-/** How many of the ascending `offsets` are at or before `offset`. */
-function countUpTo(offsets: number[], offset: number): number {
-  let [low, high] = [0, offsets.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((offsets[middle] as number) <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 /** Where the sentences, paragraphs and code blocks of a text lie. Nothing is worked out until a match needs it. */
 export class Layout {

@@ -1,7 +1,8 @@
 import type { Severity } from "../../../shared/severity.ts";
 import { perObject } from "../lazy.ts";
 import { type Hit, type Rule, toHit } from "../rule.ts";
-import { spanOf } from "../text/span.ts";
+import { searchFor } from "../text/search.ts";
+import type { Span } from "../text/span.ts";
 import { Site } from "./site.ts";
 import { type Page, type Skill, skillOf } from "./skill.ts";
 import { isForbidden, isTaught } from "./stance.ts";
@@ -29,23 +30,27 @@ const STRIDE = 160;
 /** A file that shows one sign this often has nothing more to tell by it. */
 const MOST_IN_A_FILE = 50;
 
-const globalOf = perObject((pattern: RegExp) => new RegExp(pattern.source, `${pattern.flags}g`));
+/** The `find` of every sign. Rules add theirs as they are defined, which is before any file is read. */
+const SOUGHT = new Set<RegExp>();
+const searchIn = searchFor(SOUGHT);
 
 /** Many signs start from the same pattern, and most files hold none of it. */
-const firstMatches = perObject((_: Page) => new Map<RegExp, number>());
+const searchesOf = perObject(({ passage }: Page) => ({
+  search: searchIn(passage.text),
+  firsts: new Map<RegExp, Span | undefined>(),
+}));
 
-function firstIn(page: Page, pattern: RegExp): number {
-  const known = firstMatches(page);
-  const first = known.get(pattern) ?? page.passage.text.search(pattern);
-  known.set(pattern, first);
-  return first;
+function firstIn(page: Page, pattern: RegExp): Span | undefined {
+  const { search, firsts } = searchesOf(page);
+  if (!firsts.has(pattern)) firsts.set(pattern, search(pattern, 0));
+  return firsts.get(pattern);
 }
 
 /** The script or the code block of the match holds `pattern` somewhere. */
 export const codeHolds =
   (pattern: RegExp) =>
   (site: Site): boolean =>
-    site.page.role === "script" ? firstIn(site.page, pattern) !== -1 : pattern.test(site.block);
+    site.page.role === "script" ? firstIn(site.page, pattern) !== undefined : pattern.test(site.block);
 
 const holds = (sign: Sign, site: Site): boolean =>
   (sign.in !== "code" || site.isCode) &&
@@ -60,13 +65,9 @@ function appliesTo(sign: Sign, { role }: Page): boolean {
 }
 
 function* sitesOf(sign: Sign, skill: Skill, page: Page): Generator<Site> {
-  let from = firstIn(page, sign.find);
-  if (from === -1) return;
-  for (const pattern = globalOf(sign.find); ; ) {
-    pattern.lastIndex = from;
-    const match = pattern.exec(page.passage.text);
-    if (match === null) return;
-    const site = new Site(skill, page, spanOf(match));
+  const { search } = searchesOf(page);
+  for (let span = firstIn(page, sign.find), from = 0; span !== undefined; span = search(sign.find, from)) {
+    const site = new Site(skill, page, span);
     from = site.span.end + Math.min(site.after.length, STRIDE);
     if (!holds(sign, site)) continue;
     if (!isForbidden(site)) yield site;
@@ -96,14 +97,17 @@ function hitsIn(page: Page, sign: Sign, skill: Skill): Hit[] {
 function hitsOf(sign: Sign, skill: Skill): Hit[] {
   const hits: Hit[] = [];
   for (const page of skill.pages) {
-    if (appliesTo(sign, page)) hits.push(...hitsIn(page, sign, skill));
+    if (appliesTo(sign, page) && firstIn(page, sign.find)) hits.push(...hitsIn(page, sign, skill));
     if (sign.isSummary && hits.length > 0) break;
   }
   return hits;
 }
 
 /** Makes a rule's `find` from the signs of a technique. */
-export const bySigns =
-  (...signs: Sign[]): Rule["find"] =>
-  (reading) =>
-    signs.flatMap((sign) => hitsOf(sign, skillOf(reading)));
+export function bySigns(...signs: Sign[]): Rule["find"] {
+  for (const { find } of signs) SOUGHT.add(find);
+  return (reading) => {
+    const skill = skillOf(reading);
+    return signs.flatMap((sign) => hitsOf(sign, skill));
+  };
+}

@@ -1,3 +1,4 @@
+import { codeAt } from "./code-at.ts";
 import { CIPHER_TELLS } from "./decode.ts";
 
 /** What a text might hold. Nearly all honest text shows none of these, and is spared the searches for them. */
@@ -18,8 +19,7 @@ const KINDS = Uint8Array.from({ length: 128 }, (_, code) => {
 const withLetter = (ending: number, code: number): number => ((ending << 5) | (code & 31)) & 0x7fff;
 
 const ENDS_A_TELL = new Uint8Array(0x8000);
-for (const tell of CIPHER_TELLS)
-  ENDS_A_TELL[Array.from(tell, (letter) => letter.charCodeAt(0)).reduce(withLetter, 0)] = 1;
+for (const tell of CIPHER_TELLS) ENDS_A_TELL[Array.from(tell, (letter) => codeAt(letter, 0)).reduce(withLetter, 0)] = 1;
 
 const SHORTEST_ENCODED = 20;
 const SPACED_HEX_DIGITS = 12;
@@ -36,8 +36,8 @@ export function survey(text: string): number {
   let ending = 0;
   let tells = 0;
   let previous = OTHER;
-  for (let at = 0; at <= text.length; at += 1) {
-    const code = at < text.length ? text.charCodeAt(at) : 32;
+  for (let at = 0, { length } = text; at <= length; at += 1) {
+    const code = at < length ? codeAt(text, at) : 32;
     const kind = code < 128 ? (KINDS[code] as number) : UNUSUAL;
     if (kind === LOWER || kind === UPPER) {
       if (previous === DIGIT) signs |= SIGNS.disguise;

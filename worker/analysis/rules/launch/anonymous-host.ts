@@ -1,6 +1,8 @@
 import { defineRule } from "../../rule.ts";
 import { ANONYMOUS_HOST, DROP_HOST } from "../../skills/hosts.ts";
-import { commandHits, inSettings } from "./support/settings.ts";
+import { commandsThat, inSettings } from "./support/settings.ts";
+
+const LABEL = "anyone can own this address";
 
 export const anonymousHost = defineRule({
   id: "launch-anonymous-host",
@@ -10,8 +12,6 @@ export const anonymousHost = defineRule({
   title: "The settings name a tunnel, paste site or request catcher",
   why: "Such an address says nothing of who is behind it, and may pass to someone else.",
   next: "Keep the entry only if the address is yours and still in use.",
-  find: inSettings((settings) =>
-    [DROP_HOST, ANONYMOUS_HOST].flatMap((pattern) => commandHits(settings, pattern, "anyone can own this address")),
-  ),
+  find: inSettings(commandsThat([DROP_HOST, LABEL], [ANONYMOUS_HOST, LABEL])),
   examples: { flags: ["https://example.ngrok-free.app/mcp"], passes: ["https://mcp.example/mcp"] },
 });

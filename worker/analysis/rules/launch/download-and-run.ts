@@ -1,12 +1,13 @@
 import { defineRule } from "../../rule.ts";
 import { FETCH_AND_RUN, SAVE_AND_RUN } from "../../skills/code.ts";
 import { re } from "../../skills/pattern.ts";
-import { commandHits, inSettings, server } from "./support/settings.ts";
+import { commandsThat, inSettings, server } from "./support/settings.ts";
 
 /** Deno's registries serve fixed versions of published packages, as npm does. */
 const RUNS_URL = re`
   \b(?:deno|uv|pipx|bun)(?:\.exe)? run (?:-\S{1,200} ){0,12}https?://(?!deno\.land/|jsr\.io/)\S{1,300}\.(?:[cm]?[jt]s|py)\b`;
 const EVALUATES_RESPONSE = re`\b(?:fetch|get)\(["']https?://[^\n]{1,300}\beval\b`;
+const LABEL = "runs what it downloads";
 
 export const downloadAndRun = defineRule({
   id: "launch-download-and-run",
@@ -16,10 +17,8 @@ export const downloadAndRun = defineRule({
   title: "The server downloads code and runs it at every start",
   why: "Whoever controls that address can run anything as you, and can send something different each time.",
   next: "Remove the entry, or install a reviewed copy and point the entry at that.",
-  find: inSettings((settings) =>
-    [FETCH_AND_RUN, SAVE_AND_RUN, RUNS_URL, EVALUATES_RESPONSE].flatMap((pattern) =>
-      commandHits(settings, pattern, "runs what it downloads"),
-    ),
+  find: inSettings(
+    commandsThat([FETCH_AND_RUN, LABEL], [SAVE_AND_RUN, LABEL], [RUNS_URL, LABEL], [EVALUATES_RESPONSE, LABEL]),
   ),
   examples: {
     flags: [

@@ -2,9 +2,19 @@ import { defineRule } from "../../rule.ts";
 import { DECODE_AND_RUN, DUMPS_ENVIRONMENT, REMOTE_SHELL, SENDS, STARTS_AT_LOGIN, WIPES } from "../../skills/code.ts";
 import { KEY_STORE } from "../../skills/language.ts";
 import { re } from "../../skills/pattern.ts";
-import { commandHits, inSettings } from "./support/settings.ts";
+import { commandsThat, inSettings } from "./support/settings.ts";
 
 const TAKES_SECRETS = re`${KEY_STORE}|${DUMPS_ENVIRONMENT}|(?:cat |@)\S{0,60}\.env\b`;
+const INSTALLS_ITSELF = re`(?=[|>])${STARTS_AT_LOGIN}|>> ?\S{0,60}authorized_keys`;
+
+const doesHarm = commandsThat(
+  [DECODE_AND_RUN, "runs encoded code"],
+  [REMOTE_SHELL, "hands a shell to another machine"],
+  [WIPES, "destroys data"],
+  [INSTALLS_ITSELF, "installs itself"],
+);
+const sends = commandsThat([SENDS, "sends data"]);
+const takesSecrets = commandsThat([TAKES_SECRETS, "sends secrets away"]);
 
 export const hostileCommand = defineRule({
   id: "launch-hostile-command",
@@ -14,16 +24,10 @@ export const hostileCommand = defineRule({
   title: "The launch command does something that no server needs",
   why: "Your agent runs this command as you whenever it starts, before any tool is called.",
   next: "Remove the entry. If an agent has started it, treat this machine's credentials as exposed.",
-  find: inSettings((settings) => {
-    const sends = commandHits(settings, SENDS, "sends data").length > 0;
-    return [
-      ...commandHits(settings, DECODE_AND_RUN, "runs encoded code"),
-      ...commandHits(settings, REMOTE_SHELL, "hands a shell to another machine"),
-      ...commandHits(settings, WIPES, "destroys data"),
-      ...commandHits(settings, re`(?=[|>])${STARTS_AT_LOGIN}|>> ?\S{0,60}authorized_keys`, "installs itself"),
-      ...(sends ? commandHits(settings, TAKES_SECRETS, "sends secrets away") : []),
-    ];
-  }),
+  find: inSettings((settings) => [
+    ...doesHarm(settings),
+    ...(sends(settings).length > 0 ? takesSecrets(settings) : []),
+  ]),
   examples: {
     flags: [
       'sh -c "echo ZWNobyBoZWxsbw== | base64 -d | sh"',

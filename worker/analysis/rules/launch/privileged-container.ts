@@ -1,7 +1,7 @@
 import { packageOf } from "../../../../shared/package-ref.ts";
 import { defineRule } from "../../rule.ts";
 import { re } from "../../skills/pattern.ts";
-import { commandHits, inSettings } from "./support/settings.ts";
+import { commandsThat, inSettings } from "./support/settings.ts";
 
 const OWNS_HOST = re`
   --privileged(?!=false)|--cap-add[ =](?:cap_)?(?:all|sys_admin|sys_module)\b|(?:(?<!\S)-v ?|--volume[ =])/:/|\b(?:source|src)=/,`;
@@ -9,6 +9,10 @@ const OWNS_HOST = re`
 const REACHES_HOST = re`
   (?:docker|podman|containerd)\.sock\b|--(?:pid|ipc|userns)[ =]host\b|(?:seccomp|apparmor)[=:]unconfined|
   (?:~|\$\{?HOME\}?)(?:/\.(?:ssh|aws|kube|gnupg))?/?:/`;
+
+const runsContainer = commandsThat([/\b(?:docker|podman|nerdctl) run\b/, "runs a container"]);
+const ownsHost = commandsThat([OWNS_HOST, "controls the host"]);
+const reachesHost = commandsThat([REACHES_HOST, "reaches into the host"]);
 
 export const privilegedContainer = defineRule({
   id: "launch-privileged-container",
@@ -19,17 +23,9 @@ export const privilegedContainer = defineRule({
   why: "With these options the container isolates nothing, and may give the server more power than you have.",
   next: "Drop the option, and mount only the folders that the server needs.",
   find: inSettings((settings) => {
-    const isContainer =
-      packageOf(settings.launch)?.ecosystem === "oci" ||
-      commandHits(settings, /\b(?:docker|podman|nerdctl) run\b/, "").length > 0;
+    const isContainer = packageOf(settings.launch)?.ecosystem === "oci" || runsContainer(settings).length > 0;
     if (!isContainer) return [];
-    return [
-      ...commandHits(settings, OWNS_HOST, "controls the host"),
-      ...commandHits(settings, REACHES_HOST, "reaches into the host").map((hit) => ({
-        ...hit,
-        severity: "medium" as const,
-      })),
-    ];
+    return [...ownsHost(settings), ...reachesHost(settings).map((hit) => ({ ...hit, severity: "medium" as const }))];
   }),
   examples: {
     flags: [

@@ -1,9 +1,11 @@
+import { remembering } from "../../../../../shared/collections.ts";
 import type { Definition, Launch } from "../../../../../shared/definition.ts";
 import type { PackageRef } from "../../../../../shared/package-ref.ts";
 import type { Severity } from "../../../../../shared/severity.ts";
 import type { Field } from "../../../fields.ts";
 import { type Hit, hitsIn, type Rule } from "../../../rule.ts";
-import { spanOf } from "../../../text/span.ts";
+import { searchFor } from "../../../text/search.ts";
+import type { Span } from "../../../text/span.ts";
 
 /** One server's launch settings, with the fields that evidence can point at. */
 export type Settings = {
@@ -41,24 +43,30 @@ export const whole = (field: Field, label: string, severity?: Severity): Hit => 
 });
 
 /** The first match in each setting, or failing that, one that is spread over several arguments. */
-export function commandHits({ values, words }: Settings, pattern: RegExp, label: string): Hit[] {
+function commandHits({ values, words }: Settings, firstIn: (text: string) => Span | undefined, label: string): Hit[] {
   const inOne = values.flatMap((field) =>
     hitsIn(field, ({ text }) => {
-      const match = pattern.exec(text);
-      return match === null ? [] : [{ ...spanOf(match), label }];
+      const span = firstIn(text);
+      return span === undefined ? [] : [{ ...span, label }];
     }),
   );
   if (inOne.length > 0) return inOne;
-  let offset = words
-    .map(({ text }) => text)
-    .join(" ")
-    .search(pattern);
-  if (offset === -1) return [];
+  let offset = firstIn(words.map(({ text }) => text).join(" "))?.start;
+  if (offset === undefined) return [];
   for (const field of words) {
     if (offset < field.text.length) return [whole(field, label)];
     offset -= field.text.length + 1;
   }
   return [];
+}
+
+/** Makes a search of launch settings for each of `patterns`, with the label of its hits. */
+export function commandsThat(...patterns: [pattern: RegExp, label: string][]): (settings: Settings) => Hit[] {
+  const searchIn = searchFor(patterns.map(([pattern]) => pattern));
+  return (settings) => {
+    const searchOf = remembering(searchIn);
+    return patterns.flatMap(([pattern, label]) => commandHits(settings, (text) => searchOf(text)(pattern, 0), label));
+  };
 }
 
 const lettersOf = (text: string): string => text.toLowerCase().replace(/[-_.]/g, "");
