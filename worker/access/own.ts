@@ -1,5 +1,7 @@
-import type { Decision } from "../../shared/decision.ts";
+import type { Decision, DecisionTarget } from "../../shared/decision.ts";
+import { SubjectKind } from "../../shared/definition.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
+import type { Timeline } from "../../shared/installation.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { ManifestReceipt, ManifestUpload, Snapshot } from "../../shared/snapshot.ts";
 import type { Deps } from "../deps.ts";
@@ -51,8 +53,8 @@ export async function recordOwnSnapshot(
   return ok(result.value);
 }
 
-/** Decisions about a subject also name versions that only other devices have. This leaves those out. */
-export async function ownDecisions(deps: Deps, device: string, decisions: Decision[]): Promise<Decision[]> {
+/** Decisions about a subject also name versions that only other devices have, and call it what they call it. */
+export async function ownDecisions(deps: Deps, device: string, { decisions, versions }: Timeline): Promise<Decision[]> {
   const named = anyOf(decisions.flatMap(({ targets }) => targets.flatMap(({ fingerprint }) => fingerprint ?? [])));
   const shown = sql`SELECT manifest FROM versions WHERE device = ${device}
     UNION SELECT fingerprint FROM installations WHERE device = ${device}`;
@@ -64,7 +66,13 @@ export async function ownDecisions(deps: Deps, device: string, decisions: Decisi
         WHERE c.device = ${device} AND r.outcome IN ${named}`,
   );
   const own = new Set([undefined, ...rows.map(({ fingerprint }) => fingerprint)]);
+  const names = new Map(versions.map(({ subject, name }) => [subject, name]));
+  const renamed = (target: DecisionTarget): DecisionTarget =>
+    SubjectKind.safeParse(target.itemKind).success ? { ...target, item: names.get(target.subject ?? "") } : target;
   return decisions
-    .map((decision) => ({ ...decision, targets: decision.targets.filter(({ fingerprint }) => own.has(fingerprint)) }))
+    .map((decision) => ({
+      ...decision,
+      targets: decision.targets.filter(({ fingerprint }) => own.has(fingerprint)).map(renamed),
+    }))
     .filter(({ targets }) => targets.length > 0);
 }

@@ -6,6 +6,9 @@ export type Table = {
   long?: string[];
 };
 
+/** Every other column of a key holds text. */
+export const NUMBERED_KEYS = ["seq", "counter", "ordinal", "alert"];
+
 /** The one table that holds secrets which can be used as they are. */
 export const TABLE_OF_SECRETS = "webhooks";
 
@@ -23,6 +26,7 @@ export const TABLES: Table[] = [
   { name: "epochs", key: ["device", "epoch"] },
   { name: "devices", key: ["id"], long: ["sources", "failures"] },
   { name: "reviews", key: ["id"], long: ["body"] },
+  { name: "effects", key: ["id"], long: ["body"] },
   { name: "decisions", key: ["seq"], long: ["reason"] },
   { name: "decision_targets", key: ["decision", "subject", "fingerprint", "rule"] },
   { name: "sent_manifests", key: ["device", "manifest"] },

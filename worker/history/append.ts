@@ -6,6 +6,7 @@ import type { Sql } from "../store/sql.ts";
 import type { Step } from "./apply.ts";
 import type { Standing } from "./changes.ts";
 import type { NewChange } from "./describe.ts";
+import { effectOf, effectWrites } from "./effects.ts";
 import { outcomeOf } from "./review.ts";
 
 export async function changeWrites(changes: NewChange[], now: string): Promise<Sql[]> {
@@ -24,8 +25,10 @@ export async function changeWrites(changes: NewChange[], now: string): Promise<S
       body: JSON.stringify(review),
     })),
   );
-  const changeRows = changes.map(({ installation, review, sighting, isRevert }) => ({
+  const effects = await Promise.all(changes.map(({ review }) => effectOf(review)));
+  const changeRows = changes.map(({ installation, review, sighting, isRevert }, index) => ({
     review: review.review,
+    effect: effects[index]?.id ?? null,
     installation: installation.id,
     device: installation.device,
     name: installation.name,
@@ -34,7 +37,11 @@ export async function changeWrites(changes: NewChange[], now: string): Promise<S
     seen_at: now,
     sighting: JSON.stringify(sighting),
   }));
-  return [...insertRows("reviews", reviewRows, KEEP_EXISTING), ...appendRows("changes", changeRows)];
+  return [
+    ...insertRows("reviews", reviewRows, KEEP_EXISTING),
+    ...effectWrites(effects),
+    ...appendRows("changes", changeRows),
+  ];
 }
 
 export function versionWrites(steps: Step[], now: string): Sql[] {

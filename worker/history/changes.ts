@@ -4,6 +4,7 @@ import { isApproved, isBlocked, replacedApprovalTime } from "../decisions/in-for
 import type { Deps } from "../deps.ts";
 import { allOf, anyOf, matching, type Sql, sql } from "../store/sql.ts";
 import { select } from "../store/store.ts";
+import { loadEffects } from "./effects.ts";
 
 /**
  * What later readings did to a change. Decisions are not part of it.
@@ -48,6 +49,7 @@ export type ChangeQuery = {
 type ChangeRow = {
   seq: number;
   review: string;
+  effect: string | null;
   installation: string;
   device: string;
   hostname: string;
@@ -87,7 +89,7 @@ export async function listChanges(deps: Deps, query: ChangeQuery): Promise<Chang
   const now = deps.now();
   const rows = await select<ChangeRow>(
     deps.store,
-    sql`SELECT c.seq, c.review, c.installation, c.device, c.name, c.seen_at, c.sighting, c.standing,
+    sql`SELECT c.seq, c.review, c.effect, c.installation, c.device, c.name, c.seen_at, c.sighting, c.standing,
         (SELECT hostname FROM devices WHERE devices.id = c.device) AS hostname,
         ${changeState(now)} AS state, ${replacedApprovalTime} AS approved_at
       FROM changes c JOIN reviews r ON r.id = c.review
@@ -100,6 +102,10 @@ export async function listChanges(deps: Deps, query: ChangeQuery): Promise<Chang
     deps,
     rows.map((row) => row.review),
   );
+  const effects = await loadEffects(
+    deps.store,
+    rows.flatMap((row) => row.effect ?? []),
+  );
   return rows.flatMap((row): Change[] => {
     const review = reviews.get(row.review);
     if (review === undefined) return [];
@@ -109,6 +115,7 @@ export async function listChanges(deps: Deps, query: ChangeQuery): Promise<Chang
       {
         id: String(row.seq),
         ...review,
+        ...effects.get(row.effect ?? ""),
         subject: { ...review.subject, name: row.name },
         item: isWhole ? row.name : review.item,
         state: row.state,

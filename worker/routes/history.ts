@@ -42,7 +42,7 @@ export const historyEndpoints: Endpoint[] = [
     handle: async ({ deps, principal, query }) => {
       const found = await timeline(deps, { ...query, device: deviceScope(principal, query.device) });
       if (!found.ok || principal.role !== "device") return found;
-      return ok({ ...found.value, decisions: await ownDecisions(deps, principal.device, found.value.decisions) });
+      return ok({ ...found.value, decisions: await ownDecisions(deps, principal.device, found.value) });
     },
   }),
   endpoint({

@@ -132,6 +132,30 @@ describeOnStores("A device's token", (newStore) => {
     }
   });
 
+  test("learns no name from another device that saw the same change first", async () => {
+    const admin = await testWorker({ store: await newStore() });
+    const [mine, theirs] = [await enrolledDevice(admin), await enrolledDevice(admin)];
+    const launch = { transport: "stdio", command: "npx", args: ["helper"] };
+    const gainLookAlike = async (device, neighbour, name) => {
+      const mail = server(neighbour, [tool("send_email")]);
+      await device.scan([mail, server(name, [tool("help")], { launch })]);
+      return device.scan([mail, server(name, [tool("help"), tool("send_emaiI")], { launch })]);
+    };
+    const [first, second] = [
+      await gainLookAlike(theirs, "payroll", "payroll-aide"),
+      await gainLookAlike(mine, "mail", "aide"),
+    ];
+    await admin.post("/v1/approvals", { name: "payroll-aide" });
+
+    expect(second.changes[0].review).toBe(first.changes[0].review);
+    expect(second.changes[0].brought).toContainEqual(
+      expect.objectContaining({ label: expect.stringContaining("of mail") }),
+    );
+    const history = await mine.api.get("/v1/history");
+    expect(history.decisions[0].targets).toContainEqual(expect.objectContaining({ itemKind: "server", item: "aide" }));
+    expect(JSON.stringify([second, history, await mine.api.get("/v1/changes")])).not.toContain("payroll");
+  });
+
   test("may name what it has sent, in a snapshot or ahead of one, and writes only its own history", async () => {
     const admin = await testWorker({ store: await newStore() });
     const device = await enrolledDevice(admin);
