@@ -9,7 +9,7 @@ import { MIGRATIONS } from "../store/migrations/index.ts";
 import { allOf, joined, raw, type Sql, sql, type Value } from "../store/sql.ts";
 import { type Store, StoreFailure, select, write } from "../store/store.ts";
 import { isImporting } from "./import.ts";
-import { TABLE_OF_SECRETS, TABLES, type Table } from "./tables.ts";
+import { NUMBERED_KEYS, TABLE_OF_SECRETS, TABLES, type Table } from "./tables.ts";
 
 const PAGE_ROWS = 2_000;
 const PAGE_CHARACTERS = 1_000_000;
@@ -21,7 +21,11 @@ function placeOf(cursor: string | undefined): { table: Table; after: Value[] } |
   try {
     const [name, ...after] = cursor === undefined ? [TABLES[0]?.name] : Cursor.parse(JSON.parse(cursor));
     const table = TABLES.find((known) => known.name === name);
-    return table && [0, table.key.length].includes(after.length) ? { table, after } : undefined;
+    // Postgres refuses to compare text with a number, which would read as a fault of the store.
+    const fits = (column: string, index: number): boolean =>
+      typeof after[index] === (NUMBERED_KEYS.includes(column) ? "number" : "string");
+    const isKey = after.length === table?.key.length && table.key.every(fits);
+    return table && (after.length === 0 || isKey) ? { table, after } : undefined;
   } catch {
     return undefined;
   }

@@ -73,6 +73,15 @@ describeOnStores("An archive", (newStore) => {
     expect((await back.get("/v1/changes?cursor=1")).changes).toMatchObject([{ id: "2" }]);
   });
 
+  test("is not read from a cursor that no export gave", async () => {
+    const admin = await testWorker({ store: await newStore() });
+    const statusOf = async (cursor) =>
+      (await admin.send("GET", `/v1/export?cursor=${encodeURIComponent(JSON.stringify(cursor))}`)).status;
+    for (const cursor of [["changes", "x"], ["devices", 1], ["changes", 1, 2], ["sessions"], {}])
+      expect(await statusOf(cursor), JSON.stringify(cursor)).toBe(400);
+    expect(await statusOf(["snapshots", "laptop", "first", 1])).toBe(200);
+  });
+
   test("is refused by a store that has history, which stays as it was", async () => {
     const { worker, file } = await exported(await newStore());
     const before = await contentsOf(worker);
