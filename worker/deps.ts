@@ -11,4 +11,6 @@ export type Deps = {
   /** For webhooks. */
   fetch: Fetch;
   rateLimits: RateLimits;
+  /** How many statements the host lets one invocation run, if it counts them. Scheduled work stays within it. */
+  queryLimit?: number;
 };

@@ -8,15 +8,20 @@ import { runScheduled } from "../fleet/maintenance/run.ts";
 import { type D1Database, d1Store } from "../store/d1.ts";
 import { migrate } from "../store/migrate.ts";
 import { StoreFailure } from "../store/store.ts";
-import { adminTokenFrom, depsFrom, type WorkerEnvironment } from "./configure.ts";
+import { adminTokenFrom, countFrom, depsFrom, type WorkerEnvironment } from "./configure.ts";
 
 type Bindings = WorkerEnvironment & { DB: D1Database; AI?: AiBinding };
 
 type Started = Result<{ app: App; deps: Deps }>;
 
+/** What D1 allows one invocation on any plan. With much less, some steps would never fit. */
+const FREE_PLAN_QUERIES = 50;
+
 async function start(env: Bindings): Promise<Started> {
   const token = adminTokenFrom(env);
   if (!token.ok) return token;
+  const queryLimit = countFrom(env, "DEFWATCH_QUERY_LIMIT", FREE_PLAN_QUERIES);
+  if (!queryLimit.ok) return queryLimit;
   const store = d1Store(env.DB);
   try {
     await migrate(store);
@@ -24,8 +29,13 @@ async function start(env: Bindings): Promise<Started> {
     if (error instanceof StoreFailure) return fail(error.failure);
     throw error;
   }
-  const deps = await depsFrom(store, env, env.AI);
-  return deps.ok ? ok({ app: createApp(deps.value, byTokens(deps.value, token.value)), deps: deps.value }) : deps;
+  const configured = await depsFrom(store, env, env.AI);
+  if (!configured.ok) return configured;
+  const deps = {
+    ...configured.value,
+    queryLimit: queryLimit.value === 0 ? undefined : Math.max(queryLimit.value, FREE_PLAN_QUERIES),
+  };
+  return ok({ app: createApp(deps, byTokens(deps, token.value)), deps });
 }
 
 // The finished app is kept, not its promise: a request may not wait on I/O that another one started.

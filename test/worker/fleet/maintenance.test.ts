@@ -4,7 +4,7 @@ import { raw, render } from "../../../worker/store/sql.ts";
 import { tempFolder } from "../../support/files.ts";
 import { enrolledDevice, isSignedWith, notesSaying, webhookReceiver } from "../../support/fleet.ts";
 import { startCloudflare, startDeno, startNode } from "../../support/hosts.ts";
-import { POISON, server, testDevice, tool } from "../../support/snapshots.ts";
+import { POISON, server, testDevice, tool, unreadServer } from "../../support/snapshots.ts";
 import { describeOnStores } from "../../support/stores.ts";
 import { testWorker } from "../../support/worker.ts";
 
@@ -117,9 +117,38 @@ async function statementsOf({ deps }, act) {
   return statements;
 }
 
-test("a quiet round fits the 50 statements of Cloudflare's free plan, and hourly tasks rest in between", async () => {
+test.for([false, true])(
+  "a busy round (forced: %s) fits the 50 queries of free D1, and later ones do the rest",
+  async (isForced) => {
+    const fetch = vi.fn(async () => new Response(null, { status: 204 }));
+    const admin = await testWorker({ queryLimit: 50, fetch });
+    for (let index = 0; index < 12; index++)
+      await admin.post("/v1/webhooks", { name: "siem", url: `http://127.0.0.1:1/${index}` });
+    const shared = (text) =>
+      ["a", "b", "c"].map((name) => server(name, [tool(`find_${name}`, text)], { serverInfo: { name, version: "1" } }));
+    for (const [index, text] of ["Finds.", "Finds.", "Finds more."].entries())
+      await testDevice(admin).scan([...notesSaying(`Saves ${index}.`), ...shared(text), unreadServer("db")]);
+    admin.clock.advance({ days: 8 });
+    await admin.deps.store.batch([raw("DELETE FROM analyses")]);
+    admin.deps.analysers = [newerRules(), newerRules("other")];
+
+    for (let round = 0; round < 30; round++) {
+      // Three more may go on the store's format and the admin's token.
+      expect((await statementsOf(admin, () => runMaintenance(admin.deps, { isForced }))).length).toBeLessThanOrEqual(
+        47,
+      );
+      admin.clock.advance({ minutes: 1 });
+    }
+    const { alerts } = await admin.get("/v1/alerts");
+    expect(new Set(alerts.map(({ kind }) => kind))).toEqual(new Set(["silent-device", "high-finding"]));
+    expect(new Set((await flagged(admin)).map(({ device }) => device)).size).toBe(3);
+    expect(fetch).toHaveBeenCalledTimes(12 * alerts.length);
+  },
+);
+
+test("hourly tasks rest in between", async () => {
   const admin = await testWorker();
-  expect((await statementsOf(admin, () => runMaintenance(admin.deps))).length).toBeLessThan(50);
+  await runMaintenance(admin.deps);
   const ranAfter = async (minutes) => {
     admin.clock.advance({ minutes });
     return (await runMaintenance(admin.deps)).tasks.map(({ task }) => task);

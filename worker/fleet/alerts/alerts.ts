@@ -27,6 +27,9 @@ export function alertWrites(alerts: NewAlert[], now: Date): Sql[] {
   return appendRows("alerts", rows, KEEP_EXISTING);
 }
 
+/** What `raise` runs besides `alongside`. */
+export const STATEMENTS_TO_RAISE = 3;
+
 /** Raises those that are new, in one batch with `alongside`, and says how many they were. */
 export async function raise(deps: Deps, alerts: NewAlert[], alongside: Sql[] = []): Promise<number> {
   const raised = await raisedAmong(

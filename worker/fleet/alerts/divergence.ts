@@ -7,10 +7,11 @@ import type { InstallationRecord } from "../../history/record.ts";
 import { anyOf, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
 import { afterPage, type Task } from "../maintenance/task.ts";
-import { type NewAlert, raise } from "./alerts.ts";
+import { type NewAlert, raise, STATEMENTS_TO_RAISE } from "./alerts.ts";
 import { type Outlier, outliersAmong, type Showing } from "./outliers.ts";
 
 const SUBJECTS_A_STEP = 3;
+const STATEMENTS_A_SUBJECT = 4;
 
 type Seen = Showing & { name: string; hostname: string; version: string; view: string };
 
@@ -87,6 +88,7 @@ async function divergenceOf(deps: Deps, subject: string): Promise<NewAlert[]> {
 export const alertDivergentDevices: Task = {
   name: "divergent-devices",
   restMinutes: 60,
+  leastStatements: 1 + SUBJECTS_A_STEP * STATEMENTS_A_SUBJECT + STATEMENTS_TO_RAISE,
   async step(deps, _policy, cursor) {
     const page = await select<{ subject: string }>(
       deps.store,

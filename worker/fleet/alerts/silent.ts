@@ -2,7 +2,7 @@ import { idOf } from "../../fingerprint/identity.ts";
 import { type Sql, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
 import { afterPage, hoursBefore, type Task } from "../maintenance/task.ts";
-import { type NewAlert, raise } from "./alerts.ts";
+import { type NewAlert, raise, STATEMENTS_TO_RAISE } from "./alerts.ts";
 
 type Silent = { id: string; hostname: string; since: string; has_reported: number };
 
@@ -37,6 +37,7 @@ const alertOf = async ({ id, hostname, since, has_reported }: Silent): Promise<N
 export const alertSilentDevices: Task = {
   name: "silent-devices",
   restMinutes: 60,
+  leastStatements: 1 + STATEMENTS_TO_RAISE,
   async step(deps, { silentAfterHours }, cursor) {
     if (silentAfterHours === 0) return { count: 0, hasMore: false };
     const silent = await select<Silent>(

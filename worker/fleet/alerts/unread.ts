@@ -7,7 +7,7 @@ import { insertRows, KEEP_EXISTING } from "../../store/insert.ts";
 import { allOf, anyOf, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
 import { afterPage, HOUR, type Task } from "../maintenance/task.ts";
-import { type NewAlert, raise } from "./alerts.ts";
+import { type NewAlert, raise, STATEMENTS_TO_RAISE } from "./alerts.ts";
 import { IS_IN_SERVICE } from "./silent.ts";
 
 const SUBJECTS_A_STEP = 20;
@@ -42,6 +42,7 @@ async function alertOf(first: Unread, all: Unread[]): Promise<NewAlert> {
 export const alertUnreadServers: Task = {
   name: "unread-servers",
   restMinutes: 60,
+  leastStatements: 5 + STATEMENTS_TO_RAISE,
   async step(deps, { unreadAfterHours }, cursor) {
     if (unreadAfterHours === 0) return { count: 0, hasMore: false };
     const page = await select<{ subject: string }>(

@@ -15,6 +15,8 @@ import type { Task } from "./task.ts";
 
 const DEVICES_A_STEP = 20;
 const MILLISECONDS_A_STEP = 10_000;
+/** When nothing of it is cached, both remote analysers are in use, and its findings change and raise an alert. */
+const STATEMENTS_A_DEVICE = 24;
 
 type DeviceRow = { id: string; hostname: string };
 
@@ -54,7 +56,8 @@ const reanalyseDevice = (deps: Deps, analyst: Analyst, { id, hostname }: DeviceR
 export const reanalyse: Task = {
   name: "reanalysis",
   restMinutes: 0,
-  async step(deps, _policy, cursor) {
+  leastStatements: 1 + STATEMENTS_A_DEVICE,
+  async step(deps, _policy, cursor, statementsLeft) {
     const digest = await analysisDigest(deps);
     if (cursor === digest) return { count: 0, hasMore: false, cursor };
     const after = cursor.startsWith(`${digest}/`) ? cursor.slice(digest.length + 1) : "";
@@ -67,7 +70,7 @@ export const reanalyse: Task = {
     const outcomes: (Failure | undefined)[] = [];
     for (const device of devices.slice(0, DEVICES_A_STEP)) {
       outcomes.push(await reanalyseDevice(deps, analyst, device));
-      if (deps.now().getTime() > deadline) break;
+      if (deps.now().getTime() > deadline || statementsLeft() < STATEMENTS_A_DEVICE) break;
     }
     const count = outcomes.length;
     const hasMore = count < devices.length;

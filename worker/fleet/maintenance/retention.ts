@@ -43,6 +43,7 @@ async function dropAnalyses(deps: Deps, cutoff: string): Promise<Sql[]> {
 export const applyRetention: Task = {
   name: "retention",
   restMinutes: 6 * 60,
+  leastStatements: 6,
   async step(deps, { retentionDays }) {
     if (retentionDays === 0) return { count: 0, hasMore: false };
     const cutoff = hoursBefore(deps.now(), retentionDays * 24);

@@ -11,6 +11,7 @@ import { alertDivergentDevices } from "../alerts/divergence.ts";
 import { alertSilentDevices } from "../alerts/silent.ts";
 import { alertUnreadServers } from "../alerts/unread.ts";
 import { deliverWebhooks } from "../webhooks/outbox.ts";
+import { meter } from "./meter.ts";
 import { reanalyse } from "./reanalyse.ts";
 import { applyRetention } from "./retention.ts";
 import type { Task } from "./task.ts";
@@ -29,6 +30,11 @@ const TASKS: Task[] = [
 const LEASE_MINUTES = 5;
 const RETRY_MINUTES = 5;
 
+/** The same invocation may have checked the store's format and a token. */
+const STATEMENTS_BEFORE_A_ROUND = 3;
+const STATEMENTS_TO_RELEASE = 1;
+const STATEMENTS_A_LEASE = 1 + STATEMENTS_TO_RELEASE;
+
 type Outcome = MaintenanceReport["tasks"][number];
 
 const inMinutes = (deps: Deps, minutes: number): string =>
@@ -40,7 +46,13 @@ function failureOf(error: unknown): Failure {
   return failure("internal-error", "The task failed.", "Report the fault, with the worker's log.");
 }
 
-async function runLeased(deps: Deps, policy: Policy, task: Task, isForced: boolean): Promise<Outcome> {
+async function runLeased(
+  deps: Deps,
+  policy: Policy,
+  task: Task,
+  isForced: boolean,
+  left: () => number,
+): Promise<Outcome> {
   const [holder, now] = [randomHex(8), deps.now().toISOString()];
   const [lease] = await select<{ progress: string }>(
     deps.store,
@@ -57,7 +69,12 @@ async function runLeased(deps: Deps, policy: Policy, task: Task, isForced: boole
         WHERE name = ${task.name} AND holder = ${holder}`,
     ]);
   try {
-    const { count, hasMore, cursor = "", failure } = await task.step(deps, policy, lease.progress);
+    const {
+      count,
+      hasMore,
+      cursor = "",
+      failure,
+    } = await task.step(deps, policy, lease.progress, () => left() - STATEMENTS_TO_RELEASE);
     await release(hasMore ? 0 : task.restMinutes, sql`, progress = ${cursor}, succeeded_at = ${now}`);
     return { task: task.name, status: hasMore ? "more" : "done", count, failure };
   } catch (error) {
@@ -67,22 +84,38 @@ async function runLeased(deps: Deps, policy: Policy, task: Task, isForced: boole
   }
 }
 
+type TaskRow = { name: string; due_at: string; succeeded_at: string | null };
+
+/** Where a round may not reach them all, the task that has waited longest goes first, so that none is starved. */
+function inTurn(deps: Deps, rows: Map<string, TaskRow>): Task[] {
+  if (deps.queryLimit === undefined) return TASKS;
+  const waitingSince = ({ name }: Task): number => {
+    const { due_at = "", succeeded_at } = rows.get(name) ?? {};
+    // A forced round also takes those that rest.
+    return Date.parse(due_at > deps.now().toISOString() ? (succeeded_at ?? "") : due_at) || 0;
+  };
+  return TASKS.toSorted((a, b) => waitingSince(a) - waitingSince(b));
+}
+
 /**
  * Takes one bounded step of each task that is due, or of every task if `isForced`. Any number of instances may call it
- * at once: each task is leased to one of them. A task that fails does not stop the others.
+ * at once: each task is leased to one of them. A task that fails does not stop the others, and one for which the
+ * host's limit leaves no room is left for the next round.
  */
-export async function runMaintenance(deps: Deps, { isForced = false } = {}): Promise<MaintenanceReport> {
-  if (await isImporting(deps.store))
-    return { tasks: TASKS.map(({ name }) => ({ task: name, status: "busy", count: 0 })) };
+export async function runMaintenance(given: Deps, { isForced = false } = {}): Promise<MaintenanceReport> {
+  const { store, left } = meter(given.store, (given.queryLimit ?? Infinity) - STATEMENTS_BEFORE_A_ROUND);
+  const deps = { ...given, store };
+  if (await isImporting(store)) return { tasks: TASKS.map(({ name }) => ({ task: name, status: "busy", count: 0 })) };
   const policy = await loadPolicy(deps);
-  const resting = await select<{ name: string }>(
-    deps.store,
-    sql`SELECT name FROM tasks WHERE due_at > ${deps.now().toISOString()}`,
-  );
+  const stored = await select<TaskRow>(store, sql`SELECT name, due_at, succeeded_at FROM tasks`);
+  const rows = new Map(stored.map((row) => [row.name, row]));
+  const now = deps.now().toISOString();
   const tasks: Outcome[] = [];
-  for (const task of TASKS) {
-    if (isForced || !resting.some(({ name }) => name === task.name))
-      tasks.push(await runLeased(deps, policy, task, isForced));
+  for (const task of inTurn(deps, rows).filter(({ name }) => isForced || (rows.get(name)?.due_at ?? "") <= now)) {
+    const hasRoom = left() >= STATEMENTS_A_LEASE + task.leastStatements;
+    tasks.push(
+      hasRoom ? await runLeased(deps, policy, task, isForced, left) : { task: task.name, status: "more", count: 0 },
+    );
   }
   return { tasks };
 }

@@ -16,7 +16,10 @@ export type Task = {
   name: string;
   /** How long it rests once it has nothing more to do. */
   restMinutes: number;
-  step: (deps: Deps, policy: Policy, cursor: string) => Promise<Progress>;
+  /** The statements of the smallest step that gets anywhere. */
+  leastStatements: number;
+  /** It does more than that only while `statementsLeft` allows. */
+  step: (deps: Deps, policy: Policy, cursor: string, statementsLeft: () => number) => Promise<Progress>;
 };
 
 export const HOUR = 3_600_000;

@@ -11,6 +11,8 @@ const GONE = 410;
 
 /** With the timeout, this keeps a step within its lease, and within a Cloudflare Worker's 50 subrequests. */
 export const DELIVERIES_A_STEP = 20;
+/** To fill a webhook's outbox and read it, and to note one attempt. */
+const [STATEMENTS_A_WEBHOOK, STATEMENTS_A_DELIVERY] = [3, 2];
 
 /** Over the aliases `w` of `webhooks` and `a` of `alerts`. */
 export const IS_SUBSCRIBED: Sql = sql`(w.kinds IS NULL OR w.kinds LIKE '%"' || a.kind || '"%')`;
@@ -48,6 +50,19 @@ async function settle(deps: Deps, webhook: string, { alert, attempts }: Delivery
 
 type WebhookRow = Receiver & { id: string; last_alert: number; newest_alert: number };
 
+/** The one that was tried longest ago is first, for a step that cannot serve them all. */
+function webhooksWithWork({ store, now }: Deps): Promise<WebhookRow[]> {
+  const time = now().toISOString();
+  return select<WebhookRow>(
+    store,
+    sql`SELECT w.id, w.url, w.secret, w.format, w.last_alert, a.newest_alert
+      FROM webhooks w, (SELECT COALESCE(MAX(seq), 0) AS newest_alert FROM alerts) a
+      WHERE w.paused_until <= ${time} AND (w.last_alert < a.newest_alert
+        OR EXISTS (SELECT 1 FROM deliveries d WHERE d.webhook = w.id AND d.state = 'pending' AND d.due_at <= ${time}))
+      ORDER BY CASE WHEN w.last_delivered_at > w.paused_until THEN w.last_delivered_at ELSE w.paused_until END`,
+  );
+}
+
 /** Up to the first failure. First attempts lead, so that one alert that the receiver refuses holds up no others. */
 async function deliverTo(deps: Deps, webhook: WebhookRow, share: number): Promise<Progress> {
   const { id, last_alert, newest_alert } = webhook;
@@ -70,15 +85,17 @@ async function deliverTo(deps: Deps, webhook: WebhookRow, share: number): Promis
 export const deliverWebhooks: Task = {
   name: "webhooks",
   restMinutes: 0,
-  async step(deps) {
-    const webhooks = await select<WebhookRow>(
-      deps.store,
-      sql`SELECT id, url, secret, format, last_alert, (SELECT COALESCE(MAX(seq), 0) FROM alerts) AS newest_alert
-        FROM webhooks WHERE paused_until <= ${deps.now().toISOString()}`,
-    );
+  leastStatements: 1 + STATEMENTS_A_WEBHOOK + STATEMENTS_A_DELIVERY,
+  async step(deps, _policy, _cursor, statementsLeft) {
+    const waiting = await webhooksWithWork(deps);
+    const webhooks = waiting.slice(0, statementsLeft() / (STATEMENTS_A_WEBHOOK + STATEMENTS_A_DELIVERY));
+    const affordable = (statementsLeft() - webhooks.length * STATEMENTS_A_WEBHOOK) / STATEMENTS_A_DELIVERY;
+    const share = Math.max(1, Math.floor(Math.min(DELIVERIES_A_STEP, affordable) / webhooks.length));
     // Side by side, so that a receiver that hangs does not delay the others.
-    const share = Math.max(1, Math.floor(DELIVERIES_A_STEP / webhooks.length));
     const rounds = await Promise.all(webhooks.map((webhook) => deliverTo(deps, webhook, share)));
-    return { count: rounds.reduce((sum, { count }) => sum + count, 0), hasMore: rounds.some(({ hasMore }) => hasMore) };
+    return {
+      count: rounds.reduce((sum, { count }) => sum + count, 0),
+      hasMore: webhooks.length < waiting.length || rounds.some(({ hasMore }) => hasMore),
+    };
   },
 };
