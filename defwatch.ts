@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The one place where the collector and the worker meet.
 import { main } from "./collector/cli/main.ts";
 

@@ -11,7 +11,7 @@ const COLLECTOR = "dist/defwatch-collector.mjs";
 
 writeRulesetDigest();
 rmSync("dist", { recursive: true, force: true });
-const bundled = await Promise.all([
+const [command, collector, worker] = await Promise.all([
   bundleCommand("defwatch.ts", "dist"),
   bundle({ entryPoints: ["collector/cli/collector-only.ts"], outfile: COLLECTOR }),
   bundle({ entryPoints: ["worker/hosts/deno.ts"], outfile: "dist/worker-deno.js" }),
@@ -19,6 +19,7 @@ const bundled = await Promise.all([
 for (const executable of ["dist/defwatch.js", COLLECTOR]) chmodSync(executable, 0o755);
 writeFileSync(`${COLLECTOR}.sha256`, checksumLine(COLLECTOR));
 
-const packages = uniqueBy(bundled.flat(), ({ name, version }) => `${name}@${version}`);
+const bundled = [...command, ...collector.packages, ...worker.packages];
+const packages = uniqueBy(bundled, ({ name, version }) => `${name}@${version}`);
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf(packages));
 writeFileSync("dist/sbom.cdx.json", `${JSON.stringify(sbomOf(packages), null, 2)}\n`);

@@ -1,40 +1,13 @@
-// The installed command is two files: a small one that is enough for `--help`, and one with all that is imported later.
-// Both are CommonJS, since Node starts that sooner, and Node 20 can cache the compiled code of scripts only.
+// The installed command is a launcher, and a file of parts: esbuild's chunks, cut where the source imports dynamically.
+// They are CommonJS, since Node starts that sooner, and Node 20 can cache the compiled code of scripts only.
 import { createHash } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import type { BuildOptions, Plugin } from "esbuild";
+import { writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { type OutputFile, type Plugin, transform } from "esbuild";
 import { type BundledPackage, bundle } from "./bundle.ts";
 
-const LATER = "commands.js";
-
-const AS_SCRIPT = {
-  format: "cjs",
-  banner: { js: '"use strict";' },
-  supported: { "dynamic-import": false },
-} satisfies BuildOptions;
-
-/** Leaves out whatever is imported dynamically, noting it in `paths`, and has it fetched from the second file. */
-const importingLater = (paths: Set<string>, digest: string): Plugin => ({
-  name: "importing-later",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
-      if (kind !== "dynamic-import") return undefined;
-      const file = relative(".", resolve(resolveDir, path)).replaceAll("\\", "/");
-      paths.add(file);
-      return { path: file, namespace: "later" };
-    });
-    onLoad({ filter: /./, namespace: "later" }, ({ path }) => ({
-      contents: `module.exports = require("later:load")("${path}");`,
-    }));
-    onResolve({ filter: /^later:load$/ }, () => ({ path: "load", namespace: "loader" }));
-    onLoad({ filter: /./, namespace: "loader" }, () => ({
-      resolveDir: ".",
-      contents: `const program = { file: require("node:path").join(__dirname, "${LATER}"), digest: "${digest}" };
-        module.exports = (path) => require("./collector/cli/later.ts").importLater(program, path);`,
-    }));
-  },
-});
+const PARTS = "commands.js";
+const ENTRY = "entry";
 
 /** commander loads node:child_process for subcommands that are programs of their own, and defwatch has none. */
 const withoutChildProcess: Plugin = {
@@ -47,37 +20,60 @@ const withoutChildProcess: Plugin = {
   },
 };
 
-/** A script whose value is a function from `require` to the modules. */
-const bundleLater = (paths: string[], outfile: string): Promise<BundledPackage[]> =>
-  bundle({
-    ...AS_SCRIPT,
-    stdin: {
-      resolveDir: ".",
-      contents: `module.exports = { ${paths.map((path) => `"${path}": () => require("./${path}")`)} };`,
-    },
-    outfile,
+const CHUNK_IMPORT = /import(?:\{([\w$ ,]*)\}from)?"\.\/(part-\w{8}\.js)";/g;
+const CHUNK_EXPORT = /export\{([\w$ ,]*)\};\n/;
+
+/**
+ * A function that runs the chunk, and that asks for the chunk at `names[n]` as `#n`. Chunks hand each other plain
+ * values, where esbuild would make a getter of each: none exports a variable that it assigns to later.
+ */
+async function asPart({ text }: OutputFile, names: string[]): Promise<string> {
+  const numbered = text
+    .replace(CHUNK_IMPORT, (_, list = "", name) => `const{${list.replaceAll(" as ", ":")}}=require("./${name}");`)
+    .replace(
+      CHUNK_EXPORT,
+      (_, list) => `part.exports={__esModule:true,${list.replace(/([\w$]+) as ([\w$]+)/g, "$2:$1")}};`,
+    )
+    .replace(/"\.\/(part-\w{8}\.js)"/g, (_, name) => `"#${names.indexOf(name)}"`);
+  const { code } = await transform(numbered, {
+    format: "cjs",
+    minify: true,
+    supported: { "dynamic-import": false },
     define: { "import.meta.url": "__filename" },
-    banner: { js: '(function(require,__filename){"use strict";const module={};' },
-    footer: { js: "return module.exports})" },
   });
+  return `(function(require,part,__filename){"use strict";${code}});\n`;
+}
 
 export async function bundleCommand(entry: string, outdir: string): Promise<BundledPackage[]> {
-  const paths = new Set<string>();
-  const bundleFirst = (digest: string): Promise<BundledPackage[]> =>
-    bundle({
-      ...AS_SCRIPT,
-      entryPoints: [entry],
-      outdir,
-      plugins: [importingLater(paths, digest), withoutChildProcess],
-    });
-  // Once to learn what is imported later, and again to name the digest of that.
-  await bundleFirst("");
-  const later = await bundleLater([...paths].sort(), join(outdir, LATER));
-  const first = await bundleFirst(
-    createHash("sha256")
-      .update(readFileSync(join(outdir, LATER)))
-      .digest("hex"),
-  );
+  const { packages, files } = await bundle({
+    entryPoints: { [ENTRY]: entry },
+    outdir,
+    write: false,
+    splitting: true,
+    chunkNames: "part-[hash]",
+    banner: {},
+    plugins: [withoutChildProcess],
+  });
+  const names = files.map(({ path }) => basename(path));
+  const parts = await Promise.all(files.map((file) => asPart(file, names)));
+  const starts = [0];
+  for (const part of parts) starts.push((starts.at(-1) ?? 0) + Buffer.byteLength(part));
+  const layout = {
+    digest: createHash("sha256").update(parts.join("")).digest("hex"),
+    starts,
+    entry: names.indexOf(`${ENTRY}.js`),
+  };
+  await bundle({
+    stdin: {
+      resolveDir: ".",
+      contents: `import { launch } from "./collector/cli/launcher.ts";
+        launch({ file: require("node:path").join(__dirname, "${PARTS}"), ...${JSON.stringify(layout)} });`,
+    },
+    outfile: join(outdir, "defwatch.js"),
+    format: "cjs",
+    banner: { js: '#!/usr/bin/env node\n"use strict";' },
+  });
+  writeFileSync(join(outdir, PARTS), parts.join(""));
   writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
-  return [...first, ...later];
+  return packages;
 }

@@ -11,23 +11,27 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { Script } from "node:vm";
+import { thisMachine } from "../machine.ts";
+import { EXIT } from "../report/exit-code.ts";
+import { stateFolder } from "../state/folder.ts";
 
-/** A script, and a name for its text: V8 itself tells two texts apart only by their length. */
-export type Program = { file: string; digest: string };
-
-export type Compiled = {
-  script: Script;
-  /** Keeps every function that has been compiled by now. Absent when the cache was used. */
-  save?: () => void;
+export type CodeCache = {
+  compile(part: number, source: string, filename: string): Script;
+  /** Keeps every function that has been compiled by now, unless the cache held every part that was used. */
+  save(): void;
 };
 
-const SEAL_BYTES = 32;
+/** What V8 made of each part. In the file, each follows its number and its length. */
+type Codes = Map<number, Buffer>;
 
-/** V8 does not check a cache for damage, and may crash on it. */
-const sealOf = ({ digest }: Program, code: Buffer): Buffer =>
-  createHash("sha256").update(`${digest} ${process.version} ${process.arch}`).update(code).digest();
+const SEAL_BYTES = 32;
+const HEAD_BYTES = 8;
+
+/** V8 tells two texts apart only by their length, does not check a cache for damage, and may crash on it. */
+const sealOf = (digest: string, content: Buffer): Buffer =>
+  createHash("sha256").update(`${digest} ${process.version} ${process.arch}`).update(content).digest();
 
 /** A cache is code, so one that another user could have written is never run: a scan may be root's. */
 function readIfOwn(file: string): Buffer | undefined {
@@ -41,33 +45,68 @@ function readIfOwn(file: string): Buffer | undefined {
   }
 }
 
-function read(program: Program, cacheFile: string): Buffer | undefined {
+function read(file: string, digest: string): Codes {
+  const codes: Codes = new Map();
   try {
-    const stored = readIfOwn(cacheFile);
-    const code = stored?.subarray(SEAL_BYTES);
-    return code && stored?.subarray(0, SEAL_BYTES).equals(sealOf(program, code)) ? code : undefined;
+    const stored = readIfOwn(file);
+    if (!stored?.subarray(0, SEAL_BYTES).equals(sealOf(digest, stored.subarray(SEAL_BYTES)))) return codes;
+    for (let at = SEAL_BYTES; at < stored.length; ) {
+      const end = at + HEAD_BYTES + stored.readUInt32LE(at + 4);
+      codes.set(stored.readUInt32LE(at), stored.subarray(at + HEAD_BYTES, end));
+      at = end;
+    }
   } catch {
-    return undefined;
+    // Without a cache, the parts are compiled from their text.
   }
+  return codes;
+}
+
+function headOf(part: number, code: Buffer): Buffer {
+  const head = Buffer.alloc(HEAD_BYTES);
+  head.writeUInt32LE(part);
+  head.writeUInt32LE(code.length, 4);
+  return head;
 }
 
 /** Makes no state folder: a command that keeps nothing else leaves nothing behind. A failure costs only time. */
-function write(program: Program, cacheFile: string, script: Script): void {
-  const draft = `${cacheFile}.${randomUUID()}.tmp`;
+function write(file: string, digest: string, codesNow: () => Codes): void {
+  const draft = `${file}.${randomUUID()}.tmp`;
   try {
-    if (!existsSync(dirname(cacheFile))) mkdirSync(dirname(cacheFile), { mode: 0o700 });
-    const code = script.createCachedData();
-    writeFileSync(draft, Buffer.concat([sealOf(program, code), code]), { mode: 0o600, flag: "wx" });
-    renameSync(draft, cacheFile);
+    if (!existsSync(dirname(file))) mkdirSync(dirname(file), { mode: 0o700 });
+    const content = Buffer.concat([...codesNow()].flatMap(([part, code]) => [headOf(part, code), code]));
+    writeFileSync(draft, Buffer.concat([sealOf(digest, content), content]), { mode: 0o600, flag: "wx" });
+    renameSync(draft, file);
   } catch {
     if (existsSync(draft)) rmSync(draft);
   }
 }
 
-/** Compiles `program`, with the help of `cacheFile` if that was made from the same text by the same Node. */
-export function compile(program: Program, cacheFile: string | undefined): Compiled {
-  const cachedData = cacheFile === undefined ? undefined : read(program, cacheFile);
-  const script = new Script(readFileSync(program.file, "utf8"), { filename: program.file, cachedData });
-  const isCurrent = cacheFile === undefined || script.cachedDataRejected === false;
-  return { script, save: isCurrent ? undefined : () => write(program, cacheFile, script) };
+/** Uses `file` if it was made by the same Node from the program that `digest` names. */
+export function openCodeCache(file: string, digest: string): CodeCache {
+  const stored = read(file, digest);
+  const used = new Map<number, Script>();
+  const codesNow = (): Codes =>
+    new Map([...stored, ...Array.from(used, ([part, script]) => [part, script.createCachedData()] as const)]);
+  return {
+    compile(part, source, filename) {
+      const script = new Script(source, { filename, cachedData: stored.get(part) });
+      used.set(part, script);
+      return script;
+    },
+    save() {
+      if ([...used.values()].some((script) => script.cachedDataRejected !== false)) write(file, digest, codesNow);
+    },
+  };
+}
+
+/** It is saved when the process ends. There is none if the current folder is gone, which the command then reports. */
+export function cacheOfCommand(command: string, digest: string): CodeCache | undefined {
+  try {
+    const cache = openCodeCache(join(stateFolder(thisMachine()), "compiled", `${command}.bin`), digest);
+    // A run that ends on wrong usage has compiled too little to be worth keeping.
+    process.once("exit", (code) => code === EXIT.usage || cache.save());
+    return cache;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { compile } from "../../collector/cli/code-cache.ts";
+import { openCodeCache } from "../../collector/cli/code-cache.ts";
 import { testMachine } from "../support/cli.ts";
 import { tempFolder } from "../support/files.ts";
 
@@ -11,17 +11,26 @@ const SCAN = ["scan", "--no-connect"];
 /** A program whose cache says "old" while its text, of the same length, says "new". */
 function rewrittenProgram() {
   const folder = tempFolder();
-  const [file, cache] = [join(folder, "program.js"), join(folder, "compiled/program.bin")];
-  writeFileSync(file, '"old"');
-  compile({ file, digest: "1" }, cache).save();
-  writeFileSync(file, '"new"');
-  return { cache, run: (digest) => compile({ file, digest }, cache).script.runInThisContext() };
+  const [name, cache] = [join(folder, "program.js"), join(folder, "compiled/program.bin")];
+  const first = openCodeCache(cache, "1");
+  first.compile(0, '"old"', name);
+  first.save();
+  return { cache, run: (digest) => openCodeCache(cache, digest).compile(0, '"new"', name).runInThisContext() };
 }
 
 test("compiled code is reused, but never after an upgrade", () => {
   // Two programs, because within one process V8 remembers a file that it has compiled.
   expect(rewrittenProgram().run("1")).toBe("old");
   expect(rewrittenProgram().run("2")).toBe("new");
+});
+
+test("a run that needs more of the program adds to the cache, and keeps what it held", () => {
+  const { cache, run } = rewrittenProgram();
+  const second = openCodeCache(cache, "1");
+  second.compile(7, '"more"', `${cache}-2`);
+  second.save();
+  expect(run("1")).toBe("old");
+  expect(openCodeCache(cache, "1").compile(7, '"less"', `${cache}-3`).runInThisContext()).toBe("more");
 });
 
 test.skipIf(process.platform === "win32")("compiled code that another user could have written is not run", () => {
