@@ -1,4 +1,4 @@
-import { OpenAPIHono } from "@hono/zod-openapi";
+import { OpenAPIRegistry, OpenApiGeneratorV31 } from "@asteasolutions/zod-to-openapi";
 import * as z from "zod";
 import { DASHBOARD_PATH, SIGN_IN_LINKS_PATH, SignInLink } from "../../shared/dashboard.ts";
 import { ErrorBody } from "../../shared/result.ts";
@@ -39,8 +39,7 @@ const OTHER_ROUTES: Omit<Endpoint, "call" | "serve">[] = [
 ];
 
 export function openApiDocument(endpoints: Endpoint[]): object {
-  const document = new OpenAPIHono();
-  const registry = document.openAPIRegistry;
+  const registry = new OpenAPIRegistry();
   registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   registry.registerPath({
     method: "get",
@@ -63,5 +62,8 @@ export function openApiDocument(endpoints: Endpoint[]): object {
       },
     });
   }
-  return document.getOpenAPI31Document({ openapi: "3.1.0", info: { title: "defwatch", version: VERSION } });
+  return new OpenApiGeneratorV31(registry.definitions).generateDocument({
+    openapi: "3.1.0",
+    info: { title: "defwatch", version: VERSION },
+  });
 }
