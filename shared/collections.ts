@@ -27,6 +27,15 @@ export function remembering<T>(answer: (key: string) => T): (key: string) => T {
   };
 }
 
+/** Works out the value when it is first asked for. */
+export function lazy<T>(make: () => T): () => T {
+  let made: { value: T } | undefined;
+  return () => {
+    made ??= { value: make() };
+    return made.value;
+  };
+}
+
 /** Runs of values whose sizes come to at most `most`. A larger value is a run by itself. */
 export function inBatches<T>(values: T[], sizeOf: (value: T) => number, most: number): T[][] {
   const batches: T[][] = [];

@@ -87,6 +87,11 @@ const NAMING_FIELD: Partial<Record<DefinitionKind, string>> = {
 /** Postgres stores neither NUL nor a lone surrogate, and a name must read back as it was written. */
 export const storableText = (text: string): string => text.toWellFormed().replaceAll("\0", "\uFFFD");
 
+export const Name = z.string().max(LIMITS.nameLength).overwrite(storableText);
+
+/** An id that a collector chooses. */
+export const Id = z.string().regex(/^[\w.:-]{1,128}$/, "must be 1 to 128 letters, digits or . : _ -");
+
 /** What history, findings and decisions call a definition: a tool's name, a file's path, or `launch`. */
 export function itemName({ kind, body }: Definition): string {
   const field = NAMING_FIELD[kind];

@@ -1,13 +1,11 @@
 import * as z from "zod";
 import { ChangeState, Review } from "./change.ts";
-import { Fingerprint, Item, SubjectKind, storableText } from "./definition.ts";
+import { Fingerprint, Id, Item, Name, SubjectKind, storableText } from "./definition.ts";
 import { Failure } from "./failure.ts";
 import { SeverityName } from "./finding.ts";
 import { LIMITS } from "./limits.ts";
 
-const Name = z.string().max(LIMITS.nameLength).overwrite(storableText);
 const Label = z.string().trim().min(1).max(128).overwrite(storableText);
-const Id = z.string().regex(/^[\w.:-]{1,128}$/, "must be 1 to 128 letters, digits or . : _ -");
 const NextCursor = z.string().nullable();
 
 /** Any ISO time with an offset, kept in UTC so that stored times compare as text. */
@@ -187,30 +185,6 @@ export type PastInstallation = z.infer<typeof PastInstallation>;
 /** What the worker knew a device to have at one time. */
 export const DeviceAtTime = z.object({ device: z.string(), at: z.string(), installations: z.array(PastInstallation) });
 export type DeviceAtTime = z.infer<typeof DeviceAtTime>;
-
-/** `POST /v1/refusals`: a call that the runtime proxy refused. It has no room for arguments or results. */
-export const RefusedCall = z
-  .strictObject({
-    /** Chosen by the collector and kept across retries, so that a retry adds nothing. */
-    id: Id,
-    /** A device's token overrides `id`. */
-    device: z.object({ id: Id, hostname: Name }),
-    /** The device's clock. */
-    at: z.iso.datetime(),
-    /** The server's name as configured. */
-    server: Name,
-    subject: Name.optional(),
-    tool: Name,
-    /** Of the tool's definition, if the server listed it. */
-    fingerprint: Fingerprint.optional(),
-    /** A code, such as `blocked`, `changed` or `finding`. */
-    reason: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "must be a code of lower-case letters, digits and dashes"),
-    rule: Name.optional(),
-  })
-  .meta({ id: "RefusedCall" });
-export type RefusedCall = z.infer<typeof RefusedCall>;
-export const RefusalReceipt = z.object({ id: z.string() });
-export const RefusalPage = z.object({ refusals: z.array(z.object(RefusedCall.shape)), nextCursor: NextCursor });
 
 export const AlertKind = z.enum([
   "rug-pull",

@@ -32,7 +32,9 @@ export const childField = (parent: string, key: string | number): string => {
 
 const encoder = new TextEncoder();
 
-export const byteLength = (text: string): number => encoder.encode(text).length;
+/** Most texts are ASCII, and need no copy made to be measured. */
+export const byteLength = (text: string): number =>
+  /[\u0080-\uffff]/.test(text) ? encoder.encode(text).length : text.length;
 
 // JSON.stringify escapes only the C0 controls. These would still reach a terminal or a log as they are.
 const UNSEEN = /[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}]/gu;

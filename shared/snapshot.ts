@@ -1,11 +1,9 @@
 import * as z from "zod";
-import { Definition, DefinitionKind, Fingerprint, SubjectKind, storableText } from "./definition.ts";
+import { Definition, DefinitionKind, Fingerprint, Id, Name, SubjectKind, storableText } from "./definition.ts";
 import { Failure } from "./failure.ts";
 import { LIMITS } from "./limits.ts";
 
-const Name = z.string().max(LIMITS.nameLength).overwrite(storableText);
 const Path = z.string().max(LIMITS.pathLength).overwrite(storableText);
-const Id = z.string().regex(/^[\w.:-]{1,128}$/, "must be 1 to 128 letters, digits or . : _ -");
 
 export const Scope = z.enum(["system", "user", "project", "plugin", "target"]);
 export type Scope = z.infer<typeof Scope>;
@@ -41,6 +39,15 @@ export const Place = z.object({
 });
 export type Place = z.infer<typeof Place>;
 
+const PLACE_FIELDS = Object.keys(Place.shape) as (keyof Place)[];
+
+/** The place alone, of something that has one among its other fields. */
+export function placeOf(placed: Place): Place {
+  const place: Partial<Record<keyof Place, unknown>> = {};
+  for (const field of PLACE_FIELDS) if (placed[field] !== undefined) place[field] = placed[field];
+  return place as Place;
+}
+
 export const View = z.object({
   via: z.enum(["scan", "live", "probe", "compat"]),
   /** Names of the client capabilities that were declared, such as `roots`. */
@@ -57,16 +64,20 @@ export type ReadStatus = z.infer<typeof ReadStatus>;
 const Definitions = z.array(Definition).max(LIMITS.definitionsPerInstallation);
 
 /** One reading of one server or skill. */
-export const Observation = Place.extend({
-  status: ReadStatus,
-  /** Why something was left unread. Never empty unless `status` is `inspected`. */
-  failures: z.array(Failure).max(100),
-  view: View,
-  serverInfo: z.object({ name: Name, version: Name }).optional(),
-  /** The kinds that were read to the end. Only these can yield removals. */
-  complete: z.array(DefinitionKind).max(DefinitionKind.options.length),
-  definitions: Definitions,
-}).meta({ id: "Observation" });
+export const Observation = z
+  .object({
+    // It comes first, so that an observation by manifest is told from this one before the rest is checked twice.
+    definitions: Definitions,
+    ...Place.shape,
+    status: ReadStatus,
+    /** Why something was left unread. Never empty unless `status` is `inspected`. */
+    failures: z.array(Failure).max(100),
+    view: View,
+    serverInfo: z.object({ name: Name, version: Name }).optional(),
+    /** The kinds that were read to the end. Only these can yield removals. */
+    complete: z.array(DefinitionKind).max(DefinitionKind.options.length),
+  })
+  .meta({ id: "Observation" });
 export type Observation = z.infer<typeof Observation>;
 
 /** An observation whose definitions the worker already holds, under the fingerprint that it gave them. */

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { isTokenShaped, workerUrl } from "../fleet/address.ts";
 import { LOCAL_WORKER, loadSettings, type Settings } from "../fleet/settings.ts";
-import { createNetwork } from "../network/index.ts";
 import { createClient, type WorkerClient } from "../send/client.ts";
 import { makePrivateFolder } from "../state/files.ts";
 import type { Action, Outcome } from "./command.ts";
@@ -72,6 +71,7 @@ async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlag
   const actor = { "x-defwatch-actor": /^[ -~]*$/.test(user) ? user : encodeURIComponent(user) };
   if (choice.kind === "remote") {
     const { url, token } = choice;
+    const { createNetwork } = await import("../network/index.ts");
     const { fetch, close } = createNetwork({ env, skipTlsVerification: flags.skipSslVerify });
     const headers = token === undefined ? actor : { ...actor, authorization: `Bearer ${token}` };
     return ok({

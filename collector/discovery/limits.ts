@@ -1,4 +1,5 @@
 import { type Failure, failure } from "../../shared/failure.ts";
+import type { JsonObject } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 
 const MIB = 1024 * 1024;
@@ -42,7 +43,8 @@ export function isLargerThan(value: unknown, bytes: number): boolean {
     room -= BYTES_PER_VALUE + (typeof each === "string" ? each.length : 0);
     if (room < 0 || typeof each !== "object" || each === null) return room < 0;
     if (Array.isArray(each)) return each.some(overflows);
-    return Object.entries(each).some(([key, child]) => overflows(key) || overflows(child));
+    for (const key in each) if (overflows(key) || overflows((each as JsonObject)[key])) return true;
+    return false;
   };
   return overflows(value);
 }

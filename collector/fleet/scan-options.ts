@@ -2,7 +2,6 @@ import type { Context } from "../cli/context.ts";
 import type { WorkerFlags } from "../cli/options.ts";
 import { type WorkerChoice, withConnection } from "../cli/worker.ts";
 import type { CollectOptions } from "../scan/collect.ts";
-import { fleetConsent, policyCoversRemote, refreshPolicy } from "./coverage.ts";
 import { loadSettings } from "./settings.ts";
 
 /** Adds the settings files' timeout and, when the scan goes to this machine's fleet, the consent that a push has. */
@@ -12,6 +11,7 @@ export async function withFleetSettings<
   const settings = loadSettings(context, input);
   const options = { ...input, serverTimeout: settings.serverTimeout?.value };
   if (choice.kind !== "remote" || !choice.isEnrolled || !input.connect || input.preConsented) return options;
+  const { fleetConsent, policyCoversRemote, refreshPolicy } = await import("./coverage.ts");
   await withConnection(context, choice, input, (client) => refreshPolicy(client, context.stateFolder));
   return { ...options, preConsented: fleetConsent(settings, policyCoversRemote(context.stateFolder, choice.url)) };
 }

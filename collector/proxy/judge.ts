@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto";
 import type { Definition } from "../../shared/definition.ts";
 import type { Result } from "../../shared/failure.ts";
-import type { RefusedCall } from "../../shared/fleet.ts";
 import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { RefusedCall } from "../../shared/refusal.ts";
 import { AnalyzeResult, type SnapshotResult } from "../../shared/result.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";

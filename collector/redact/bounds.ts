@@ -3,6 +3,7 @@ import { type Failure, failure } from "../../shared/failure.ts";
 import { isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Observation, Reading } from "../../shared/snapshot.ts";
+import { isLargerThan } from "../discovery/limits.ts";
 
 const MAX_FAILURES = 100;
 const NEXT = "Review it by hand: nothing ordinary comes near this limit.";
@@ -62,19 +63,23 @@ function valuesIn(value: unknown): number {
   return 1 + (Object.values(value).reduce((total: number, child) => total + valuesIn(child), 0) || 1);
 }
 
-function sizeObjection(): (definition: Definition) => string | undefined {
+/** JSON writes a character in at most six bytes, so a smaller value is within every limit on bytes and values. */
+const SURELY_FITS = LIMITS.definitionBytes / 6;
+
+function sizeObjection({ definitions }: Observation): (definition: Definition) => string | undefined {
+  const needsMeasuring = isLargerThan(definitions, SURELY_FITS);
   let count = 0;
   let total = 0;
   let totalValues = 0;
   return (definition) => {
-    const bytes = Buffer.byteLength(JSON.stringify(definition));
+    const bytes = needsMeasuring ? Buffer.byteLength(JSON.stringify(definition)) : 0;
     if (bytes > LIMITS.definitionBytes) return `being over ${LIMITS.definitionBytes} bytes`;
     if (definition.kind === "file" && definition.body.path.length > LIMITS.pathLength) {
       return `having a path of over ${LIMITS.pathLength} characters`;
     }
     if (count === LIMITS.definitionsPerInstallation) return `being beyond the first ${count} definitions`;
     if (total + bytes > LIMITS.installationBytes) return `being beyond the first ${LIMITS.installationBytes} bytes`;
-    const values = valuesIn(definition);
+    const values = needsMeasuring ? valuesIn(definition) : 0;
     if (totalValues + values > VALUES_PER_INSTALLATION)
       return `being beyond the first ${VALUES_PER_INSTALLATION} JSON values`;
     totalValues += values;
@@ -92,7 +97,7 @@ function fewFailures(failures: Failure[]): Failure[] {
 
 /** Comes after redaction, since a marker can be longer than what it replaces. */
 export function withinSize(observation: Observation): Observation {
-  const kept = keepDefinitions(observation, sizeObjection(), (each) => `${each.kind} ${itemName(each)}`);
+  const kept = keepDefinitions(observation, sizeObjection(observation), (each) => `${each.kind} ${itemName(each)}`);
   return { ...kept, failures: fewFailures(kept.failures) };
 }
 

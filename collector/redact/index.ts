@@ -28,11 +28,10 @@ export function redactorFor(
   extraSecrets: string[] = [],
   env: Environment = process.env,
 ): ServerRedactor {
-  const { message, prose, label, launch, definition } = createRedactor(
-    found.home,
-    configuredValues(found, extraSecrets),
-    env,
-  );
+  const secrets = configuredValues(found, extraSecrets);
+  const { message, prose, label, launch, definition } = createRedactor(found.home, env, {
+    configured: () => secrets,
+  });
   return { text: message, prose, label, definition, launch: () => found.launch && launch(found.launch) };
 }
 
@@ -42,4 +41,4 @@ export const secretsOf = (found: FoundServer): string[] =>
 
 /** For a message that belongs to no server. */
 export const redactText = (text: string, machine: Machine): string =>
-  createRedactor(machine.home, [], machine.env).message(text);
+  createRedactor(machine.home, machine.env).message(text);

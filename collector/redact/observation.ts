@@ -9,7 +9,8 @@ export type ServerOutcome = { found: FoundServer; listing?: Listing; skipped?: F
 
 type Read = Pick<Observation, "status" | "failures" | "complete" | "definitions">;
 
-const NOT_CONNECTED = failure(
+/** Quotes nothing, so it needs no redaction. */
+export const NOT_CONNECTED = failure(
   "not-connected",
   "The server was not contacted, so its tools were not checked.",
   "Scan without --no-connect to check them.",

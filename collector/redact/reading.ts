@@ -1,10 +1,11 @@
 import type { Failure } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { Secret } from "../../shared/redaction/span.ts";
 import type { Observation, Reading, Source, SourceFailure } from "../../shared/snapshot.ts";
 import type { FoundSkill } from "../discovery/types.ts";
 import type { Machine } from "../machine.ts";
 import { clip, withinDepth, withinSize, withinSnapshot } from "./bounds.ts";
-import { type ServerOutcome, serverObservation, skillObservation } from "./observation.ts";
+import { NOT_CONNECTED, type ServerOutcome, serverObservation, skillObservation } from "./observation.ts";
 import { createRedactor, type Redactor } from "./redactor.ts";
 import { configuredValues } from "./secrets.ts";
 import type { Unaltered } from "./unaltered.ts";
@@ -55,7 +56,7 @@ function redactObservation(raw: Observation, redactor: Redactor): Observation {
       plugin: { name: name(rest.plugin.name), ...(rest.plugin.version && { version: name(rest.plugin.version) }) },
     }),
     status,
-    failures: rest.failures.map((each) => redactFailure(each, redactor)),
+    failures: rest.failures.map((each) => (each === NOT_CONNECTED ? each : redactFailure(each, redactor))),
     view: {
       ...view,
       capabilities: view.capabilities.slice(0, MAX_CAPABILITIES).map(name),
@@ -88,7 +89,7 @@ export function redactReading(
 ): Redacted<Reading> {
   const byHome = new Map<string, Redactor>();
   const redactorAt = (home: string): Redactor => {
-    const redactor = byHome.get(home) ?? createRedactor(home, [], machine.env, unaltered);
+    const redactor = byHome.get(home) ?? createRedactor(home, machine.env, { unaltered });
     byHome.set(home, redactor);
     return redactor;
   };
@@ -110,8 +111,11 @@ export function redactReading(
     })),
     observations: [
       ...servers.map((server) => {
-        const secrets = configuredValues(server.found, server.listing?.secrets ?? []);
-        return redactObservation(serverObservation(server), createRedactor(server.found.home, secrets, machine.env));
+        const configured = (): Secret[] => configuredValues(server.found, server.listing?.secrets ?? []);
+        return redactObservation(
+          serverObservation(server),
+          createRedactor(server.found.home, machine.env, { configured }),
+        );
       }),
       ...skills.map((skill) => redactObservation(skillObservation(skill), redactorAt(skill.home))),
     ],

@@ -1,4 +1,4 @@
-import { remembering } from "../../shared/collections.ts";
+import { lazy, remembering } from "../../shared/collections.ts";
 import type { Definition, Launch } from "../../shared/definition.ts";
 import { findTokens } from "../../shared/redaction/formats.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
@@ -24,13 +24,24 @@ export type Redactor = {
   definition(definition: Definition): Definition;
 };
 
-export function createRedactor(home: string, configured: Secret[], env: Environment, unaltered?: Unaltered): Redactor {
-  const hideHome = homeHider(home);
-  const credentials = credentialsAmong(configured);
-  let redactMessage: ((text: string) => string) | undefined;
+const hiderOf = remembering(homeHider);
 
-  const search = (text: string): string => hideHome(redactDefinitionText(text, credentials));
-  const prose = unaltered && credentials.length === 0 ? skippingUnaltered(search, home, unaltered) : search;
+/** `configured` gives a server's private values. Only a redactor without any can use `unaltered`. */
+export function createRedactor(
+  home: string,
+  env: Environment,
+  given: { configured: () => Secret[] } | { unaltered?: Unaltered } = {},
+): Redactor {
+  const hideHome = hiderOf(home);
+  // A server that was not contacted has said nothing in which to look for them.
+  const configured = lazy(() => ("configured" in given ? given.configured() : []));
+  const credentials = lazy(() => credentialsAmong(configured()));
+  const redactMessage = lazy(() =>
+    messageRedactor([...configured().filter(({ value }) => value !== home), ...inheritedSecrets(env)]),
+  );
+
+  const search = (text: string): string => hideHome(redactDefinitionText(text, credentials()));
+  const prose = "unaltered" in given && given.unaltered ? skippingUnaltered(search, home, given.unaltered) : search;
   const launch = (settings: Launch): Launch => redactLaunch(settings, hideHome);
   return {
     prose,
@@ -39,14 +50,7 @@ export function createRedactor(home: string, configured: Secret[], env: Environm
     label: remembering((text) =>
       hideHome(replaceSpans(text, isUrl(text) ? urlSpans(text) : [...embeddedUrlSpans(text), ...findTokens(text)])),
     ),
-    message(text) {
-      // Most servers and skills have nothing to report, and never need their secrets' encodings.
-      redactMessage ??= messageRedactor([
-        ...configured.filter(({ value }) => value !== home),
-        ...inheritedSecrets(env),
-      ]);
-      return hideHome(redactMessage(text));
-    },
+    message: (text) => hideHome(redactMessage()(text)),
     definition: ({ kind, body }) =>
       ({ kind, body: kind === "launch" ? launch(body) : redactJson(body, prose) }) as Definition,
   };

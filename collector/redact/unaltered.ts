@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
 import { VERSION } from "../../shared/version.ts";
 
@@ -16,8 +16,7 @@ export const skippingUnaltered =
   (redact: (text: string) => string, home: string, { before, now }: Unaltered) =>
   (text: string): string => {
     if (text.length < WORTH_REMEMBERING) return redact(text);
-    const redactor = JSON.stringify([VERSION, REDACTOR_VERSION, home]);
-    const key = createHash("sha256").update(redactor).update(text).digest("base64");
+    const key = hash("sha256", JSON.stringify([VERSION, REDACTOR_VERSION, home]) + text, "base64");
     const redacted = before.has(key) ? text : redact(text);
     if (redacted === text) now.add(key);
     return redacted;

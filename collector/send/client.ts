@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { gzipSync } from "node:zlib";
 import type * as z from "zod";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { DirectPost, Fetch } from "../../shared/fetch.ts";
@@ -111,6 +110,8 @@ export function createClient({
     if (text === undefined) return { headers };
     const typed = { ...headers, "content-type": "application/json" };
     if (!compress || text.length < COMPRESS_FROM_LENGTH) return { headers: typed, body: text };
+    // Loaded here, since a scan that goes to the built-in worker has no use for it.
+    const { gzipSync } = process.getBuiltinModule("node:zlib");
     return { headers: { ...typed, "content-encoding": "gzip" }, body: gzipSync(text) };
   }
 

@@ -1,5 +1,5 @@
 import { type Failure, type FailureCode, ok, type Result } from "../../shared/failure.ts";
-import { RefusalReceipt, type RefusedCall } from "../../shared/fleet.ts";
+import { RefusalReceipt, type RefusedCall } from "../../shared/refusal.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Reading } from "../../shared/snapshot.ts";
 import type { Redacted } from "../redact/index.ts";

@@ -1,10 +1,10 @@
 // What a worker has not taken yet: one file for each item, named so that they sort in the order of arrival.
-import { createHash, randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { type Failure, fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
-import { RefusedCall } from "../../shared/fleet.ts";
+import { RefusedCall } from "../../shared/refusal.ts";
 import { Observation, Snapshot } from "../../shared/snapshot.ts";
 import { makePrivateFolder, stateUnwritable, writePrivateFile } from "../state/files.ts";
 import { withLock } from "../state/lock.ts";
@@ -23,7 +23,7 @@ export type SpoolItem = z.infer<typeof SpoolItem>;
 
 const ITEM_NAME = /^(\d{12})-(snapshot|refusal)-([0-9a-f]{16})-[0-9a-f]{8}\.json$/;
 
-const shortHash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+const shortHash = (text: string): string => hash("sha256", text).slice(0, 16);
 const isMissing = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "ENOENT";
 
 /** Each worker has its own, so that nothing meant for one is given to another. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
 import { Fingerprint } from "../../shared/definition.ts";
@@ -9,16 +9,23 @@ import { readCache, writeIfChanged } from "./files.ts";
 const Entries = z.array(z.tuple([z.string(), Fingerprint]));
 const KEPT_ENTRIES = 2 * LIMITS.installationsPerSnapshot;
 
-const hash = (text: string): string => createHash("sha256").update(text).digest("hex");
-
 /** Only a key into the cache. The worker computes every fingerprint itself. */
-export const contentKey = ({ kind, definitions }: Observation): string => hash(JSON.stringify([kind, definitions]));
+export function contentKey({ kind, definitions }: Observation): string {
+  // Files' texts are nearly all of the bytes, and escaping them as JSON would take longer than hashing them.
+  const texts: string[] = [];
+  const outline = definitions.map((definition) => {
+    if (definition.kind !== "file" || !definition.body.text?.isWellFormed()) return definition;
+    texts.push(definition.body.text);
+    return { ...definition.body, text: definition.body.text.length };
+  });
+  return hash("sha256", JSON.stringify([kind, outline]) + texts.join(""));
+}
 
 /** What one worker called the definitions that it was sent, by `contentKey`, least recently used first. */
 export type ManifestCache = Map<string, string>;
 
 const cacheFile = (stateFolder: string, worker: string): string =>
-  join(stateFolder, "manifests", `${hash(worker).slice(0, 16)}.json`);
+  join(stateFolder, "manifests", `${hash("sha256", worker).slice(0, 16)}.json`);
 
 export const loadManifests = (stateFolder: string, worker: string): ManifestCache =>
   new Map(readCache(cacheFile(stateFolder, worker), Entries));

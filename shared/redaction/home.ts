@@ -1,3 +1,5 @@
+import { lazy } from "../collections.ts";
+
 /** A separator as written in a path, inside one or two levels of JSON, or in a URL. */
 const SEPARATOR = String.raw`(?:\\?/|\\{1,4}|%2[Ff]|%5[Cc])`;
 /** Not the tail of a longer path, a URL's host or a closing tag, though it may follow an escape such as `\n`. */
@@ -21,6 +23,12 @@ export function homeHider(home: string): (text: string) => string {
   const root = drive === undefined ? "" : `(?:${drive}(?::|%3A)|(?:/mnt)?/${drive})`;
   const flags = drive === undefined ? "u" : "iu";
   const mention = new RegExp(spellings(segments.at(-1) ?? ""), flags);
-  const pattern = new RegExp(PATH_START + root + path + SEGMENT_END, `g${flags}`);
-  return (text) => (mention.test(text) ? text.replace(pattern, "~") : text);
+  const pattern = lazy(() => new RegExp(PATH_START + root + path + SEGMENT_END, `g${flags}`));
+  const plainStart = drive === undefined ? `/${segments.join("/")}/` : undefined;
+  return (text) => {
+    // Most mentions are a plain path, and the pattern's classes of letters take milliseconds to compile.
+    const rest = plainStart !== undefined && text.startsWith(plainStart) ? text.slice(plainStart.length) : undefined;
+    if (rest !== undefined && !mention.test(rest)) return `~/${rest}`;
+    return mention.test(text) ? text.replace(pattern(), "~") : text;
+  };
 }

@@ -1,6 +1,6 @@
 import type { DefinitionKind, Item } from "../../shared/definition.ts";
 import type { Version } from "../../shared/installation.ts";
-import { type ObservationByManifest, Place } from "../../shared/snapshot.ts";
+import { type ObservationByManifest, placeOf } from "../../shared/snapshot.ts";
 import { subjectOf } from "../fingerprint/identity.ts";
 import { compareItems, type Difference, undo } from "./compare.ts";
 import type { Library } from "./library.ts";
@@ -136,7 +136,7 @@ export async function advance(
           findingsDigest: previous?.findingsDigest,
           installation: {
             // A scan knows more of the place than the proxy does, such as the line and the other agents.
-            ...Place.parse(known && seen.view.via === "live" ? known : seen),
+            ...placeOf(known && seen.view.via === "live" ? known : seen),
             id: seen.id,
             device: occasion.device,
             subject: known && !hasLaunch && seen.kind === "server" ? known.subject : subjectSeen(library, seen),

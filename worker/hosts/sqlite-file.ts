@@ -21,9 +21,15 @@ function builtInDriver(): Driver | undefined {
   }
 }
 
+async function optionalDriver(): Promise<Driver> {
+  // libsql asks for a diagnostic report to learn the C library, and a report looks up the name of every open socket's peer.
+  if (process.report) Object.assign(process.report, { excludeNetwork: true });
+  return (await import("libsql")).default as unknown as Driver;
+}
+
 async function loadDriver(): Promise<Driver> {
   try {
-    return builtInDriver() ?? ((await import("libsql")).default as unknown as Driver);
+    return builtInDriver() ?? (await optionalDriver());
   } catch (error) {
     const message = `This Node has no SQLite, and the optional package libsql did not load: ${messageOf(error)}`;
     const next = "Use Node 22.13 or later, reinstall with optional dependencies, or name a worker with --worker.";

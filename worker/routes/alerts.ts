@@ -5,14 +5,12 @@ import {
   AlertPage,
   MaintenanceReport,
   NewWebhook,
-  RefusalPage,
-  RefusalReceipt,
-  RefusedCall,
   Webhook,
   WebhookList,
   WebhookRequest,
   WebhookTest,
 } from "../../shared/fleet.ts";
+import { RefusalPage, RefusalReceipt, RefusedCall } from "../../shared/refusal.ts";
 import { deviceScope } from "../access/principal.ts";
 import { listAlerts } from "../fleet/alerts/alerts.ts";
 import { listRefusals, recordRefusal } from "../fleet/alerts/refusals.ts";

@@ -1,4 +1,4 @@
-import type { RefusedCall } from "../../../shared/fleet.ts";
+import type { RefusedCall } from "../../../shared/refusal.ts";
 import type { Deps } from "../../deps.ts";
 import { idOf } from "../../fingerprint/identity.ts";
 import { type Page, type PageQuery, pageOf } from "../../history/page.ts";

@@ -5,12 +5,11 @@ import {
   AlertPage,
   MaintenanceReport,
   NewWebhook,
-  RefusalPage,
-  type RefusedCall,
   Webhook,
   WebhookList,
   WebhookTest,
 } from "../../../../shared/fleet.ts";
+import { RefusalPage, type RefusedCall } from "../../../../shared/refusal.ts";
 import { fields } from "../../../../shared/tabular.ts";
 import { visible } from "../../../../shared/visible.ts";
 import { EXIT } from "../../../report/exit-code.ts";

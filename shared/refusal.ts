@@ -1,0 +1,29 @@
+import * as z from "zod";
+import { Fingerprint, Id, Name } from "./definition.ts";
+
+/** `POST /v1/refusals`: a call that the runtime proxy refused. It has no room for arguments or results. */
+export const RefusedCall = z
+  .strictObject({
+    /** Chosen by the collector and kept across retries, so that a retry adds nothing. */
+    id: Id,
+    /** A device's token overrides `id`. */
+    device: z.object({ id: Id, hostname: Name }),
+    /** The device's clock. */
+    at: z.iso.datetime(),
+    /** The server's name as configured. */
+    server: Name,
+    subject: Name.optional(),
+    tool: Name,
+    /** Of the tool's definition, if the server listed it. */
+    fingerprint: Fingerprint.optional(),
+    /** A code, such as `blocked`, `changed` or `finding`. */
+    reason: z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "must be a code of lower-case letters, digits and dashes"),
+    rule: Name.optional(),
+  })
+  .meta({ id: "RefusedCall" });
+export type RefusedCall = z.infer<typeof RefusedCall>;
+export const RefusalReceipt = z.object({ id: z.string() });
+export const RefusalPage = z.object({
+  refusals: z.array(z.object(RefusedCall.shape)),
+  nextCursor: z.string().nullable(),
+});
