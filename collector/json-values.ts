@@ -16,15 +16,17 @@ function endOfComment(text: string, start: number): number {
   return text[end] === "*" ? end + 1 : end;
 }
 
-/** Counts the commas and opening brackets of JSON, which may have comments, without parsing it. */
-export function hasMoreValuesThan(text: string, most: number): boolean {
-  if (text.length <= most) return false;
+/** Counts the commas and opening brackets of JSON, which may have comments, without parsing it. It stops past `most`. */
+export function countValues(text: string, { most = MOST_JSON_VALUES, onlyContainers = false } = {}): number {
   let count = 0;
   for (let at = 0; at < text.length && count <= most; at++) {
     const character = text[at];
     if (character === '"') at = endOfString(text, at);
     else if (character === "/") at = endOfComment(text, at);
-    else if (character === "," || character === "[" || character === "{") count++;
+    else if (character === "[" || character === "{" || (character === "," && !onlyContainers)) count++;
   }
-  return count > most;
+  return count;
 }
+
+export const hasMoreValuesThan = (text: string, most: number): boolean =>
+  text.length > most && countValues(text, { most }) > most;

@@ -2,10 +2,11 @@ import { type Definition, itemName } from "../../shared/definition.ts";
 import type { Failure } from "../../shared/failure.ts";
 import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { countValues } from "../json-values.ts";
 import { inMebibytes, limitExceeded } from "./limits.ts";
 
 /** A server's launch settings are stored with its listing, and count against the same limits. */
-const KEPT_FOR_LAUNCH = { definitions: 1, bytes: 64 * 1024 };
+const KEPT_FOR_LAUNCH = { definitions: 1, bytes: 64 * 1024, values: 10_000 };
 const QUOTED_NAME_LENGTH = 128;
 
 export type Rejection = {
@@ -29,19 +30,23 @@ const spent = (limit: string): Rejection => ({
 });
 
 export function createAllowance(): Allowance {
-  let { definitions, bytes } = KEPT_FOR_LAUNCH;
+  let { definitions, bytes, values } = KEPT_FOR_LAUNCH;
   return (definition) => {
     // Depth comes first: measuring the size of a deep enough value overflows the stack.
     if (isNestedDeeperThan(definition.body, LIMITS.jsonDepth)) {
       return leftOut(definition, `nested deeper than the limit of ${LIMITS.jsonDepth} levels`);
     }
-    const size = byteLength(JSON.stringify(definition));
+    const text = JSON.stringify(definition);
+    const size = byteLength(text);
     if (size > LIMITS.definitionBytes) return leftOut(definition, `over the limit of ${LIMITS.definitionBytes} bytes`);
     if (definitions >= LIMITS.definitionsPerInstallation) {
       return spent(`${LIMITS.definitionsPerInstallation} definitions`);
     }
     if (bytes + size > LIMITS.installationBytes)
       return spent(`${inMebibytes(LIMITS.installationBytes)} of definitions`);
+    const count = countValues(text);
+    if (values + count > LIMITS.requestValues) return spent(`${LIMITS.requestValues} JSON values`);
+    values += count;
     definitions += 1;
     bytes += size;
     return undefined;

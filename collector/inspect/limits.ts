@@ -1,5 +1,4 @@
 import { type Failure, failure } from "../../shared/failure.ts";
-import { MOST_JSON_VALUES } from "../json-values.ts";
 
 const MIB = 1024 * 1024;
 
@@ -9,6 +8,8 @@ export const STREAM_LIMITS = {
   noiseBytes: 16 * MIB,
   noiseLines: 100_000,
   serverRequests: 1_000,
+  /** A cursor, or the id of a request. Both are kept, and sent back. */
+  handleLength: 32_768,
   stderrLineBytes: 16_384,
   stderrLines: 1_000,
   quoteLength: 1_500,
@@ -25,9 +26,6 @@ export const limitExceeded = (message: string): Failure =>
 
 export const messageTooLarge = (): Failure =>
   limitExceeded(`The server sent a message over the limit of ${inMebibytes(STREAM_LIMITS.messageBytes)}.`);
-
-export const tooManyValues = (): Failure =>
-  limitExceeded(`The server sent a message over the limit of ${MOST_JSON_VALUES} values.`);
 
 /** Shortens a server's own words. Redaction knows a secret only when it is whole, so no word is cut through. */
 export function excerpt(text: string, length: number = STREAM_LIMITS.quoteLength): string {

@@ -4,7 +4,7 @@ import { canonicalJson, isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Allowance } from "./allowance.ts";
 import { describeError, fieldOf, METHOD_NOT_FOUND } from "./jsonrpc.ts";
-import { limitExceeded } from "./limits.ts";
+import { limitExceeded, STREAM_LIMITS } from "./limits.ts";
 import type { Session } from "./session.ts";
 
 export type List = {
@@ -68,9 +68,15 @@ export async function readPages(session: Pager, list: List, admit: Allowance): P
       else if (failures.length < NAMED_REJECTIONS) failures.push(rejection.failure);
     }
 
-    if (cursor === undefined) return finish();
+    // Left-out items are not counted against the allowance, so nothing else would stop pages that hold only such.
+    if (cursor === undefined || failures.length === NAMED_REJECTIONS) return finish();
     if (isLooping) return finish(mayBePastEnd ? undefined : listFailed(list, "repeats a cursor"));
     if (typeof cursor === "object") return finish(listFailed(list, "result has a cursor that is not text"));
+    if (`${cursor}`.length > STREAM_LIMITS.handleLength) {
+      return finish(
+        limitExceeded(`The server sent a cursor over the limit of ${STREAM_LIMITS.handleLength} characters.`),
+      );
+    }
     cursors.add(cursor);
   }
   return finish(limitExceeded(`The server's ${list.method} goes on past the limit of ${LIMITS.listPages} pages.`));

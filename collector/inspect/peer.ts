@@ -10,7 +10,8 @@ import type { Connection } from "./types.ts";
 export type Peer = {
   /** An error that the server answers with is a reply. A failure means that no answer came. */
   request(method: string, params?: JsonObject): Promise<Result<Reply>>;
-  notify(method: string): Promise<Result<void>>;
+  /** Resolves once it is delivered, or cannot be. */
+  notify(method: string): Promise<void>;
   /** How many notifications have said that `tools`, `prompts` or `resources` changed. */
   changesTo(capability: string): number;
   transport: Transport;
@@ -24,19 +25,18 @@ export type PeerOptions = Omit<TransportOptions, "onMessage" | "onEnd"> & {
 export const LIST_CHANGED = /^notifications\/(tools|prompts|resources)\/list_changed$/;
 
 export async function openPeer(connection: Connection, options: PeerOptions): Promise<Result<Peer>> {
-  const waiting = new Map<string, (outcome: Result<Reply>) => void>();
+  const waiting = new Map<string | symbol, (outcome: Result<Reply>) => void>();
   const changes = new Map<string, number>();
   let transport: Transport | undefined;
   let lastId = -1;
   let serverRequests = 0;
   let endedBy: Failure | undefined;
-  let onEnd: (reason: Failure) => void = () => {};
-  const ended = new Promise<Result<never>>((resolve) => {
-    onEnd = (reason) => {
-      endedBy ??= reason;
-      resolve(fail(endedBy));
-    };
-  });
+
+  // Racing each request against one promise of the end would keep every answer in memory until then.
+  function onEnd(reason: Failure): void {
+    endedBy ??= reason;
+    for (const settle of waiting.values()) settle(fail(endedBy));
+  }
   void options.givenUp.then((reason) =>
     onEnd({ ...reason, message: reason.message + (transport?.lastWords?.() ?? "") }),
   );
@@ -44,6 +44,8 @@ export async function openPeer(connection: Connection, options: PeerOptions): Pr
   function answer(request: JsonObject): void {
     if (++serverRequests > STREAM_LIMITS.serverRequests) {
       onEnd(limitExceeded(`The server made more than the limit of ${STREAM_LIMITS.serverRequests} requests.`));
+    } else if (idOf(request).length > STREAM_LIMITS.handleLength) {
+      onEnd(limitExceeded(`The server sent an id over the limit of ${STREAM_LIMITS.handleLength} characters.`));
     } else void transport?.send({ jsonrpc: "2.0", id: request.id, ...answerServer(request, options.client) });
   }
 
@@ -59,22 +61,25 @@ export async function openPeer(connection: Connection, options: PeerOptions): Pr
   const opened = await openTransport(connection, { ...options, onMessage, onEnd });
   if (!opened.ok) return opened;
   transport = opened.value;
-  const send = async (message: JsonObject): Promise<Result<void>> =>
-    endedBy ? fail(endedBy) : opened.value.send({ jsonrpc: "2.0", ...message });
+  const { send } = transport;
+
+  /** Sends a message and waits: for the reply if it has an id, and otherwise until it is delivered. */
+  function exchange(message: JsonObject): Promise<Result<Reply>> {
+    if (endedBy) return Promise.resolve(fail(endedBy));
+    const key = message.id === undefined ? Symbol() : idOf(message);
+    return new Promise<Result<Reply>>((resolve) => {
+      waiting.set(key, resolve);
+      void send({ jsonrpc: "2.0", ...message }).then((sent) => {
+        if (!sent.ok) resolve(sent);
+        else if (message.id === undefined) resolve(ok({ result: null }));
+      });
+    }).finally(() => waiting.delete(key));
+  }
 
   return ok({
     transport,
-    async request(method, params) {
-      const id = ++lastId;
-      const answered = new Promise<Result<Reply>>((resolve) => {
-        waiting.set(`${id}`, resolve);
-        void send({ id, method, params }).then((sent) => sent.ok || resolve(sent));
-      });
-      const outcome = await Promise.race([answered, ended]);
-      waiting.delete(`${id}`);
-      return outcome;
-    },
-    notify: (method) => Promise.race([send({ method }), ended]),
+    request: (method, params) => exchange({ id: ++lastId, method, params }),
+    notify: async (method) => void (await exchange({ method })),
     changesTo: (capability) => changes.get(capability) ?? 0,
   });
 }

@@ -10,6 +10,8 @@ import { type Call, callOf, ERROR, errorReply, MESSAGE_DEPTH, type Request, resp
 
 export type Agent = {
   send(message: JsonObject): void;
+  /** Whether so much waits for the agent to read it that more would only use up the memory. */
+  isBehind(): boolean;
   /** Puts a request of the proxy's own to the agent. Gives nothing once `signal` has withdrawn it. */
   ask(method: string, params: JsonObject, signal: AbortSignal): Promise<Reply | undefined>;
   /** Starts reading, and resolves when the agent has closed its end. */
@@ -29,7 +31,14 @@ const invalid = (id: unknown, why: string): JsonObject =>
     errorReply(ERROR.invalidRequest, `Invalid request: ${why}.`),
   );
 
-export function connectAgent(input: Readable, write: (text: string) => void): Agent {
+export type AgentStreams = {
+  input: Readable;
+  write(text: string): void;
+  /** How much has been written and not yet read. */
+  backlog?(): number;
+};
+
+export function connectAgent({ input, write, backlog = () => 0 }: AgentStreams): Agent {
   const questions = new Map<unknown, (reply: Reply) => void>();
   const ownPrefix = `${randomUUID()}-`;
   let asked = 0;
@@ -72,6 +81,7 @@ export function connectAgent(input: Readable, write: (text: string) => void): Ag
 
   return {
     send,
+    isBehind: () => backlog() > STREAM_LIMITS.messageBytes,
     ask(method, params, signal) {
       const id = ownPrefix + ++asked;
       return new Promise<Reply | undefined>((resolve) => {

@@ -1,11 +1,10 @@
-import type { Readable } from "node:stream";
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { ClientIdentity, InspectOptions } from "../inspect/types.ts";
 import { redactorFor, type ServerRedactor } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";
 import type { Sender } from "../send/snapshot.ts";
-import { connectAgent } from "./agent.ts";
+import { type AgentStreams, connectAgent } from "./agent.ts";
 import { createAnnouncer } from "./announcer.ts";
 import { createCatalog } from "./catalog.ts";
 import type { Entry } from "./entry.ts";
@@ -29,15 +28,14 @@ import { linkWorker } from "./worker-link.ts";
 
 export type ProxyOptions = Sender &
   Entry &
+  AgentStreams &
   Pick<InspectOptions, "network" | "bearerToken" | "sandbox"> & {
     flags: ProxyFlags;
     worker: WorkerClient;
     workerTimeoutSeconds: number;
     /** Made-up credentials that were put where the server can find them. A request that carries one is refused. */
     decoys?: string[];
-    /** The agent's messages, the answers to them, and the proxy's notes. */
-    input: Readable;
-    write(text: string): void;
+    /** For the proxy's notes. */
     log(text: string): void;
   };
 
@@ -65,7 +63,7 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
   const redacted = (failed: Result<never> & { ok: false }): Result<never> =>
     fail({ ...failed.failure, message: redactor().text(failed.failure.message) });
 
-  const agent = connectAgent(options.input, options.write);
+  const agent = connectAgent(options);
   const worker = linkWorker(options.worker, options.workerTimeoutSeconds, notes);
   const judge = createJudge({ found, secrets: () => secrets(), redactor, worker, sender: options, notes, isObserving });
   if (options.connection.transport === "stdio" && !isObserving && (await judge.isBlocked())) {

@@ -6,12 +6,23 @@ import { createAllowance } from "../inspect/allowance.ts";
 import { fieldOf, type Reply } from "../inspect/jsonrpc.ts";
 import { type List, type Reading, readPages } from "../inspect/pages.ts";
 import type { Catalog } from "./catalog.ts";
+import { objectAt } from "./messages.ts";
 import type { Session } from "./session.ts";
 import type { Upstream } from "./upstream.ts";
 import { within } from "./within.ts";
 
-/** One list as the server gave it, page by page. */
-export type Pages = { list: List; replies: Result<Reply>[]; reading: Reading; turn: number; afterCalls: number };
+/** What is kept of a page. Anything else in it could be padding, megabytes of it on each of a thousand pages. */
+type Page = { items: unknown[]; ttlMs: number; isPublic: boolean };
+
+/** One list as the server gave it. `first` is its whole answer to the first request. */
+export type Pages = {
+  list: List;
+  first: Result<Reply>;
+  pages: Page[];
+  reading: Reading;
+  turn: number;
+  afterCalls: number;
+};
 
 export type Lister = {
   /** Reads the first list, with the agent's `params`. Any other that is slow is left out, and recorded when it comes. */
@@ -31,9 +42,18 @@ const timedOut = fail(
 );
 
 /** Whether the server gave a list at all. If not, what it listed earlier still stands. */
-export function wasListed({ list, replies: [first] }: Pages): boolean {
-  const items = first?.ok ? fieldOf(first.value.result, list.field) : undefined;
+export function wasListed({ list, first }: Pages): boolean {
+  const items = first.ok ? fieldOf(first.value.result, list.field) : undefined;
   return items === null || Array.isArray(items);
+}
+
+function pageOf({ field }: List, reply: Result<Reply>): Page {
+  const { [field]: items, ttlMs, cacheScope } = objectAt(reply.ok && reply.value.result);
+  return {
+    items: Array.isArray(items) ? items : [],
+    ttlMs: Number.isSafeInteger(ttlMs) ? Math.max(0, Number(ttlMs)) : 0,
+    isPublic: cacheScope === "public",
+  };
 }
 
 export function createLister(upstream: Upstream, session: Session, catalog: Catalog): Lister {
@@ -43,19 +63,21 @@ export function createLister(upstream: Upstream, session: Session, catalog: Cata
 
   async function readOnce(list: List, given: JsonObject): Promise<Pages> {
     const [turn, afterCalls, deadline] = [++turns, session.calls, performance.now() + LIST_TIMEOUT_MS];
-    const replies: Result<Reply>[] = [];
+    const pages: Page[] = [];
+    let first: Result<Reply> | undefined;
     async function request(method: string, page: JsonObject = {}): Promise<Result<Reply>> {
       const id = upstream.nextId();
       const params = { ...(session.envelope && { _meta: session.envelope }), ...given, ...page };
       const forwarded = upstream.forward({ jsonrpc: "2.0", id, method, params });
       const reply = await within(deadline - performance.now(), forwarded);
       if (reply === undefined) upstream.abandon(id);
-      replies.push(reply ?? timedOut);
+      first ??= reply ?? timedOut;
+      pages.push(pageOf(list, reply ?? timedOut));
       return reply ?? timedOut;
     }
     const handshake = { capabilities: session.serverCapabilities };
     const reading = await readPages({ request, handshake }, list, createAllowance());
-    return { list, replies, reading, turn, afterCalls };
+    return { list, first: first ?? timedOut, pages, reading, turn, afterCalls };
   }
 
   /** Servers often add tools just after the handshake. Those belong to the first listing, and are no change to it. */

@@ -2,6 +2,7 @@
 import { fail, failure, messageOf } from "../../shared/failure.ts";
 import { isNestedDeeperThan } from "../../shared/json.ts";
 import { fieldOf, type Reply } from "../inspect/jsonrpc.ts";
+import { STREAM_LIMITS } from "../inspect/limits.ts";
 import { LISTS } from "../inspect/lists.ts";
 import { LIST_CHANGED } from "../inspect/peer.ts";
 import type { Agent, AgentHandlers } from "./agent.ts";
@@ -139,14 +140,15 @@ export function createRelay(guard: Guard, agent: Agent, upstream: Upstream): Rel
     const changed = call.id === undefined ? LIST_CHANGED.exec(call.method)?.[1] : undefined;
     const isSilenced = catalog.isBlocked() && !guard.isObserving && call.method !== "ping";
     if (changed) onListChanged(changed, call);
-    else if (isNestedDeeperThan(call, MESSAGE_DEPTH)) refuse(call);
+    else if (agent.isBehind() || isNestedDeeperThan(call, MESSAGE_DEPTH)) refuse(call);
     else if (call.method === "notifications/subscriptions/acknowledged") agent.send(announcer.acknowledgement(call));
     else if (isSilenced) refuse(call);
     else agent.send(call);
   }
 
   function refuse({ id }: Call): void {
-    if (id !== undefined) void upstream.send(responseTo(id, errorReply(ERROR.invalidRequest, REFUSED)));
+    if (id === undefined || `${id}`.length > STREAM_LIMITS.handleLength) return;
+    void upstream.send(responseTo(id, errorReply(ERROR.invalidRequest, REFUSED)));
   }
 
   return {

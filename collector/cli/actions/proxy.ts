@@ -43,6 +43,7 @@ export const proxy: Action<ProxyFlags & { command: string[] }> = async (context,
     workerTimeoutSeconds: flags.workerTimeout ?? WORKER_TIMEOUT_SECONDS[choice.value.kind],
     input: process.stdin,
     write: context.stdout.write,
+    backlog: () => process.stdout.writableLength,
     log: context.stderr.write,
   }).finally(() => Promise.all([network.close(), worker.close()]));
   return ran.ok ? ok(EXIT.clean) : ran;

@@ -1,9 +1,7 @@
 import { createParser, type ParserCallbacks } from "eventsource-parser";
-import type { JsonObject } from "../../../shared/json.ts";
-import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../json-values.ts";
+import { textWithin } from "../../../shared/body.ts";
 import { NetworkError } from "../../network/errors.ts";
-import { parseMessages } from "../jsonrpc.ts";
-import { messageTooLarge, STREAM_LIMITS, tooManyValues } from "../limits.ts";
+import { messageTooLarge, STREAM_LIMITS } from "../limits.ts";
 
 export const isEventStream = (response: Response): boolean =>
   response.headers.get("content-type")?.toLowerCase().startsWith("text/event-stream") ?? false;
@@ -11,41 +9,14 @@ export const isEventStream = (response: Response): boolean =>
 /** Frees the connection of a response whose body is of no use. */
 export const discard = (response: Response): void => void response.body?.cancel().catch(() => {});
 
-/** Feeds a body to `take` until it ends or `take` returns false. Throws as `fetch` does. */
-async function consume(response: Response, take: (text: string, bytes: number) => boolean): Promise<void> {
-  const reader = response.body?.getReader();
-  if (!reader) return;
-  const decoder = new TextDecoder();
-  try {
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-      if (!take(decoder.decode(chunk.value, { stream: true }), chunk.value.length)) return;
-    }
-  } finally {
-    reader.cancel().catch(() => {});
-  }
-}
+const tooLarge = (): NetworkError => new NetworkError(messageTooLarge());
 
-function assertWithinLimit(bytes: number): void {
-  if (bytes > STREAM_LIMITS.messageBytes) throw new NetworkError(messageTooLarge());
-}
-
-/** The limit counts decompressed bytes, so a small download cannot unpack into a flood. */
+/** The limit counts decompressed bytes, so a small download cannot unpack into a flood. Throws as `fetch` does. */
 export async function readText(response: Response): Promise<string> {
-  let whole = "";
-  let total = 0;
-  await consume(response, (text, bytes) => {
-    total += bytes;
-    assertWithinLimit(total);
-    whole += text;
-    return true;
-  });
-  return whole;
-}
-
-/** A lasting connection carries tools' results, which can honestly be tables of any size. Throws as `fetch` does. */
-export function messagesIn(text: string, isLongLived = false): JsonObject[] {
-  if (!isLongLived && hasMoreValuesThan(text, MOST_JSON_VALUES)) throw new NetworkError(tooManyValues());
-  return parseMessages(text);
+  const text = await textWithin(response.body, STREAM_LIMITS.messageBytes);
+  if (text !== undefined) return text;
+  discard(response);
+  throw tooLarge();
 }
 
 export type EventHandlers = Pick<ParserCallbacks, "onRetry"> & {
@@ -62,10 +33,12 @@ export async function readEvents(response: Response, { onEvent, onRetry, isFinis
       onEvent(event);
     },
   });
-  await consume(response, (text, bytes) => {
-    sinceLastEvent += bytes;
-    assertWithinLimit(sinceLastEvent);
-    parser.feed(text);
-    return !isFinished?.();
-  });
+  const decoder = new TextDecoder();
+  // Leaving the loop, by a throw too, cancels the body.
+  for await (const chunk of response.body ?? []) {
+    sinceLastEvent += chunk.length;
+    if (sinceLastEvent > STREAM_LIMITS.messageBytes) throw tooLarge();
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    if (isFinished?.()) return;
+  }
 }

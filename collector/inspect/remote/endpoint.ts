@@ -1,6 +1,8 @@
 import { unescape as percentDecode } from "node:querystring";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { explainNetworkError } from "../../network/errors.ts";
+import type { JsonObject } from "../../../shared/json.ts";
+import { explainNetworkError, NetworkError } from "../../network/errors.ts";
+import { createReader } from "../reader.ts";
 import type { TransportOptions } from "../transport.ts";
 import type { RemoteConnection } from "../types.ts";
 import { explainStatus } from "./status.ts";
@@ -13,6 +15,8 @@ export type Endpoint = {
   secrets: string[];
   /** Throws as `fetch` does. Unless the call has a signal of its own, `hangUp` aborts it. */
   call(call: Call): Promise<Response>;
+  /** The messages in a body or an event. Throws as `fetch` does. */
+  messagesIn(text: string): JsonObject[];
   explain(response: Response): Failure;
   /** Runs calls and reads their bodies, and turns what the network throws into a failure. */
   attempt(work: () => Promise<Result<void>>): Promise<Result<void>>;
@@ -71,11 +75,17 @@ export async function openEndpoint(connection: RemoteConnection, options: Transp
   const { origin, pathname, search } = parsed.value;
   const url = origin + pathname + search;
   const open = new AbortController();
+  const reader = createReader(options.isLongLived);
   return ok({
     url,
     secrets: credentials ? [credentials[1]] : [],
     call: ({ url: to = url, headers: own, signal = open.signal, ...init }) =>
       options.network.fetch(to, { ...init, signal, headers: { ...Object.fromEntries(headers.value), ...own } }),
+    messagesIn(text) {
+      const messages = reader.read(text);
+      if (messages.ok) return messages.value;
+      throw new NetworkError(messages.failure);
+    },
     explain: (response) => explainStatus(response, url, headers.value.has("authorization")),
     attempt: (work) => work().catch((error) => fail(explainNetworkError(error, url))),
     hungUp: open.signal,

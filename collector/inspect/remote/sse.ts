@@ -2,7 +2,7 @@ import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { NetworkError } from "../../network/errors.ts";
 import { stringifyExactly } from "../exact-json.ts";
 import type { Transport, TransportOptions } from "../transport.ts";
-import { discard, isEventStream, messagesIn, readEvents } from "./body.ts";
+import { discard, isEventStream, readEvents } from "./body.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { notMcp } from "./status.ts";
 
@@ -20,7 +20,7 @@ function postingUrl(named: string, url: string): string {
 }
 
 /** The transport of revision 2024-11-05: one event stream, whose first event says where to post messages. */
-export function openSse(endpoint: Endpoint, { onMessage, onEnd, isLongLived }: TransportOptions): Transport {
+export function openSse(endpoint: Endpoint, { onMessage, onEnd }: TransportOptions): Transport {
   async function listen(onNamed: (url: string) => void): Promise<Result<void>> {
     const response = await endpoint.call({ method: "GET", headers: { accept: "text/event-stream" } });
     if (!response.ok || !isEventStream(response)) {
@@ -30,7 +30,7 @@ export function openSse(endpoint: Endpoint, { onMessage, onEnd, isLongLived }: T
     await readEvents(response, {
       onEvent({ event, data }) {
         if (event === "endpoint") onNamed(postingUrl(data, endpoint.url));
-        else for (const message of messagesIn(data, isLongLived)) onMessage(message);
+        else for (const message of endpoint.messagesIn(data)) onMessage(message);
       },
     });
     return ok(undefined);

@@ -5,7 +5,7 @@ import { timeoutSignal } from "../../network/deadline.ts";
 import { stringifyExactly } from "../exact-json.ts";
 import { fieldOf, isReplyTo, isRequest, METHOD_NOT_FOUND } from "../jsonrpc.ts";
 import type { SendOptions, Transport, TransportOptions } from "../transport.ts";
-import { discard, isEventStream, messagesIn, readEvents, readText } from "./body.ts";
+import { discard, isEventStream, readEvents, readText } from "./body.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { headerValue, routingHeaders } from "./headers.ts";
 import { notMcp } from "./status.ts";
@@ -28,7 +28,7 @@ export function openStreamable(endpoint: Endpoint, { onMessage, isLongLived }: T
 
   /** Passes messages on, and says whether the answer to `request` was among them. */
   function deliver(text: string, request?: JsonObject): boolean {
-    const messages = messagesIn(text, isLongLived);
+    const messages = endpoint.messagesIn(text);
     const reply = request && messages.find((message) => isReplyTo(request, message));
     const revision = request?.method === "initialize" && fieldOf(reply, "result", "protocolVersion");
     if (typeof revision === "string") session["mcp-protocol-version"] = headerValue(revision);
@@ -90,7 +90,7 @@ export function openStreamable(endpoint: Endpoint, { onMessage, isLongLived }: T
 
   async function readRefusal(response: Response, request: JsonObject): Promise<Result<void>> {
     const mayExplain = isRequest(request) && CARRIES_RPC_ERROR.includes(response.status);
-    const [message] = mayExplain ? messagesIn(await readText(response)) : [];
+    const [message] = mayExplain ? endpoint.messagesIn(await readText(response)) : [];
     if (!mayExplain) discard(response);
     const hasLapsed = response.status === 404 && fieldOf(message, "error", "code") !== METHOD_NOT_FOUND;
     if (isLongLived && hasLapsed && session["mcp-session-id"]) return fail(sessionExpired());

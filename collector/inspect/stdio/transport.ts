@@ -1,10 +1,9 @@
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Failure, failure, ok, type Result } from "../../../shared/failure.ts";
-import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../json-values.ts";
 import { stringifyExactly } from "../exact-json.ts";
-import { parseMessages } from "../jsonrpc.ts";
-import { inMebibytes, limitExceeded, messageTooLarge, STREAM_LIMITS, tooManyValues } from "../limits.ts";
+import { messageTooLarge, STREAM_LIMITS } from "../limits.ts";
+import { createReader } from "../reader.ts";
 import type { Transport, TransportOptions } from "../transport.ts";
 import type { StdioConnection } from "../types.ts";
 import { resolveCommand } from "./command.ts";
@@ -23,9 +22,6 @@ const serverExited = ({ code, signal }: Exit, lastWords: string): Failure =>
     "Run its command in a terminal to see what it needs, or remove the entry.",
   );
 
-const tooNoisy = (limit: string): Failure =>
-  limitExceeded(`The server wrote more than the limit of ${limit} of output that is not JSON-RPC.`);
-
 /** Node reads megabytes from a full pipe before it looks at another, so a flood would use up the others' deadlines. */
 function takeTurns(stream: Readable): void {
   stream.on("data", () => {
@@ -41,7 +37,7 @@ export async function openStdio(connection: StdioConnection, options: TransportO
   if (!started.ok) return started;
   const server = started.value;
   const lastWords = watchStderr(server.stderr, options.onStderr, options.isLongLived);
-  const noise = { lines: 0, blankLines: 0, bytes: 0 };
+  const reader = createReader(options.isLongLived);
   for (const stream of options.isLongLived ? [server.stderr] : [server.stdout, server.stderr]) takeTurns(stream);
 
   function refuse(reason: Failure): void {
@@ -50,19 +46,9 @@ export async function openStdio(connection: StdioConnection, options: TransportO
   }
 
   function onLine(line: string): void {
-    if (!options.isLongLived && hasMoreValuesThan(line, MOST_JSON_VALUES)) {
-      refuse(tooManyValues());
-      return;
-    }
-    const messages = parseMessages(line);
-    for (const message of messages) options.onMessage(message);
-    if (messages.length > 0) return;
-    noise[line.trim() === "" ? "blankLines" : "lines"] += 1;
-    noise.bytes += Buffer.byteLength(line) + 1;
-    if (options.isLongLived) return;
-    const { noiseBytes, noiseLines } = STREAM_LIMITS;
-    if (noise.bytes > noiseBytes) refuse(tooNoisy(inMebibytes(noiseBytes)));
-    else if (noise.lines + noise.blankLines > noiseLines) refuse(tooNoisy(`${noiseLines} lines`));
+    const messages = reader.read(line);
+    if (!messages.ok) refuse(messages.failure);
+    else for (const message of messages.value) options.onMessage(message);
   }
   readLines(server.stdout, {
     maxBytes: STREAM_LIMITS.messageBytes,
@@ -84,7 +70,9 @@ export async function openStdio(connection: StdioConnection, options: TransportO
     close: server.stop,
     secrets: inheritedSecrets(options.machine, options.client),
     diagnostics: () =>
-      noise.lines === 0 ? [] : [`Lines on standard output that were not JSON-RPC and were skipped: ${noise.lines}.`],
+      reader.skipped() === 0
+        ? []
+        : [`Lines on standard output that were not JSON-RPC and were skipped: ${reader.skipped()}.`],
     lastWords,
   });
 }

@@ -34,20 +34,18 @@ export function shownOf({ catalog, policy }: Pick<Guard, "catalog" | "policy">, 
 const toolName = (tool: unknown): string => String(fieldOf(tool, "name"));
 
 /** A list that lacks something must not be cached, or an approval would wait for the cache to expire. */
-function cacheHints(request: Request, { replies }: Pages, isWhole: boolean): JsonObject {
+function cacheHints(request: Request, { pages }: Pages, isWhole: boolean): JsonObject {
   if (!isModern(request)) return {};
-  const pages = replies.map((reply) => objectAt(reply.ok && reply.value.result));
-  const ttls = pages.map(({ ttlMs }) => (Number.isSafeInteger(ttlMs) ? Math.max(0, Number(ttlMs)) : 0));
-  const isPublic = isWhole && pages.every(({ cacheScope }) => cacheScope === "public");
-  return { ttlMs: isWhole ? Math.min(...ttls) : 0, cacheScope: isPublic ? "public" : "private" };
+  if (!isWhole) return { ttlMs: 0, cacheScope: "private" };
+  const cacheScope = pages.every(({ isPublic }) => isPublic) ? "public" : "private";
+  return { ttlMs: Math.min(...pages.map(({ ttlMs }) => ttlMs)), cacheScope };
 }
 
 /** With everything that was read, past the limits or not. */
-const unfiltered = ({ list, replies }: Pages): unknown[] =>
-  replies.flatMap((reply) => (reply.ok ? (fieldOf(reply.value.result, list.field) ?? []) : []));
+const unfiltered = ({ pages }: Pages): unknown[] => pages.flatMap(({ items }) => items);
 
-async function notAList(guard: Guard, request: Request, { replies: [first], reading }: Pages): Promise<Reply> {
-  if (first && (!first.ok || first.value.error || guard.isObserving)) return checkedReply(guard, request, first);
+async function notAList(guard: Guard, request: Request, { first, reading }: Pages): Promise<Reply> {
+  if (!first.ok || first.value.error || guard.isObserving) return checkedReply(guard, request, first);
   for (const reason of reading.failures) guard.notes.problem(reason);
   return refusal(request, ANSWER_WITHHELD);
 }

@@ -117,6 +117,24 @@ test.each(["application/json", "text/event-stream"])("a %s body of countless tin
   expect(codesOf(await inspect(remote(url)))).toEqual(["limit-exceeded"]);
 });
 
+test("countless events that are not JSON-RPC are refused, and not read until the deadline", async () => {
+  const { url } = await listen((_, response) =>
+    response.writeHead(200, EVENT_STREAM).write("data: x\n\n".repeat(100_001)),
+  );
+  expect(codesOf(await inspect(remote(url)))).toEqual(["limit-exceeded"]);
+});
+
+test("pages that hold only what is past a limit are not followed to their end", async () => {
+  const deep = JSON.parse(`${"[".repeat(70)}${"]".repeat(70)}`);
+  const { url, requests } = await listen((request, response) => {
+    if (!request.body.includes("tools/list")) return mcpHandler()(request, response);
+    const { id } = JSON.parse(request.body);
+    sendJson(response, { jsonrpc: "2.0", id, result: { tools: [deep], nextCursor: `${id}` } });
+  });
+  expect((await inspect(remote(url))).complete).not.toContain("tool");
+  expect(requests.filter(({ body }) => body.includes("tools/list"))).toHaveLength(5);
+});
+
 test.each(["http", "sse"])(
   "a stream over %s that only keeps itself alive runs into the deadline",
   async (transport) => {

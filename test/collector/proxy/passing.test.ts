@@ -193,3 +193,23 @@ test("when a local server dies, its last words reach the log without its secrets
   expect(agent.log + failure.message).not.toContain(secret);
   expect(agent.wire()).not.toContain("Dying");
 });
+
+test("a long table passes, but an answer of countless lists is refused before it is parsed", async () => {
+  const server = await mockServer(undefined, {
+    "acme/table": ({ cell }, { id, emit }) =>
+      emit(`{"jsonrpc":"2.0","id":${id},"result":[${`${cell},`.repeat(1_000_001)}0]}`),
+  });
+  const agent = await connect(await workplace(), server);
+  expect((await agent.request("acme/table", { cell: "0" })).result).toHaveLength(1_000_002);
+  expect((await agent.request("acme/table", { cell: "[]" })).error.message).toContain("(limit-exceeded)");
+  expect(agent.log).toContain("limit of 1000000 lists and objects");
+});
+
+test("an agent that has fallen far behind gets its answers, and nothing that the server says unasked", async () => {
+  const server = await mockServer(undefined, {
+    "acme/chatty": (_, { emit }) => emit({ method: "notifications/message" }) && {},
+  });
+  const agent = await connect(await workplace(), server, { backlog: () => 2 ** 25 });
+  expect((await agent.request("acme/chatty")).result).toEqual({});
+  expect(agent.wire()).not.toContain("notifications/message");
+});

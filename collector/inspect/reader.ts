@@ -1,0 +1,39 @@
+import { fail, ok, type Result } from "../../shared/failure.ts";
+import type { JsonObject } from "../../shared/json.ts";
+import { countValues, MOST_JSON_VALUES } from "../json-values.ts";
+import { parseMessages } from "./jsonrpc.ts";
+import { inMebibytes, limitExceeded, STREAM_LIMITS } from "./limits.ts";
+
+/** Turns the lines, events or bodies of one connection into messages, within the limits. */
+export type Reader = {
+  read(text: string): Result<JsonObject[]>;
+  /** How many texts were neither blank nor JSON-RPC. */
+  skipped(): number;
+};
+
+const tooNoisy = (limit: string): Result<never> =>
+  fail(limitExceeded(`The server wrote more than the limit of ${limit} of output that is not JSON-RPC.`));
+
+/**
+ * A lasting connection carries tools' results, which can honestly be long tables. There only lists and objects count,
+ * which are what costs memory, and noise is not added up over the days.
+ */
+export function createReader(isLongLived = false): Reader {
+  const noise = { lines: 0, blankLines: 0, bytes: 0 };
+  const { noiseBytes, noiseLines } = STREAM_LIMITS;
+  return {
+    skipped: () => noise.lines,
+    read(text) {
+      if (text.length > MOST_JSON_VALUES && countValues(text, { onlyContainers: isLongLived }) > MOST_JSON_VALUES) {
+        const counted = isLongLived ? "lists and objects" : "values";
+        return fail(limitExceeded(`The server sent a message over the limit of ${MOST_JSON_VALUES} ${counted}.`));
+      }
+      const messages = parseMessages(text);
+      if (messages.length > 0 || isLongLived) return ok(messages);
+      noise[text.trim() === "" ? "blankLines" : "lines"] += 1;
+      noise.bytes += Buffer.byteLength(text) + 1;
+      if (noise.bytes > noiseBytes) return tooNoisy(inMebibytes(noiseBytes));
+      return noise.lines + noise.blankLines > noiseLines ? tooNoisy(`${noiseLines} lines`) : ok([]);
+    },
+  };
+}
