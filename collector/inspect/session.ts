@@ -3,7 +3,7 @@ import { DEFAULT_CLIENT } from "./client.ts";
 import { type Handshake, shakeHands } from "./handshake.ts";
 import { openPeer, type Peer } from "./peer.ts";
 import type { Transport } from "./transport.ts";
-import type { Connection, InspectOptions, Listing } from "./types.ts";
+import type { BearerTokenLookup, Connection, InspectOptions, Listing } from "./types.ts";
 
 /** A server that has agreed on a revision. Requests are written alike in all of them. */
 export type Session = Pick<Peer, "request" | "changesTo"> & { handshake: Handshake; secrets(): string[] };
@@ -72,8 +72,9 @@ export async function withSession<T>(
   const client = options.client ?? DEFAULT_CLIENT;
   const transports: Transport[] = [];
   const { givenUp, cancel } = startDeadline(options);
-  const bearerToken = async (url: string): Promise<string | undefined> =>
-    Promise.race([options.bearerToken?.(url), givenUp.then(() => undefined)]);
+  const { bearerToken: lookUp } = options;
+  const bearerToken: BearerTokenLookup | undefined =
+    lookUp && ((url, refused) => Promise.race([lookUp(url, refused), givenUp.then(fail)]));
 
   async function connect(to: Connection): Promise<Result<Session>> {
     if (options.signal?.aborted) return fail(interrupted());

@@ -12,7 +12,7 @@ export type Transport = {
   send(message: JsonObject, options?: SendOptions): Promise<Result<void>>;
   /** Resolves once a local server's processes have ended, or a remote server's session. */
   close(): Promise<void>;
-  /** Credentials that the server was given beyond those in the connection. */
+  /** Credentials that the server was given beyond those in the connection. It grows when a token is renewed. */
   secrets: string[];
   diagnostics?(): string[];
   /** The end of a local server's standard error, as a sentence to add to a failure. Empty if there is none. */

@@ -1,5 +1,5 @@
 import type { Definition, DefinitionKind } from "../../shared/definition.ts";
-import type { Failure } from "../../shared/failure.ts";
+import type { Failure, Result } from "../../shared/failure.ts";
 import type { Machine } from "../machine.ts";
 import type { Network } from "../network/index.ts";
 import type { Command } from "./stdio/command.ts";
@@ -27,8 +27,8 @@ export type ClientIdentity = {
   inheritsEnvironment: boolean;
 };
 
-/** The access token that was issued for a server's URL, if there is one. */
-export type BearerTokenLookup = (url: string) => Promise<string | undefined>;
+/** The access token that was issued for a server's URL, if there is one. `refused` is one that it has turned down. */
+export type BearerTokenLookup = (url: string, refused?: string) => Promise<Result<string | undefined>>;
 
 /** Turns a command into one that runs it confined. */
 export type Sandbox = (command: Command) => Command;

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { fail, ok, type Result } from "../../shared/failure.ts";
-import { readCache, stateUnwritable, writePrivateFile } from "../state/files.ts";
+import { ok, type Result } from "../../shared/failure.ts";
+import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
 import { bindingOf } from "./binding.ts";
 
 const Login = z.object({
@@ -23,23 +23,19 @@ const Login = z.object({
 export type Login = z.infer<typeof Login>;
 
 /** One file for each server, so that concurrent scans do not overwrite each other's. Named by hash: URLs hold secrets. */
-const fileFor = (stateFolder: string, url: string): string =>
+export const loginFile = (stateFolder: string, url: string): string =>
   join(stateFolder, "logins", `${createHash("sha256").update(bindingOf(url)).digest("hex")}.json`);
 
 export const readLogin = (stateFolder: string, url: string): Login | undefined =>
-  readCache(fileFor(stateFolder, url), Login);
+  readCache(loginFile(stateFolder, url), Login);
 
 export const saveLogin = (stateFolder: string, url: string, login: Login): Result<void> =>
-  writePrivateFile(fileFor(stateFolder, url), JSON.stringify(Login.parse(login)));
+  writePrivateFile(loginFile(stateFolder, url), JSON.stringify(Login.parse(login)));
 
 /** Forgets the tokens that `login` stored for a URL, and says whether there were any. */
 export function logout(stateFolder: string, url: string): Result<boolean> {
-  if (!URL.canParse(url) || !readLogin(stateFolder, url)) return ok(false);
-  const file = fileFor(stateFolder, url);
-  try {
-    rmSync(file);
-    return ok(true);
-  } catch (error) {
-    return fail(stateUnwritable(file, error));
-  }
+  const file = URL.canParse(url) ? loginFile(stateFolder, url) : undefined;
+  if (file === undefined || !existsSync(file)) return ok(false);
+  const removed = removeAll([file]);
+  return removed.ok ? ok(true) : removed;
 }

@@ -32,14 +32,11 @@ export type UpstreamOptions = Omit<TransportOptions, "onMessage" | "onEnd"> & {
 type Link = { transport: Transport; isSpent: boolean };
 type Waiting = { settle(outcome: Result<Reply>): void; link?: Link; abort?: AbortController };
 
-/** The server did not act on the message, so it can be sent again with a fresh token or session. */
-const RENEWABLE = ["sign-in-required", "session-expired"];
-
 export const abandoned = (): Failure => failure("cancelled", "The request was given up.", "Send it again.");
 
 export async function openUpstream(first: Connection, options: UpstreamOptions): Promise<Result<Upstream>> {
   const waiting = new Map<string, Waiting>();
-  const secrets = new Set<string>();
+  const secrets: Transport["secrets"][] = [];
   const isLocal = first.transport === "stdio";
   let connection = first;
   let lastId = randomInt(2 ** 29, 2 ** 30);
@@ -63,7 +60,7 @@ export async function openUpstream(first: Connection, options: UpstreamOptions):
     };
     const opened = await openTransport(connection, { ...options, isLongLived: true, onMessage, onEnd });
     if (!opened.ok) return opened;
-    for (const secret of opened.value.secrets) secrets.add(secret);
+    secrets.push(opened.value.secrets);
     own = { transport: opened.value, isSpent: false };
     return ok(own);
   }
@@ -124,7 +121,8 @@ export async function openUpstream(first: Connection, options: UpstreamOptions):
     if (!ready.ok) return ready;
     const used = link;
     let outcome = await exchange(request, used, headers);
-    if (!outcome.ok && RENEWABLE.includes(outcome.failure.code) && (await renew(used)).ok) {
+    // The server did not act on the message, so it can be sent again in a new session.
+    if (!outcome.ok && outcome.failure.code === "session-expired" && (await renew(used)).ok) {
       outcome = await exchange(request, link, headers);
     }
     // Configs often name the wrong one of the two remote transports, or none, and agents then try the other.
@@ -150,7 +148,7 @@ export async function openUpstream(first: Connection, options: UpstreamOptions):
     forward: (request, headers) => (isLocal ? exchange(request, link) : forwardRemotely(request, headers)),
     nextId: () => ++lastId,
     send: (message) => link.transport.send(message),
-    secrets: () => [...secrets],
+    secrets: () => [...new Set(secrets.flat())],
     close() {
       endedBy ??= abandoned();
       for (const id of [...waiting.keys()]) abandon(id);

@@ -5,7 +5,8 @@ import { explainNetworkError, NetworkError } from "../../network/errors.ts";
 import { createReader } from "../reader.ts";
 import type { TransportOptions } from "../transport.ts";
 import type { RemoteConnection } from "../types.ts";
-import { explainStatus } from "./status.ts";
+import { discard } from "./body.ts";
+import { explainStatus, wantsSignIn } from "./status.ts";
 
 type Call = { method: string; headers: Record<string, string>; body?: string; url?: string; signal?: AbortSignal };
 
@@ -52,41 +53,68 @@ function toHeaders(entries: [string, string][]): Result<Headers> {
   return ok(headers);
 }
 
-async function credentialsFor(url: URL, options: TransportOptions): Promise<[string, string] | undefined> {
-  // `fetch` refuses a URL that holds credentials.
-  if (url.username || url.password) {
-    return ["Basic", Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString("base64")];
-  }
-  const token = await options.bearerToken?.(url.href);
-  return token ? ["Bearer", token] : undefined;
-}
+/** `fetch` refuses a URL that holds credentials, so they go in a header. */
+const basicCredentials = ({ username, password }: URL): string | undefined =>
+  username || password ? Buffer.from(percentDecode(`${username}:${password}`)).toString("base64") : undefined;
 
 export async function openEndpoint(connection: RemoteConnection, options: TransportOptions): Promise<Result<Endpoint>> {
   const parsed = parseServerUrl(connection.url);
   if (!parsed.ok) return parsed;
-  const configured = Object.entries(connection.headers);
-  const hasOwn = configured.some(([name]) => name.toLowerCase() === "authorization");
-  const credentials = hasOwn ? undefined : await credentialsFor(parsed.value, options);
-  if (credentials) configured.push(["Authorization", credentials.join(" ")]);
   const userAgent = `${options.client.name}/${options.client.version}`.replace(/[^ -~]/g, "");
-  const headers = toHeaders([["User-Agent", userAgent], ...configured]);
-  if (!headers.ok) return headers;
+  const configured = toHeaders([["User-Agent", userAgent], ...Object.entries(connection.headers)]);
+  if (!configured.ok) return configured;
 
+  const headers = configured.value;
   const { origin, pathname, search } = parsed.value;
   const url = origin + pathname + search;
+  const secrets: string[] = [];
+  const basic = headers.has("authorization") ? undefined : basicCredentials(parsed.value);
+  if (basic) {
+    headers.set("authorization", `Basic ${basic}`);
+    secrets.push(basic);
+  }
+  const lookUp = headers.has("authorization") ? undefined : options.bearerToken;
+  let token: string | undefined;
+
+  async function takeToken(refused?: string): Promise<Result<void>> {
+    const found = (await lookUp?.(url, refused)) ?? ok(undefined);
+    if (!found.ok) return found;
+    if (!found.value || found.value === token) return ok(undefined);
+    secrets.push(found.value);
+    const header = toHeaders([["Authorization", `Bearer ${found.value}`]]);
+    if (!header.ok) return header;
+    token = found.value;
+    headers.set("authorization", `Bearer ${token}`);
+    return ok(undefined);
+  }
+
   const open = new AbortController();
+  async function call({ url: to = url, headers: own, signal = open.signal, ...init }: Call): Promise<Response> {
+    const send = (): Promise<Response> =>
+      options.network.fetch(to, { ...init, signal, headers: { ...Object.fromEntries(headers), ...own } });
+    const sent = token;
+    const response = await send();
+    // A token can be dead before its time by this machine's clock. After hanging up, a new one might not get saved.
+    if (!wantsSignIn(response) || open.signal.aborted) return response;
+    discard(response);
+    const taken = await takeToken(sent);
+    if (!taken.ok) throw new NetworkError(taken.failure);
+    return token === sent ? response : send();
+  }
+
+  const taken = await takeToken();
+  if (!taken.ok) return taken;
   const reader = createReader(options.isLongLived);
   return ok({
     url,
-    secrets: credentials ? [credentials[1]] : [],
-    call: ({ url: to = url, headers: own, signal = open.signal, ...init }) =>
-      options.network.fetch(to, { ...init, signal, headers: { ...Object.fromEntries(headers.value), ...own } }),
+    secrets,
+    call,
     messagesIn(text) {
       const messages = reader.read(text);
       if (messages.ok) return messages.value;
       throw new NetworkError(messages.failure);
     },
-    explain: (response) => explainStatus(response, url, headers.value.has("authorization")),
+    explain: (response) => explainStatus(response, url, headers.has("authorization")),
     attempt: (work) => work().catch((error) => fail(explainNetworkError(error, url))),
     hungUp: open.signal,
     hangUp: () => open.abort(),

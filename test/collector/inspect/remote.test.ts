@@ -82,7 +82,7 @@ test("F12: a server behind OAuth needs sign-in, and nothing else is tried", asyn
 test("credentials come from the entry's header, else its URL, else a token, and are named for redaction", async () => {
   const { url, requests } = await listen(mcpHandler());
   const sentBy = async (connection) => {
-    const { secrets } = await inspect(connection, { bearerToken: async () => "canary-token" });
+    const { secrets } = await inspect(connection, { bearerToken: async () => ({ ok: true, value: "canary-token" }) });
     return [requests.findLast(isListing).headers.authorization, secrets];
   };
   const basic = btoa("ada:p@ss");

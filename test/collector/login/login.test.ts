@@ -1,10 +1,11 @@
-import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { appendFileSync, chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { loadBearerTokens, login, logout, openInBrowser } from "../../../collector/login/index.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { listenWithOAuth } from "../../fixtures/servers/oauth.mjs";
 import { tempFolder, writeTree } from "../../support/files.ts";
+import { fillDisk } from "../full-disk.ts";
 import { codesOf, inspect, mock, namesOf, remote, testMachine, testNetwork } from "../inspect/support.ts";
 
 const browse = async (url) => void (await fetch(url));
@@ -34,15 +35,46 @@ describe("login", () => {
     const folder = join(stateFolder, "logins");
     const paths = [folder, ...readdirSync(folder).map((name) => join(folder, name))];
     expect(paths.map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
-    expect(await bearerToken(`${url}/other`)).toBeUndefined();
+    expect((await bearerToken(`${url}/other`)).value).toBeUndefined();
   });
 
   test("an expired token is refreshed once for concurrent entries, and the new refresh token is kept", async () => {
     const { bearerToken, scan, url, issued } = await signIn({ expiresIn: 1 });
     const tokens = await Promise.all([bearerToken(url), bearerToken(url)]);
-    expect(tokens).toEqual(Array(2).fill([...issued.access][1]));
+    expect(tokens.map(({ value }) => value)).toEqual(Array(2).fill([...issued.access][1]));
     issued.access.clear();
     expect(namesOf(await scan())).toEqual(["one"]);
+  });
+
+  test("two processes that find a token expired use its refresh token once", async () => {
+    const { bearerToken, url, issued, authority, ...sources } = await signIn({ expiresIn: 1 });
+    const tokens = await Promise.all([bearerToken(url), loadBearerTokens(sources).value(url)]);
+    expect(tokens.map(({ value }) => value)).toEqual(Array(2).fill([...issued.access][1]));
+    expect(authority.requests.filter(({ body }) => body.includes("grant_type=refresh_token"))).toHaveLength(1);
+  });
+
+  test("a token that the server refuses is renewed, whatever this machine's clock says of it", async () => {
+    const { scan, issued } = await signIn();
+    issued.access.clear();
+    const listing = await scan();
+    expect([namesOf(listing), listing.secrets]).toEqual([["one"], expect.arrayContaining([...issued.access])]);
+  });
+
+  test("a refresh token is not spent while its successor cannot be saved", async () => {
+    const { scan, issued, stateFolder } = await signIn({ expiresIn: 1 });
+    const free = fillDisk(stateFolder);
+    expect(namesOf(await scan())).toEqual(["one"]);
+    issued.access.clear();
+    expect(codesOf(await scan())).toEqual(["state-unwritable"]);
+    free();
+    expect(namesOf(await scan())).toEqual(["one"]);
+  });
+
+  test("logout deletes a damaged file too, which may still hold a token", async () => {
+    const { stateFolder, url } = await signIn();
+    const folder = join(stateFolder, "logins");
+    appendFileSync(join(folder, readdirSync(folder)[0]), "}");
+    expect([logout(stateFolder, url).value, readdirSync(folder)]).toEqual([true, []]);
   });
 
   test("a revoked sign-in asks for a new one, and opens no browser", async () => {
@@ -123,7 +155,7 @@ describe("the token file", () => {
 
   test("gives a token only to the URL that it was issued for", async () => {
     const lookUp = load([wiki, { ...wiki, token: { accessToken: "second" } }]).value;
-    expect(await lookUp("https://WIKI.example:443/mcp/")).toBe("first");
+    expect((await lookUp("https://WIKI.example:443/mcp/")).value).toBe("first");
     for (const other of [
       "http://wiki.example/mcp",
       "https://wiki.example:8443/mcp",
@@ -131,7 +163,7 @@ describe("the token file", () => {
       "https://wiki.example/mcp?tenant=2",
       "https://wiki.example.evil.example/mcp",
     ]) {
-      expect(await lookUp(other)).toBeUndefined();
+      expect((await lookUp(other)).value).toBeUndefined();
     }
   });
 

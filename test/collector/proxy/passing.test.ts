@@ -122,14 +122,14 @@ test("a session or token that has lapsed is renewed, and the call runs once", as
     if (headers.authorization !== `Bearer ${token}`) return response.writeHead(401).end();
     return (headers["mcp-session-id"] ?? session) !== session && response.writeHead(404).end();
   };
-  const agent = await connect(await workplace(), server, { bearerToken: async () => token });
+  const agent = await connect(await workplace(), server, { bearerToken: async () => ({ ok: true, value: token }) });
   await agent.toolNames();
   session = "second";
   expect(await agent.said("one")).toBe("done");
   token = "token-two";
   expect(await agent.said("one")).toBe("done");
   expect(server.calls()).toHaveLength(2);
-  expect(server.received.filter(({ method }) => method === "initialize")).toHaveLength(3);
+  expect(server.received.filter(({ method }) => method === "initialize")).toHaveLength(2);
 });
 
 test("a remote server's stream is opened again where it ended", async () => {

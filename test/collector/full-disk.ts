@@ -1,0 +1,20 @@
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { onTestFinished } from "vitest";
+
+/** Until the test ends or the result is called, a write below `folder` leaves an empty file and fails. */
+export function fillDisk(folder) {
+  const { writeFileSync } = fs;
+  const use = (write) => {
+    fs.writeFileSync = write;
+    syncBuiltinESMExports();
+  };
+  use((path, data, options) => {
+    const isFull = String(path).startsWith(folder);
+    writeFileSync(path, isFull ? "" : data, options);
+    if (isFull) throw Object.assign(new Error("ENOSPC: no space left on device, write"), { code: "ENOSPC" });
+  });
+  const free = () => use(writeFileSync);
+  onTestFinished(free);
+  return free;
+}
