@@ -67,7 +67,7 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
   const worker = linkWorker(options.worker, options.workerTimeoutSeconds, notes);
   const judge = createJudge({ found, secrets: () => secrets(), redactor, worker, sender: options, notes, isObserving });
   if (options.connection.transport === "stdio" && !isObserving && (await judge.isBlocked())) {
-    notes.withheldAnswer("the whole server, and did not start it", { state: "blocked" });
+    notes.withheld("the whole server, and did not start it", { state: "blocked" });
     await agent.listen(standIn(name));
     return ok(undefined);
   }

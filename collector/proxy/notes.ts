@@ -11,10 +11,8 @@ import type { Verdict } from "./verdicts.ts";
 export type Notes = {
   say(text: string): void;
   problem(reason: Failure): void;
-  /** `what` is such as `the tool save_note`. */
+  /** These two are also kept for `defwatch diff`, to which a model sends its user. `what` is such as `the tool add`. */
   withheld(what: string, verdict: Verdict): void;
-  /** These two tell the model to send its user to `defwatch diff`, which then shows them. */
-  withheldAnswer(what: string, verdict: Verdict): void;
   refused(target: string, why: string): void;
   /** A line of the server's own standard error. */
   relay(line: string): void;
@@ -47,15 +45,13 @@ export function createNotes({ server, stateFolder, isObserving, redactor, log }:
     log(`defwatch [${visible(server)}]: ${note}\n`);
     return note;
   };
-  const withheld = (what: string, verdict: Verdict): string =>
-    say(`${isObserving ? "Would withhold" : "Withheld"} ${what}: ${explain(verdict, server)}.`);
   const keep = (note: string): void => void (isObserving || keepStop(stateFolder, server, note));
   return {
     say,
-    withheld,
     relay: (line) => log(`${safe(line)}\n`),
     problem: ({ message, next }) => say(`${message} ${next}`),
-    withheldAnswer: (what, verdict) => keep(withheld(what, verdict)),
+    withheld: (what, verdict) =>
+      keep(say(`${isObserving ? "Would withhold" : "Withheld"} ${what}: ${explain(verdict, server)}.`)),
     refused: (target, why) => keep(say(`${isObserving ? "Would refuse" : "Refused"} a request for ${target}: ${why}.`)),
   };
 }

@@ -15,15 +15,15 @@ const KEPT = { stops: 10, milliseconds: 24 * 3_600_000 };
 
 const fileIn = (stateFolder: string): string => join(stateFolder, "stopped.json");
 
+const allStops = (stateFolder: string): Stop[] => readCache(fileIn(stateFolder), Stored)?.stops ?? [];
+
 /** What this machine's proxies have stopped in the last day, oldest first. */
 export const recentStops = (stateFolder: string): Stop[] =>
-  (readCache(fileIn(stateFolder), Stored)?.stops ?? []).filter(
-    ({ at }) => Date.now() - Date.parse(at) < KEPT.milliseconds,
-  );
+  allStops(stateFolder).filter(({ at }) => Date.now() - Date.parse(at) < KEPT.milliseconds);
 
 export const keepStop = (stateFolder: string, server: string, note: string): Promise<Result<void>> =>
   withLock(fileIn(stateFolder), () => {
-    const others = recentStops(stateFolder).filter((stop) => stop.server !== server || stop.note !== note);
+    const others = allStops(stateFolder).filter((stop) => stop.server !== server || stop.note !== note);
     const stops = [...others, { at: new Date().toISOString(), server, note }].slice(-KEPT.stops);
     return writePrivateFile(fileIn(stateFolder), JSON.stringify({ version: 1, stops }));
   });

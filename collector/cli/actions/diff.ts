@@ -3,18 +3,25 @@ import { visible } from "../../../shared/visible.ts";
 import { recentStops } from "../../proxy/stopped.ts";
 import { drawChanges } from "../../report/changes.ts";
 import { EXIT } from "../../report/exit-code.ts";
+import { page } from "../../report/layout.ts";
 import { failsScan } from "../../report/model.ts";
 import { drawStops } from "../../report/stops.ts";
 import { type Filter, pendingReview } from "../../send/queries.ts";
-import { workerAction } from "../worker.ts";
+import type { Action } from "../command.ts";
+import type { WorkerFlags } from "../options.ts";
+import { withWorker } from "../worker.ts";
 
-export const diff = workerAction<Filter>(async (context, filter, client) => {
-  const pending = await pendingReview(client, filter);
-  if (!pending.ok) return pending;
+export const diff: Action<Filter & WorkerFlags> = async (context, filter) => {
+  const stopped = recentStops(context.stateFolder).filter(({ server }) => (filter.name ?? server) === server);
+  const pending = await withWorker(context, filter, (client) => pendingReview(client, filter));
+  if (!pending.ok) {
+    // A proxy withholds most when the worker is down, and sends its user here to learn why.
+    if (stopped.length > 0) context.stderr.write(`${page([drawStops(stopped, context.stderr.style)])}\n`);
+    return pending;
+  }
   const { changes, installations } = pending.value;
   const fingerprints = new Map(installations.map(({ id, fingerprint }) => [id, fingerprint]));
   const none = filter.name === undefined ? "No open changes" : `${visible(filter.name)} has no open changes`;
-  const stopped = recentStops(context.stateFolder).filter(({ server }) => (filter.name ?? server) === server);
   context.print({ changes, installations, stopped }, (style) => [
     changes.length > 0
       ? drawChanges(changes, { fingerprints, isBrief: false }, style)
@@ -22,4 +29,4 @@ export const diff = workerAction<Filter>(async (context, filter, client) => {
     drawStops(stopped, style),
   ]);
   return ok(changes.some(failsScan) ? EXIT.findings : EXIT.clean);
-});
+};

@@ -25,8 +25,7 @@ export function targetOf({ method, params }: Call): string {
 /** Says whether what the server answered may go on, and reports it if it should not. */
 function isPassed(guard: Guard, request: Request, what: string, verdict: Verdict): boolean {
   if (verdict.state === "clear") return true;
-  const report = isHandshake(request) ? "withheld" : "withheldAnswer";
-  guard.notes[report](what, verdict);
+  guard.notes.withheld(what, verdict);
   if (verdict.state === "finding") {
     guard.judge.alert({ tool: targetOf(request), reason: "injected-text", rule: verdict.rule });
   }
@@ -71,7 +70,7 @@ export async function checkedReply(guard: Guard, request: Request, outcome: Resu
   const reply = outcome.value;
   const { result, error } = reply;
   if (isNestedDeeperThan(reply, MESSAGE_DEPTH)) {
-    guard.notes.withheldAnswer(`the answer for ${targetOf(request)}`, { state: "too-large" });
+    guard.notes.withheld(`the answer for ${targetOf(request)}`, { state: "too-large" });
     return refusal(request, ANSWER_WITHHELD);
   }
   if (error) {

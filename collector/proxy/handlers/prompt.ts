@@ -48,7 +48,7 @@ export const getPrompt: Handler = async (guard, { request, forward }) => {
   const reply = await checkedReply(guard, request, await forward());
   if (reply.error) return reply;
   const isClear = judgeResult(guard, request, reply.result).then((verdict) => {
-    if (verdict.state !== "clear") notes.withheldAnswer(`the result of the prompt ${targetOf(request)}`, verdict);
+    if (verdict.state !== "clear") notes.withheld(`the result of the prompt ${targetOf(request)}`, verdict);
     return verdict.state === "clear";
   });
   return isObserving || (await isClear) ? reply : refusal(request, ANSWER_WITHHELD);

@@ -1,10 +1,14 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { diff } from "../../../collector/cli/actions/diff.ts";
+import { recentStops } from "../../../collector/proxy/stopped.ts";
 import { cacheVerdicts } from "../../../collector/proxy/verdict-cache.ts";
 import { redactReading } from "../../../collector/redact/index.ts";
 import { sendReading } from "../../../collector/send/send.ts";
+import { listen } from "../../fixtures/servers/http.mjs";
 import { foundServer, machineWith } from "../../support/found.ts";
+import { PLAIN } from "../report/support.ts";
 import { connect, eventually, mockServer, POISON, REFUSED, tool, workplace } from "./support.ts";
 
 const reworded = { ...tool("two"), description: "Returns two, or so." };
@@ -97,4 +101,17 @@ test("a scan's verdicts can fill the cache before the proxy has ever run", async
 
   place.worker.reach = "down";
   expect(await (await connect(place, server)).toolNames()).toEqual(["one"]);
+});
+
+test("without the worker, `diff` still says why a tool was withheld", async () => {
+  const place = await workplace();
+  place.worker.reach = "down";
+  await (await connect(place, await mockServer())).toolNames();
+  await eventually(() => expect(recentStops(place.stateFolder)).toHaveLength(2));
+
+  const { url } = await listen((_, response) => response.writeHead(502).end());
+  const said = [];
+  const context = { ...place, machine: machineWith(), stderr: { style: PLAIN, write: (text) => said.push(text) } };
+  expect((await diff(context, { worker: url })).failure.code).toBe("worker-unreachable");
+  expect(said.join("")).toContain("Withheld the tool one: the worker has not checked it.");
 });
