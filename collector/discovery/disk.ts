@@ -99,6 +99,12 @@ export function listFolder(path: string, what = "The folder"): Result<Dirent[]> 
   }
 }
 
+/** For a folder that need not exist. */
+export function namesIn(path: string): string[] {
+  const listed = listFolder(path);
+  return listed.ok ? listed.value.map(({ name }) => name) : [];
+}
+
 export function realPath(path: string): string | undefined {
   try {
     return realpathSync.native(path);

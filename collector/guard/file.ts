@@ -70,7 +70,10 @@ export function replaceConfigFile(file: ConfigFile, text: string | undefined): R
     else fs.renameSync(draft, path);
     return ok(undefined);
   } catch (error) {
-    return unwritable(`The file could not be replaced: ${messageOf(error)}`, "Check its folder's permissions.");
+    return unwritable(
+      `The file could not be replaced: ${messageOf(error)}`,
+      "Check the free space, and its folder's permissions.",
+    );
   } finally {
     if (fs.existsSync(draft)) fs.rmSync(draft);
   }

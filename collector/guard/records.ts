@@ -1,10 +1,10 @@
 // What `guard install` changed in each file, so that `uninstall` can put back the very bytes. It may hold secrets.
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
-import { fail, ok, type Result } from "../../shared/failure.ts";
-import { readCache, stateUnwritable, writePrivateFile } from "../state/files.ts";
+import { ok, type Result } from "../../shared/failure.ts";
+import { namesIn } from "../discovery/disk.ts";
+import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
 
 const Edit = z.object({
   /** Which entry or hook it is. */
@@ -31,17 +31,20 @@ export const readEdits = (stateFolder: string, file: string): Edit[] =>
 export const saveEdits = (stateFolder: string, file: string, edits: Edit[]): Result<void> =>
   writePrivateFile(join(folderFor(stateFolder, file), "edits.json"), JSON.stringify({ version: 1, edits }));
 
+const numberOf = (name: string): number => Number.parseInt(name, 10);
+
 /** Gives the copy's path. It is not put beside the file, where it could be committed or read as a config. */
 export function backUp(stateFolder: string, file: string, bytes: Buffer): Result<string> {
   const folder = join(folderFor(stateFolder, file), "backups");
-  const copy = join(folder, `${new Date().toISOString().replace(/[-:.]/g, "")}-${basename(file)}`);
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(copy, bytes, { mode: 0o600, flush: true });
-    // The first is kept too: it is the file as it was before defwatch touched it.
-    for (const name of readdirSync(folder).sort().slice(1, -KEPT_BACKUPS)) rmSync(join(folder, name));
-    return ok(copy);
-  } catch (error) {
-    return fail(stateUnwritable(copy, error));
-  }
+  // They go by number, since a clock that was set back would make the newest copy pass for an old one.
+  const earlier = namesIn(folder)
+    .filter((name) => numberOf(name) > 0)
+    .sort((a, b) => numberOf(a) - numberOf(b));
+  const time = new Date().toISOString().replace(/[-:.]/g, "");
+  const copy = join(folder, `${numberOf(earlier.at(-1) ?? "0") + 1}-${time}-${basename(file)}`);
+  const written = writePrivateFile(copy, bytes);
+  if (!written.ok) return written;
+  // The first is kept too: it is the file as it was before defwatch touched it.
+  removeAll(earlier.slice(1, 1 - KEPT_BACKUPS).map((name) => join(folder, name)));
+  return ok(copy);
 }

@@ -16,7 +16,7 @@ import { sendReading, sendRefusal, sendSnapshot } from "../send/send.ts";
 import { makeSnapshot, type Sender } from "../send/snapshot.ts";
 import { deviceId } from "../state/sequence.ts";
 import type { Notes } from "./notes.ts";
-import { keepJudgement, recallJudgement, verdictFile } from "./verdict-cache.ts";
+import { openVerdictCache, verdictFile } from "./verdict-cache.ts";
 import { isHigh, type Judgement, judgementOf, type Verdict, verdictKey } from "./verdicts.ts";
 import type { WorkerLink } from "./worker-link.ts";
 
@@ -60,7 +60,7 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
   const read = (server: ServerOutcome) =>
     redactReading({ servers: [server], skills: [], sources: [], failures: [] }, sender.machine);
   const place = read({ found }).observations[0] as Observation;
-  const cacheFile = verdictFile(sender.stateFolder, client.url, place);
+  const cache = openVerdictCache(verdictFile(sender.stateFolder, client.url, place), notes.problem);
   const alerted = new Map<string, number>();
 
   /** An analyser's failure is no verdict, so an earlier one stands. */
@@ -69,7 +69,7 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
     return (key) => {
       const verdict = fresh?.verdicts.get(key);
       if (verdict && verdict.state !== "unchecked") return verdict;
-      cached ??= recallJudgement(cacheFile);
+      cached ??= cache.recall();
       return cached.verdicts.get(key) ?? { state: "unchecked" };
     };
   }
@@ -77,9 +77,9 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
   async function isBlocked(): Promise<boolean> {
     const reading = read({ found, view: { via: "live", afterCalls: 0 } });
     const answer = await worker.promptly(sendReading(client, reading, sender, { onProblem: notes.problem }));
-    if (!answer.ok) return recallJudgement(cacheFile).isBlocked;
+    if (!answer.ok) return cache.recall().isBlocked;
     const fresh = judgementOf(place, answer.value, 0);
-    await keepJudgement(cacheFile, fresh);
+    await cache.keep(fresh);
     return fresh.isBlocked;
   }
 
@@ -106,7 +106,7 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
       const answer = await worker.promptly(sending);
       if (!answer.ok) void sending.then((late) => late.ok && onLateAnswer());
       const fresh = answer.ok ? judgementOf(sent, answer.value, 0) : undefined;
-      if (fresh) await keepJudgement(cacheFile, fresh);
+      if (fresh) await cache.keep(fresh);
       const [failed] = answer.ok ? answer.value.failures : [];
       if (failed && !hasReportedAnalysis) notes.problem(failed);
       hasReportedAnalysis ||= failed !== undefined;
@@ -114,7 +114,7 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
       const verdictOf = withCache(fresh);
       return {
         isFromWorker: answer.ok && !failed,
-        isBlocked: (fresh ?? recallJudgement(cacheFile)).isBlocked,
+        isBlocked: (fresh ?? cache.recall()).isBlocked,
         verdicts: new Map(keys.map(([raw, key]) => [raw, sentKeys.has(key) ? verdictOf(key) : { state: "too-large" }])),
       };
     };
@@ -134,7 +134,7 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
     if (!remember) return verdict;
     const key = verdictKey(definition);
     if (verdict.state === "unchecked") return withCache(undefined)(key);
-    await keepJudgement(cacheFile, { verdicts: new Map([[key, verdict]]) });
+    await cache.keep({ verdicts: new Map([[key, verdict]]) });
     return verdict;
   }
 
@@ -149,7 +149,7 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
       device: { id: id.value, hostname },
       at: new Date().toISOString(),
       server: place.name,
-      subject: recallJudgement(cacheFile).subject,
+      subject: cache.recall().subject,
       tool: clip(redactor().text(call.tool), LIMITS.nameLength),
     };
     return sendRefusal(client, refused, sender, { spool: true, onProblem: notes.problem });
@@ -161,9 +161,9 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
     screen,
     alert(call) {
       const key = `${call.reason} ${call.tool}`;
-      if (Date.now() - (alerted.get(key) ?? 0) < ALERT_EVERY_MS) return;
+      if (performance.now() - (alerted.get(key) ?? Number.NEGATIVE_INFINITY) < ALERT_EVERY_MS) return;
       if (alerted.size >= ALERTS_REMEMBERED) alerted.clear();
-      alerted.set(key, Date.now());
+      alerted.set(key, performance.now());
       void worker.promptly(sendAlert(call));
     },
   };

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
-import { ok, type Result } from "../../shared/failure.ts";
+import { type Failure, ok, type Result } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Place, Reading } from "../../shared/snapshot.ts";
@@ -28,7 +28,7 @@ export function verdictFile(stateFolder: string, worker: string, { user, source,
 }
 
 /** A file that is missing or damaged vouches for nothing. */
-export function recallJudgement(file: string): Judgement {
+function recallJudgement(file: string): Judgement {
   const stored = readCache(file, Stored);
   return { isBlocked: stored?.isBlocked ?? false, subject: stored?.subject, verdicts: new Map(stored?.verdicts) };
 }
@@ -36,20 +36,40 @@ export function recallJudgement(file: string): Judgement {
 const textOf = ({ isBlocked, subject, verdicts }: Judgement): string =>
   JSON.stringify({ version: 1, isBlocked, subject, verdicts: [...verdicts].slice(-KEPT_VERDICTS) });
 
-/** Adds to what is kept. What the worker could not analyse leaves an earlier verdict standing. */
-export const keepJudgement = (file: string, judgement: Partial<Judgement>): Promise<Result<void>> =>
+/** What the worker could not analyse leaves an earlier verdict standing. */
+function merged(earlier: Judgement, later: Partial<Judgement>): Judgement {
+  const verdicts = new Map(earlier.verdicts);
+  for (const [key, { isDestructive, ...verdict }] of later.verdicts ?? []) {
+    if (verdict.state === "unchecked") continue;
+    const whole = { ...verdict, isDestructive: isDestructive ?? verdicts.get(key)?.isDestructive };
+    verdicts.delete(key);
+    verdicts.set(key, Verdict.parse(whole));
+  }
+  return { ...earlier, ...later, verdicts };
+}
+
+const keepJudgement = (file: string, judgement: Partial<Judgement>): Promise<Result<void>> =>
   withLock(file, () => {
     const kept = recallJudgement(file);
-    const before = textOf(kept);
-    for (const [key, { isDestructive, ...verdict }] of judgement.verdicts ?? []) {
-      if (verdict.state === "unchecked") continue;
-      const merged = { ...verdict, isDestructive: isDestructive ?? kept.verdicts.get(key)?.isDestructive };
-      kept.verdicts.delete(key);
-      kept.verdicts.set(key, Verdict.parse(merged));
-    }
-    const after = textOf({ ...kept, ...judgement, verdicts: kept.verdicts });
-    return after === before ? ok(undefined) : writePrivateFile(file, after);
+    const text = textOf(merged(kept, judgement));
+    return text === textOf(kept) ? ok(undefined) : writePrivateFile(file, text);
   });
+
+export type VerdictCache = { recall(): Judgement; keep(judgement: Partial<Judgement>): Promise<void> };
+
+/** What cannot be written is held in memory, or the next outage would undo a block that this proxy has heard of. */
+export function openVerdictCache(file: string, onProblem: (reason: Failure) => void): VerdictCache {
+  let unsaved: Judgement | undefined;
+  const recall = (): Judgement => unsaved ?? recallJudgement(file);
+  return {
+    recall,
+    async keep(judgement) {
+      const kept = await keepJudgement(file, unsaved ? merged(unsaved, judgement) : judgement);
+      if (!kept.ok && !unsaved) onProblem(kept.failure);
+      unsaved = kept.ok ? undefined : merged(recall(), judgement);
+    },
+  };
+}
 
 /** Fills the cache for every server of a reading that was sent, so that their proxies work without the worker. */
 export async function cacheVerdicts(

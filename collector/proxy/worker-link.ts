@@ -39,7 +39,7 @@ export function linkWorker(client: WorkerClient, timeoutSeconds: number, notes: 
       const outcome = timely ?? fail(tooSlow());
       if (!outcome.ok && !isFailing) {
         notes.problem(outcome.failure);
-        notes.say("Until the worker answers, only what it has cleared before counts as checked.");
+        notes.say("Until that is mended, only what the worker has cleared before counts as checked.");
       }
       isFailing ||= !outcome.ok;
       return outcome;

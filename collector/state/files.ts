@@ -21,7 +21,7 @@ export function makePrivateFolder(path: string): Result<void> {
 }
 
 /** Replaces the file in one step, so that a reader sees the old text or the new. Only its owner can read it. */
-export function writePrivateFile(path: string, text: string): Result<void> {
+export function writePrivateFile(path: string, text: string | Uint8Array): Result<void> {
   const folder = makePrivateFolder(dirname(path));
   if (!folder.ok) return folder;
   const draft = `${path}.${randomUUID()}.tmp`;

@@ -1,9 +1,22 @@
-import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { carryOut, planInstall, planUninstall } from "../../../collector/guard/plan.ts";
+import { backUp } from "../../../collector/guard/records.ts";
 import { select } from "../../../collector/guard/selection.ts";
 import { tempFolder, writeTree } from "../../support/files.ts";
+
+import { fillDisk } from "../full-disk.ts";
 
 const sample = (name) => readFileSync(join(import.meta.dirname, "../../fixtures/configs", name), "utf8");
 const KEY = { Authorization: "Bearer made-up-bearer-0123456789" };
@@ -210,4 +223,36 @@ test("a hook that the user added later outlives ours", async () => {
   writeFileSync(home.file, JSON.stringify(edited, null, 4));
   await home.uninstall(["cursor"], true);
   expect(JSON.parse(home.text())).toEqual({ version: 1, hooks: { sessionStart: [{ command: "mine" }] } });
+});
+
+test.each(["stateFolder", "file"])(
+  "a full disk under the %s changes nothing, and leaves no half-written file",
+  async (where) => {
+    const home = homeWith(".cursor/mcp.json", { mcpServers: { a: { command: "a" } } });
+    const before = home.text();
+    const free = fillDisk(where === "file" ? dirname(home.file) : home.stateFolder);
+    expect(await home.install()).toMatchObject([
+      { state: "failed", reason: { message: expect.stringContaining("no space") } },
+    ]);
+    const files = readdirSync(dirname(home.stateFolder), { recursive: true, withFileTypes: true }).filter((each) =>
+      each.isFile(),
+    );
+    expect(files.filter(({ parentPath, name }) => statSync(join(parentPath, name)).size === 0)).toEqual([]);
+    expect(home.text()).toBe(before);
+    free();
+    await home.install();
+    await home.uninstall();
+    expect(home.text()).toBe(before);
+  },
+);
+
+test("the first backup and the last ten are kept, though the clock runs backwards", () => {
+  onTestFinished(() => vi.useRealTimers());
+  const stateFolder = tempFolder();
+  const copies = Array.from({ length: 13 }, (_, index) => {
+    vi.setSystemTime(new Date(2040 - index, 0));
+    return backUp(stateFolder, "/mcp.json", Buffer.from(`${index}`)).value;
+  });
+  const kept = readdirSync(dirname(copies[0])).map((name) => join(dirname(copies[0]), name));
+  expect(kept.sort()).toEqual([copies[0], ...copies.slice(3)].sort());
 });

@@ -8,6 +8,7 @@ import { redactReading } from "../../../collector/redact/index.ts";
 import { sendReading } from "../../../collector/send/send.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { foundServer, machineWith } from "../../support/found.ts";
+import { fillDisk } from "../full-disk.ts";
 import { PLAIN } from "../report/support.ts";
 import { connect, eventually, mockServer, POISON, REFUSED, tool, workplace } from "./support.ts";
 
@@ -114,4 +115,16 @@ test("without the worker, `diff` still says why a tool was withheld", async () =
   const context = { ...place, machine: machineWith(), stderr: { style: PLAIN, write: (text) => said.push(text) } };
   expect((await diff(context, { worker: url })).failure.code).toBe("worker-unreachable");
   expect(said.join("")).toContain("Withheld the tool one: the worker has not checked it.");
+});
+
+test("a block that a full disk could not store still holds when the worker then goes down", async () => {
+  const { place, server } = await afterSeeing([tool("one"), { ...tool("bad"), description: POISON }]);
+  const agent = await connect(place, server);
+  await agent.toolNames();
+  fillDisk(place.stateFolder);
+  await place.worker.decide({ action: "block", name: "notes" });
+  expect(await agent.toolNames()).toEqual([]);
+  place.worker.reach = "down";
+  expect(await agent.toolNames()).toEqual([]);
+  expect(agent.log).toContain("no space left");
 });
