@@ -12,11 +12,20 @@ export const HAS_PROCESS_GROUPS = process.platform !== "win32";
 /** Every server that has not been stopped yet, with the process groups that are known to be its. */
 const running = new Map<ChildProcess, number[]>();
 
+/** Servers that have ended and left nothing. Their ids may since have been given to other programs. */
+const gone = new WeakSet<ChildProcess>();
+
 function groupsOf(child: ChildProcess): number[] {
-  if (child.pid === undefined) return [];
-  if (HAS_PROCESS_GROUPS) return [...new Set([...(running.get(child) ?? []), ...groupsUnder(child.pid)])];
-  if (child.exitCode === null && child.signalCode === null) killWindowsTree(child.pid);
+  if (child.pid === undefined || gone.has(child)) return [];
+  const hasEnded = child.exitCode !== null || child.signalCode !== null;
+  if (HAS_PROCESS_GROUPS) return [...new Set([...(running.get(child) ?? []), ...groupsUnder(child.pid, hasEnded)])];
+  if (!hasEnded) killWindowsTree(child.pid);
   return [];
+}
+
+/** A launcher may end days before its proxy does. One that is being stopped has had its groups looked up already. */
+function noteExit(child: ChildProcess): void {
+  if (running.get(child)?.length === 0 && signalGroups(groupsOf(child), 0).length === 0) gone.add(child);
 }
 
 /** Blocks, so that an interrupted scan neither starts another server nor records these as having crashed. */
@@ -55,6 +64,7 @@ export function supervise<Child extends ChildProcess>(start: () => Child): Child
   try {
     const child = start();
     running.set(child, []);
+    child.once("exit", () => noteExit(child));
     return child;
   } finally {
     stopListeningIfIdle();

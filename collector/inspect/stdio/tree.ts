@@ -38,8 +38,9 @@ function processTable(): Row[] {
  * The process group that `leader` heads, and every group that its descendants have made for themselves.
  * A server starts in a session of its own, and nothing outside a session can be in one of its groups.
  */
-export function groupsUnder(leader: number): number[] {
-  const table = processTable();
+export function groupsUnder(leader: number, hasEnded: boolean, table: Row[] = processTable()): number[] {
+  // An id is given out again only when nothing is left of its group and session, so this process is a stranger.
+  if (hasEnded && table.some(({ pid }) => pid === leader)) return [];
   // A shell with job control puts its children in groups of their own, and may have gone since.
   const groups = new Set([leader, ...table.filter(({ session }) => session === leader).map(({ group }) => group)]);
   for (const current of groups) {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { listDefinitions } from "../../../collector/inspect/lists.ts";
 import { withSession } from "../../../collector/inspect/session.ts";
+import { groupsUnder } from "../../../collector/inspect/stdio/tree.ts";
 import { tempFolder } from "../../support/files.ts";
 import { codesOf, fixture, inProject, inspect, mock, namesOf, node, scripted, testOptions } from "./support.ts";
 
@@ -80,6 +81,16 @@ describe("F08: no process is left behind", () => {
     const args = ["-c", 'set -m; "$@" <&0 &', "bash", process.execPath, fixture("stubborn"), file];
     expect((await inspect({ ...node(...args), command: "/bin/bash" })).status).toBe("inspected");
     await eventually(() => expect(isAlive(readFileSync(file, "utf8").trim())).toBe(false));
+  });
+
+  test("but a program that was given the id of a server that has ended is left alone", () => {
+    const [leader, job] = [
+      { pid: 50, parent: 1, group: 50, session: 50 },
+      { pid: 51, parent: 1, group: 51, session: 50 },
+    ];
+    expect(groupsUnder(50, false, [leader, job])).toEqual([50, 51]);
+    expect(groupsUnder(50, true, [job])).toEqual([50, 51]);
+    expect(groupsUnder(50, true, [leader, job])).toEqual([]);
   });
 
   test("after a timeout", async () => {
