@@ -91,11 +91,29 @@ function chronologically(versions: Version[]): (left: Event, right: Event) => nu
   };
 }
 
+/** A proxy records a new server's launch settings, instructions and lists one after the other, within about this long. */
+const CONNECTING_MS = 60_000;
+
+/** Of the baselines that one connection made in a row, only the last, which holds them all. */
+function withoutFirstSteps(versions: Version[]): Version[] {
+  const isLiveBaseline = ({ event, view }: Version): boolean => event === "baseline" && view.via === "live";
+  const steps = new Set(
+    groupsOf(versions, ({ installation }) => installation).flatMap((own) =>
+      own.filter((version, index) => {
+        const next = own[index + 1];
+        if (next === undefined || !isLiveBaseline(version) || !isLiveBaseline(next)) return false;
+        return !next.view.afterCalls && Math.abs(Date.parse(next.seenAt) - Date.parse(version.seenAt)) < CONNECTING_MS;
+      }),
+    ),
+  );
+  return versions.filter((version) => !steps.has(version));
+}
+
 /** Versions, the changes that made them, and decisions, oldest first. */
 export function drawTimeline({ versions, changes, decisions }: Timeline, style: Style): string[] {
   const names = subjectNames(versions);
   const events = [
-    ...versions.map(versionEvent),
+    ...withoutFirstSteps(versions).map(versionEvent),
     ...changes.map(changeEvent),
     ...decisions.flatMap((decision) => decisionEvents(decision, names)),
   ];

@@ -83,3 +83,15 @@ test("a version that was recorded while the clock was wrong keeps its place", ()
   const timeline = { versions: [first, { ...second, seenAt: "1970-01-01T00:00:00.000Z" }], changes: [], decisions: [] };
   expect(page([drawTimeline(timeline, PLAIN)])).toMatch(/baseline.*\n1970.*changed/);
 });
+
+test("a server that the proxy saw first has one baseline row, and a later one keeps its own", () => {
+  const live = { ...place, event: "baseline", view: { via: "live", capabilities: [], afterCalls: 0 } };
+  const times = ["09:41:00", "09:41:01", "09:41:02", "15:00:00"];
+  const steps = times.map((time, index) => ({
+    ...live,
+    fingerprint: digest(index),
+    seenAt: `2026-03-01T${time}.000Z`,
+  }));
+  const rows = drawTimeline({ versions: steps, changes: [], decisions: [] }, PLAIN);
+  expect(rows).toEqual([2, 3].map((index) => expect.stringContaining(digest(index).slice(0, 8))));
+});
