@@ -60,6 +60,8 @@ export const uploadEndpoints: Endpoint[] = [
     summary: "Analyse and diff two states of servers and skills without keeping history",
     roles: ANY_ROLE,
     body: CompareRequest,
+    workIn: ({ pairs }) =>
+      pairs.map(({ before, after }) => ((before?.length ?? 0) > (after?.length ?? 0) ? before : after)),
     answer: CompareResult,
     handle: async ({ deps, body }) => ok(await compare(deps, body)),
   }),

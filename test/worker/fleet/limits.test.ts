@@ -60,6 +60,20 @@ test("a body that declares too many bytes is refused with the limit", async () =
   expect([answer.status, await answer.text()]).toEqual([413, expect.stringContaining(String(LIMITS.requestBytes))]);
 });
 
+test("a comparison of more definitions than one request may hold is refused, whichever side has them", async () => {
+  const many = Array(5_000).fill({ kind: "tool", body: { name: "a" } });
+  const pairs = Array.from({ length: 7 }, (_, index) => ({
+    id: `${index}`,
+    kind: "server",
+    name: "notes",
+    agents: [],
+    complete: [],
+    ...(index % 2 === 0 ? { before: many, after: [] } : { after: many }),
+  }));
+  const { status, body } = await (await testWorker()).send("POST", "/v1/compare", { pairs });
+  expect([status, body.error.message]).toEqual([413, expect.stringContaining("30000 definitions")]);
+});
+
 test.each([
   ["plain text", "identity", Buffer.alloc(0), Buffer.alloc(1_000, " ")],
   ["gzip that expands to nothing", "gzip", gzipSync("").subarray(0, 10), Buffer.from("000000ffff".repeat(200), "hex")],
