@@ -53,7 +53,7 @@ const skill = (name: string, oneIn: number, ...releases: Release[]): Product => 
 
 const NOTE = { title: "A short title for the note.", body: "The note's text, in Markdown." };
 
-export const RUG_PULL_DAY = 26;
+const RUG_PULL_DAY = 26;
 
 const POISONED = tool(
   "save_note",

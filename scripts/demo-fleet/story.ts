@@ -6,7 +6,7 @@ import type { Observation, Snapshot } from "../../shared/snapshot.ts";
 import { VERSION } from "../../shared/version.ts";
 import { CATALOGUE, deploys, type Product } from "./catalogue.ts";
 
-export const DAYS = 28;
+const DAYS = 28;
 
 const TEAMS = ["platform", "data", "web", "mobile", "support"];
 const SOURCES = { server: "~/.cursor/mcp.json", skill: "~/.claude/skills" };
@@ -69,7 +69,7 @@ const unread = (observation: Observation): Observation => ({
   definitions: observation.definitions.filter(({ kind }) => kind === "launch"),
 });
 
-export const readingOf = (device: number, day: number): Observation[] =>
+const readingOf = (device: number, day: number): Observation[] =>
   CATALOGUE.filter(({ oneIn }) => device % oneIn === 0).map((product) => {
     const isUnread = device === UNREAD.device && product.name === UNREAD.server && day >= UNREAD.from;
     return isUnread ? unread(observationOf(product, day)) : observationOf(product, day);

@@ -6,6 +6,7 @@ import type { Page, PageQuery } from "../history/page.ts";
 import { type Nullable, withoutNulls } from "../store/rows.ts";
 import { type Sql, sql } from "../store/sql.ts";
 import { retryingConflicts, select } from "../store/store.ts";
+import { DAY, timeAfter } from "../time.ts";
 import { auditWrites } from "./audit.ts";
 import { listIssued, type Register, revokeIssued } from "./issued.ts";
 import { loadPolicy } from "./policy.ts";
@@ -13,7 +14,7 @@ import type { Authenticate, Principal } from "./principal.ts";
 import { checkExpiry, derivedSecret, newDeviceId, newId, newSecret } from "./secrets.ts";
 import { mintToken } from "./tokens.ts";
 
-const DEFAULT_LIFETIME_MILLISECONDS = 7 * 24 * 3_600_000;
+const DEFAULT_LIFETIME_MILLISECONDS = 7 * DAY;
 
 type KeyRow = Nullable<Omit<EnrolmentKey, "contactRemoteServers">> & { contacts_remote: number };
 
@@ -33,7 +34,7 @@ export const KEY_REFUSED: Failure = failure(
 
 export async function createKey(deps: Deps, by: string, request: KeyRequest): Promise<Result<NewKey>> {
   const now = deps.now();
-  const expiresAt = request.expiresAt ?? new Date(now.getTime() + DEFAULT_LIFETIME_MILLISECONDS).toISOString();
+  const expiresAt = request.expiresAt ?? timeAfter(now, DEFAULT_LIFETIME_MILLISECONDS);
   const expiry = checkExpiry(expiresAt, now);
   if (!expiry.ok) return expiry;
   const details = { ...request, expiresAt };

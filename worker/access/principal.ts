@@ -21,10 +21,8 @@ export const bearerToken = (request: Request): string | undefined =>
 export const deviceScope = (principal: Principal, asked?: string): string | undefined =>
   principal.role === "device" ? principal.device : asked;
 
-export const ADMIN: Principal = { role: "admin", name: "admin" };
-
 export const byAdminToken =
-  (adminToken: string, name: string = ADMIN.name): Authenticate =>
+  (adminToken: string, name = "admin"): Authenticate =>
   async (token) =>
     // Hashes are compared, so that the time taken says nothing about the token.
-    token && (await sha256(token)) === (await sha256(adminToken)) ? { ...ADMIN, name } : undefined;
+    token && (await sha256(token)) === (await sha256(adminToken)) ? { role: "admin", name } : undefined;

@@ -1,4 +1,5 @@
 import { type Failure, failure } from "../../shared/failure.ts";
+import { MINUTE } from "../time.ts";
 import type { Authenticate } from "./principal.ts";
 
 /** Each is a number a minute, and 0 is no limit. */
@@ -20,7 +21,6 @@ export class RateLimited extends Error {
   }
 }
 
-const MINUTE = 60_000;
 const CALLERS_KEPT = 50_000;
 
 /** Each caller may spend a minute's allowance at once, and earns it back evenly. */

@@ -3,10 +3,10 @@ import { DecisionRequest } from "../../shared/decision.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { decide, revokeDecision } from "../decisions/decide.ts";
 import { validated } from "../routes/endpoint.ts";
+import { DAY, timeAfter } from "../time.ts";
 import { problemPage } from "./pages/problem.tsx";
 import { ownPage, type Query, withQuery } from "./paths.ts";
 import type { PageContext } from "./visit.ts";
-import { DAY } from "./words.ts";
 
 export function checked<T>(schema: z.ZodType<T>, fields: object): Result<T> {
   const result = validated(schema, fields, "form");
@@ -16,7 +16,7 @@ export function checked<T>(schema: z.ZodType<T>, fields: object): Result<T> {
 /** A form gives an expiry in days. One that is no number is passed on, for the schema to refuse. */
 export function expiryOf({ var: { form, visit } }: PageContext): string | undefined {
   if (form.days === undefined || !/^\d{1,5}$/.test(form.days)) return form.days;
-  return new Date(visit.now.getTime() + Number(form.days) * DAY).toISOString();
+  return timeAfter(visit.now, Number(form.days) * DAY);
 }
 
 /** Makes a handler that does something, then returns to the page that the form names, with `act`'s additions to its query. */

@@ -9,7 +9,7 @@ import { retireDevice, revokeToken } from "../access/tokens.ts";
 import { listDecisions } from "../decisions/list.ts";
 import type { Deps } from "../deps.ts";
 import { removeWebhook, retryWebhook } from "../fleet/webhooks/webhooks.ts";
-import { StoreFailure } from "../store/store.ts";
+import { failureOfThrown } from "../routes/respond.ts";
 import { accessRoutes } from "./access/routes.tsx";
 import { onId, recordDecision, undoDecision } from "./actions.ts";
 import { BASE_STYLE } from "./assets/base-style.ts";
@@ -114,11 +114,6 @@ export function createDashboard(deps: Deps, authenticate: Authenticate): Hono<Da
     .notFound((c) => notFound(c, "page"))
     .onError((error, c) => {
       if (error instanceof RateLimited) c.header("Retry-After", String(error.seconds));
-      if (error instanceof StoreFailure || error instanceof RateLimited) return problemPage(c, error.failure);
-      console.error(error);
-      return problemPage(
-        c,
-        failure("internal-error", "The worker failed on this page.", "Report the fault, with the worker's log."),
-      );
+      return problemPage(c, failureOfThrown(error));
     });
 }

@@ -1,8 +1,6 @@
 import type { Review } from "../../shared/change.ts";
 import type { View } from "../../shared/snapshot.ts";
-
-export const HOUR = 3_600_000;
-export const DAY = 24 * HOUR;
+import { DAY, HOUR, MINUTE } from "../time.ts";
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
@@ -23,9 +21,9 @@ export const shortDay = (time: string): string =>
 export function relativeTime(time: string, now: Date): string {
   const elapsed = now.getTime() - Date.parse(time);
   const span = Math.abs(elapsed);
-  if (span < 60_000) return "just now";
+  if (span < MINUTE) return "just now";
   if (span >= 45 * DAY) return `${shortDay(time)} ${time.slice(0, 4)}`;
-  const [unit, noun] = span < HOUR ? [60_000, "minute"] : span < DAY ? [HOUR, "hour"] : [DAY, "day"];
+  const [unit, noun] = span < HOUR ? [MINUTE, "minute"] : span < DAY ? [HOUR, "hour"] : [DAY, "day"];
   const amount = counted(Math.floor(span / unit), noun);
   return elapsed > 0 ? `${amount} ago` : `in ${amount}`;
 }
@@ -41,8 +39,7 @@ export const itemNoun = (kind: string): string => NOUNS.get(kind) ?? kind;
 /** A server has one of each of these, and they have no name of their own. */
 export const isNameless = (kind: string): boolean => kind === "launch" || kind === "instructions";
 
-export const isWhole = ({ itemKind }: Pick<Review, "itemKind">): boolean =>
-  itemKind === "server" || itemKind === "skill";
+const isWhole = ({ itemKind }: Pick<Review, "itemKind">): boolean => itemKind === "server" || itemKind === "skill";
 
 /** Such as `notes › save_note`. */
 export function changePath(change: Pick<Review, "subject" | "itemKind" | "item">): string {

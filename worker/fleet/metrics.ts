@@ -6,9 +6,8 @@ import { loadPolicy } from "../access/policy.ts";
 import { isSuppressed } from "../decisions/in-force.ts";
 import type { Deps } from "../deps.ts";
 import { type Sql, sql } from "../store/sql.ts";
-import { silentDevices } from "./alerts/silent.ts";
-import { hoursBefore } from "./maintenance/task.ts";
-import { reviewState } from "./reviews.ts";
+import { silenceCutoff, silentDevices } from "./alerts/silent.ts";
+import { isUnsettledReview, reviewState } from "./reviews.ts";
 
 type Row = { label?: string | number; value: number | string };
 
@@ -46,8 +45,8 @@ const metricsAt = (now: Date, silentBefore: string): Metric[] => [
   {
     name: "open_reviews",
     help: "Distinct changes that wait for a decision.",
-    query: sql`SELECT r.severity_rank AS label, COUNT(*) AS value FROM reviews r WHERE ${reviewState(now)} = 'open'
-      GROUP BY r.severity_rank`,
+    query: sql`SELECT r.severity_rank AS label, COUNT(*) AS value FROM reviews r
+      WHERE ${isUnsettledReview()} AND ${reviewState(now)} = 'open' GROUP BY r.severity_rank`,
     label: "severity",
     values: SEVERITIES,
   },
@@ -93,8 +92,7 @@ function samplesOf({ label, values = [] }: Metric, rows: Row[]): [string, number
 
 /** In Prometheus's text format. */
 export async function renderMetrics(deps: Deps): Promise<string> {
-  const { silentAfterHours } = await loadPolicy(deps);
-  const metrics = metricsAt(deps.now(), silentAfterHours === 0 ? "" : hoursBefore(deps.now(), silentAfterHours));
+  const metrics = metricsAt(deps.now(), silenceCutoff(await loadPolicy(deps), deps.now()));
   const results = (await deps.store.batch(metrics.map(({ query }) => query))) as Row[][];
   return [
     family("build_info", "The worker's version.", [[`{version="${VERSION}"}`, 1]]),

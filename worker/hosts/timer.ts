@@ -6,11 +6,9 @@ const CATCH_UP_MILLISECONDS = 250;
 
 /** Runs scheduled work every `seconds`, or never for 0. Returns what stops it, once the round under way has ended. */
 export function startTimer(deps: Deps, seconds: number): () => Promise<void> {
-  let [timer, round, isStopped] = [
-    undefined as ReturnType<typeof setTimeout> | undefined,
-    Promise.resolve(),
-    seconds === 0,
-  ];
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let round = Promise.resolve();
+  let isStopped = seconds === 0;
   const runAfter = (milliseconds: number): void => {
     if (isStopped) return;
     timer = setTimeout(() => {

@@ -3,7 +3,6 @@ import { ok } from "../../shared/failure.ts";
 import {
   AlertKind,
   AlertPage,
-  MaintenanceReport,
   NewWebhook,
   Webhook,
   WebhookList,
@@ -94,30 +93,5 @@ export const alertEndpoints: Endpoint[] = [
     params: ById,
     answer: Webhook,
     handle: ({ deps, principal, params }) => retryWebhook(deps, principal.name, params.id),
-  }),
-  endpoint({
-    method: "post",
-    path: "/v1/maintenance",
-    summary: "Take one bounded step of every scheduled task, due or not",
-    roles: ["admin"],
-    answer: MaintenanceReport,
-    handle: async ({ deps }) => {
-      const { runMaintenance } = await import("../fleet/maintenance/run.ts");
-      return ok(await runMaintenance(deps, { isForced: true }));
-    },
-  }),
-  endpoint({
-    method: "get",
-    path: "/metrics",
-    summary: "Prometheus metrics",
-    roles: ["reader", "admin"],
-    answer: z.string(),
-    mediaType: "text/plain",
-    handle: async ({ deps }) => {
-      const { renderMetrics } = await import("../fleet/metrics.ts");
-      return new Response(await renderMetrics(deps), {
-        headers: { "Content-Type": "text/plain; version=0.0.4; charset=utf-8" },
-      });
-    },
   }),
 ];

@@ -1,6 +1,8 @@
 import * as z from "zod";
-import { fail, failure, type Result } from "../../shared/failure.ts";
-import { type Columns, toCsv, toNdjson } from "../../shared/tabular.ts";
+import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { type Columns, EXPOSURE_COLUMNS, toCsv, toNdjson } from "../../shared/tabular.ts";
+import type { Deps } from "../deps.ts";
+import { type ExposureQuery, findExposures } from "../fleet/incidents/exposures.ts";
 
 export const ExportFormat = z
   .enum(["json", "ndjson", "csv"])
@@ -8,9 +10,9 @@ export const ExportFormat = z
   .meta({ description: "ndjson and csv give every row at once, whatever the limit" });
 
 /** An export is built in memory. It is refused when it is longer, because a cut one would read as complete. */
-export const EXPORT_ROWS = 10_000;
+const EXPORT_ROWS = 10_000;
 
-export const exportTooLong = (): Result<never> =>
+const exportTooLong = (): Result<never> =>
   fail(
     failure(
       "invalid-request",
@@ -29,4 +31,15 @@ export function exportResponse<Row>(
     format === "csv" ? [toCsv(rows, columns), "text/csv; charset=utf-8"] : [toNdjson(rows), "application/x-ndjson"];
   const headers = { "Content-Type": type, "Content-Disposition": `attachment; filename="${name}.${format}"` };
   return new Response(body, { headers });
+}
+
+export async function exportExposures(
+  deps: Deps,
+  format: "ndjson" | "csv",
+  query: Omit<ExposureQuery, "limit">,
+): Promise<Result<Response>> {
+  const found = await findExposures(deps, { ...query, limit: EXPORT_ROWS });
+  if (!found.ok) return found;
+  const { items, nextCursor } = found.value;
+  return nextCursor === null ? ok(exportResponse(format, "exposures", items, EXPOSURE_COLUMNS)) : exportTooLong();
 }

@@ -1,14 +1,13 @@
 import * as z from "zod";
 import { ChangeState } from "../../shared/change.ts";
-import { ok } from "../../shared/failure.ts";
 import { SeverityName } from "../../shared/finding.ts";
 import { DeviceAtTime, ExposurePage, FleetReview, Question, ReviewPage, Time } from "../../shared/fleet.ts";
-import { EXPOSURE_COLUMNS, PAST_COLUMNS } from "../../shared/tabular.ts";
+import { PAST_COLUMNS } from "../../shared/tabular.ts";
 import { deviceAt } from "../fleet/incidents/device-at.ts";
 import { findExposures } from "../fleet/incidents/exposures.ts";
 import { getReview, listReviews, REVIEW_CURSOR } from "../fleet/reviews.ts";
 import { type Endpoint, endpoint } from "./endpoint.ts";
-import { EXPORT_ROWS, ExportFormat, exportResponse, exportTooLong } from "./exports.ts";
+import { ExportFormat, exportExposures, exportResponse } from "./exports.ts";
 import { ById, Limit, Paging, pageUnder } from "./queries.ts";
 
 export const fleetEndpoints: Endpoint[] = [
@@ -44,11 +43,12 @@ export const fleetEndpoints: Endpoint[] = [
     query: z.object({ ...Question.shape, ...Paging.shape, device: z.string().optional(), format: ExportFormat }),
     answer: ExposurePage,
     handle: async ({ deps, query: { format, ...query } }) => {
-      const found = await findExposures(deps, format === "json" ? query : { ...query, limit: EXPORT_ROWS });
-      if (!found.ok) return found;
-      const { items, nextCursor } = found.value;
-      if (format === "json") return ok({ exposures: items, nextCursor });
-      return nextCursor === null ? exportResponse(format, "exposures", items, EXPOSURE_COLUMNS) : exportTooLong();
+      if (format !== "json") {
+        const exported = await exportExposures(deps, format, query);
+        return exported.ok ? exported.value : exported;
+      }
+      const found = await findExposures(deps, query);
+      return found.ok ? pageUnder("exposures", found.value) : found;
     },
   }),
   endpoint({

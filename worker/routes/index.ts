@@ -7,6 +7,7 @@ import type { Endpoint } from "./endpoint.ts";
 import { fleetEndpoints } from "./fleet.ts";
 import { historyEndpoints } from "./history.ts";
 import { inventoryEndpoints } from "./inventory.ts";
+import { operationEndpoints } from "./operations.ts";
 import { ruleEndpoints } from "./rules.ts";
 import { uploadEndpoints } from "./uploads.ts";
 
@@ -21,4 +22,5 @@ export const ENDPOINTS: Endpoint[] = [
   ...accessEndpoints,
   ...fleetEndpoints,
   ...alertEndpoints,
+  ...operationEndpoints,
 ];

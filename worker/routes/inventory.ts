@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { ok } from "../../shared/failure.ts";
 import { SeverityName } from "../../shared/finding.ts";
 import { InstallationPage } from "../../shared/installation.ts";
 import { CurrentFinding, Device, Subject } from "../../shared/inventory.ts";
@@ -7,7 +6,7 @@ import { deviceScope, type Principal } from "../access/principal.ts";
 import { listFindings } from "../findings/stored.ts";
 import { listDevices, listInstallations, listSubjects } from "../history/inventory.ts";
 import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";
-import { Narrowing, NextCursor, Paging } from "./queries.ts";
+import { Narrowing, NextCursor, Paging, pageUnder } from "./queries.ts";
 
 const scoped = <Query extends { device?: string }>(principal: Principal, query: Query): Query => ({
   ...query,
@@ -22,10 +21,8 @@ export const inventoryEndpoints: Endpoint[] = [
     roles: ANY_ROLE,
     query: Paging.extend({ device: z.string().optional() }),
     answer: z.object({ devices: z.array(Device), nextCursor: NextCursor }),
-    handle: async ({ deps, principal, query }) => {
-      const { items, nextCursor } = await listDevices(deps, scoped(principal, query));
-      return ok({ devices: items, nextCursor });
-    },
+    handle: async ({ deps, principal, query }) =>
+      pageUnder("devices", await listDevices(deps, scoped(principal, query))),
   }),
   endpoint({
     method: "get",
@@ -34,10 +31,8 @@ export const inventoryEndpoints: Endpoint[] = [
     roles: ANY_ROLE,
     query: Paging.extend(Narrowing.shape),
     answer: z.object({ subjects: z.array(Subject), nextCursor: NextCursor }),
-    handle: async ({ deps, principal, query }) => {
-      const { items, nextCursor } = await listSubjects(deps, scoped(principal, query));
-      return ok({ subjects: items, nextCursor });
-    },
+    handle: async ({ deps, principal, query }) =>
+      pageUnder("subjects", await listSubjects(deps, scoped(principal, query))),
   }),
   endpoint({
     method: "get",
@@ -46,10 +41,8 @@ export const inventoryEndpoints: Endpoint[] = [
     roles: ANY_ROLE,
     query: Paging.extend(Narrowing.shape),
     answer: InstallationPage,
-    handle: async ({ deps, principal, query }) => {
-      const { items, nextCursor } = await listInstallations(deps, scoped(principal, query));
-      return ok({ installations: items, nextCursor });
-    },
+    handle: async ({ deps, principal, query }) =>
+      pageUnder("installations", await listInstallations(deps, scoped(principal, query))),
   }),
   endpoint({
     method: "get",
@@ -62,9 +55,7 @@ export const inventoryEndpoints: Endpoint[] = [
       rule: z.string().optional(),
     }),
     answer: z.object({ findings: z.array(CurrentFinding), nextCursor: NextCursor }),
-    handle: async ({ deps, principal, query }) => {
-      const { items, nextCursor } = await listFindings(deps, scoped(principal, query));
-      return ok({ findings: items, nextCursor });
-    },
+    handle: async ({ deps, principal, query }) =>
+      pageUnder("findings", await listFindings(deps, scoped(principal, query))),
   }),
 ];

@@ -40,6 +40,13 @@ export function allOf(...conditions: (Sql | undefined | false)[]): Sql {
 export const matching = (column: string, value: Value | undefined): Sql | undefined =>
   value === undefined ? undefined : sql`${raw(column)} = ${value}`;
 
+/** Ignores the case of ASCII letters. It is not LIKE, whose patterns D1 limits to 50 bytes. */
+export const contains = (column: string, part: string): Sql =>
+  perDialect({
+    sqlite: sql`instr(lower(${raw(column)}), lower(${part})) > 0`,
+    postgres: sql`strpos(lower(${raw(column)}), lower(CAST(${part} AS TEXT))) > 0`,
+  });
+
 /** The right side of `IN`. It takes one parameter however long the list is, because D1 allows only 100. */
 export function anyOf(values: Iterable<string>): Sql {
   const list = JSON.stringify([...new Set(values)].map(storableText));

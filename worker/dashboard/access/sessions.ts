@@ -1,15 +1,16 @@
 import { decodeBase64, encodeBase64 } from "hono/utils/encode";
-import { sha256, toHex } from "../../../shared/digest.ts";
+import { sha256 } from "../../../shared/digest.ts";
+import { randomHex } from "../../access/secrets.ts";
 import type { Deps } from "../../deps.ts";
 import { sql } from "../../store/sql.ts";
 import { select, write } from "../../store/store.ts";
-import { HOUR } from "../words.ts";
+import { HOUR, MINUTE, timeAfter } from "../../time.ts";
 
 // A session is the token that it was opened with, encrypted under a secret that only the browser holds. Each request
 // authenticates that token afresh, so a session ends with its token on every instance, and the database alone opens
 // nothing.
 
-export const LIFETIMES = { session: 12 * HOUR, link: 5 * 60_000 };
+export const LIFETIMES = { session: 12 * HOUR, link: 5 * MINUTE };
 export type Kind = keyof typeof LIFETIMES;
 
 const rowIdOf = (kind: Kind, secret: string): Promise<string> => sha256(`${kind} id ${secret}`);
@@ -30,9 +31,9 @@ export async function sealToken(
   kind: Kind,
   token: string,
 ): Promise<{ secret: string; expiresAt: string }> {
-  const secret = toHex(crypto.getRandomValues(new Uint8Array(32)));
+  const secret = randomHex(32);
   const sealed = await crypto.subtle.encrypt(CIPHER, await keyOf(secret), new TextEncoder().encode(token));
-  const expiresAt = new Date(now().getTime() + LIFETIMES[kind]).toISOString();
+  const expiresAt = timeAfter(now(), LIFETIMES[kind]);
   await write(store, [
     sql`DELETE FROM sessions WHERE expires_at <= ${now().toISOString()}`,
     sql`INSERT INTO sessions (id, sealed_token, expires_at)

@@ -87,9 +87,6 @@ legend.field { margin-bottom: 4px; padding: 0; }
 :is(main, .stack) > .pager { padding: 0; border: 0; }
 .pager { display: flex; justify-content: flex-end; gap: 8px; padding: 10px 18px; border-top: 1px solid var(--line); }
 
-.facts { display: grid; gap: 9px; padding: 16px 18px; font-size: 0.8125rem; }
-.facts > div { display: grid; grid-template-columns: 96px 1fr; gap: 12px; }
-.facts dt { color: var(--muted); }
 .empty { display: grid; justify-items: center; gap: 4px; padding: 44px 20px; text-align: center; }
 .empty > .icon { box-sizing: content-box; width: 22px; height: 22px; margin-bottom: 8px; padding: 11px; border-radius: 12px; background: var(--accent-wash); color: var(--accent-text); }
 .empty p { max-width: 50ch; text-wrap: balance; color: var(--muted); }

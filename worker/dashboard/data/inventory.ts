@@ -3,25 +3,16 @@ import { SEVERITIES, type Severity } from "../../../shared/severity.ts";
 import { loadPolicy } from "../../access/policy.ts";
 import { isApproved, isBlocked, isSuppressed } from "../../decisions/in-force.ts";
 import type { Deps } from "../../deps.ts";
-import { IS_IN_SERVICE } from "../../fleet/alerts/silent.ts";
-import { hoursBefore } from "../../fleet/maintenance/task.ts";
+import { IS_IN_SERVICE, silenceCutoff } from "../../fleet/alerts/silent.ts";
 import { IS_UNSETTLED } from "../../history/changes.ts";
 import { type Page, type PageQuery, pageOf } from "../../history/page.ts";
-import { allOf, anyOf, matching, perDialect, raw, type Sql, sql } from "../../store/sql.ts";
+import { allOf, anyOf, contains, matching, raw, type Sql, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
 
 /** Over the alias `i` of `installations`. */
 export const IS_UNREAD: Sql = sql`i.present = 1 AND i.status <> 'inspected'`;
 
-/** A device that was last heard from before this time is silent. */
-export async function silentBefore(deps: Deps): Promise<string> {
-  const { silentAfterHours } = await loadPolicy(deps);
-  return silentAfterHours === 0 ? "" : hoursBefore(deps.now(), silentAfterHours);
-}
-
-// D1 refuses a LIKE pattern of over 50 bytes.
-const contains = (column: string, part: string): Sql =>
-  sql`${perDialect({ sqlite: raw("instr"), postgres: raw("strpos") })}(lower(${raw(column)}), lower(${part})) > 0`;
+export const silentBefore = async (deps: Deps): Promise<string> => silenceCutoff(await loadPolicy(deps), deps.now());
 
 export type Risk = { worst?: Severity; open: number };
 

@@ -5,7 +5,7 @@ import { IS_IN_SERVICE } from "../../fleet/alerts/silent.ts";
 import { isUnsettledReview, reviewState } from "../../fleet/reviews.ts";
 import { sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
-import { DAY } from "../words.ts";
+import { DAY } from "../../time.ts";
 import { IS_UNREAD } from "./inventory.ts";
 
 export type BySeverity = Record<Severity, number>;

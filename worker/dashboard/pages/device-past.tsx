@@ -1,12 +1,13 @@
 import type { PastInstallation } from "../../../shared/fleet.ts";
 import { deviceAt } from "../../fleet/incidents/device-at.ts";
+import { DAY, timeAfter } from "../../time.ts";
 import { link, subjectLink } from "../paths.ts";
 import { offsetOf } from "../query.ts";
 import { VERSION_COLUMN } from "../ui/installations.tsx";
 import { Card, Empty, Field, Time } from "../ui/parts.tsx";
 import { Lead, PAGE_SIZE, Pager, Table } from "../ui/table.tsx";
 import type { PageContext } from "../visit.ts";
-import { capitalised, DAY } from "../words.ts";
+import { capitalised } from "../words.ts";
 
 const name = ({ name, subject, source, credentials }: PastInstallation) => (
   <Lead
@@ -19,7 +20,7 @@ const name = ({ name, subject, source, credentials }: PastInstallation) => (
 /** What a device had at the minute in `at`, which is UTC. By default, a week ago. */
 export async function pastInventory(c: PageContext, { device }: { device: string }) {
   const asked = /^\d{4}-\d\d-\d\dT\d\d:\d\d/.exec(c.req.query("at") ?? "")?.[0];
-  const minute = asked ?? new Date(c.var.visit.now.getTime() - 7 * DAY).toISOString().slice(0, 16);
+  const minute = asked ?? timeAfter(c.var.visit.now, -7 * DAY).slice(0, 16);
   const state = await deviceAt(c.var.deps, device, `${minute}:59.999Z`);
   const installations = state.ok ? state.value.installations : [];
   const offset = offsetOf(c);

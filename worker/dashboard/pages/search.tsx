@@ -1,9 +1,8 @@
 import { uniqueBy } from "../../../shared/collections.ts";
 import { fail } from "../../../shared/failure.ts";
 import { type Exposure, Question } from "../../../shared/fleet.ts";
-import { EXPOSURE_COLUMNS } from "../../../shared/tabular.ts";
 import { findExposures } from "../../fleet/incidents/exposures.ts";
-import { EXPORT_ROWS, exportResponse, exportTooLong } from "../../routes/exports.ts";
+import { exportExposures } from "../../routes/exports.ts";
 import { checked } from "../actions.ts";
 import { deviceRows, subjectRows } from "../data/inventory.ts";
 import { definitionLink, deviceLink, link, subjectLink } from "../paths.ts";
@@ -87,11 +86,8 @@ const Prompt = () => (
 );
 
 async function exportAll(c: PageContext, question: Question): Promise<Response> {
-  const found = await findExposures(c.var.deps, { ...question, limit: EXPORT_ROWS });
-  const whole = found.ok && found.value.nextCursor !== null ? exportTooLong() : found;
-  return whole.ok
-    ? exportResponse("csv", "exposures", whole.value.items, EXPOSURE_COLUMNS)
-    : problemPage(c, whole.failure);
+  const exported = await exportExposures(c.var.deps, "csv", question);
+  return exported.ok ? exported.value : problemPage(c, exported.failure);
 }
 
 export async function searchPage(c: PageContext): Promise<Response> {

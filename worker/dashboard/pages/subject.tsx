@@ -22,7 +22,7 @@ import { Page } from "../ui/layout.tsx";
 import { Badge, Card, Empty, Notice, Time } from "../ui/parts.tsx";
 import { Lead, PAGE_SIZE, Pager, Table, Tabs } from "../ui/table.tsx";
 import { CompareForm, VersionTimeline } from "../ui/versions.tsx";
-import type { PageContext } from "../visit.ts";
+import { mayDecide, type PageContext } from "../visit.ts";
 import { counted } from "../words.ts";
 import { changeList } from "./changes.tsx";
 import { findingList } from "./findings.tsx";
@@ -178,7 +178,7 @@ export async function subjectPage(c: PageContext): Promise<Response> {
       <code>{id}</code> · on {counted(subject.devices, "device")} · first seen <Time at={subject.firstSeenAt} />
     </>
   );
-  const block = tab !== "decisions" && visit.principal.role === "admin" && !rulings.blocks(id, "") && (
+  const block = tab !== "decisions" && mayDecide(visit) && !rulings.blocks(id, "") && (
     <a class="button" href={subjectLink(id, { tab: "decisions" })}>
       Block this {subject.kind}…
     </a>

@@ -31,7 +31,7 @@ export function describeTargets({ targets }: Decision): string {
   return `${describeTarget(first ?? {})}${targets.length > 1 ? ` and ${figure(targets.length - 1)} more` : ""}`;
 }
 
-export const isInForce = ({ revokedAt, expiresAt }: Decision, now: Date): boolean =>
+const isInForce = ({ revokedAt, expiresAt }: Decision, now: Date): boolean =>
   revokedAt === undefined && (expiresAt === undefined || expiresAt > now.toISOString());
 
 export const RevokeButton = ({ decision, text }: { decision: Decision; text: string }) => (

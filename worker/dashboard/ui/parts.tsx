@@ -45,13 +45,8 @@ export const Hash = ({ value }: { value: string }) => (
   </code>
 );
 
-export const Card = ({
-  title,
-  aside,
-  id,
-  children,
-}: PropsWithChildren<{ title?: string; aside?: Child; id?: string }>) => (
-  <section class="card" id={id}>
+export const Card = ({ title, aside, children }: PropsWithChildren<{ title?: string; aside?: Child }>) => (
+  <section class="card">
     {title && (
       <header>
         <h2>{title}</h2>
@@ -74,19 +69,6 @@ export const Empty = ({
     <p>{children}</p>
     {command && <code class="command">{command}</code>}
   </div>
-);
-
-export const Facts = ({ facts }: { facts: Record<string, Child> }) => (
-  <dl class="facts">
-    {Object.entries(facts)
-      .filter(([, value]) => value !== undefined)
-      .map(([name, value]) => (
-        <div>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-  </dl>
 );
 
 export const Notice = ({ tone, icon, children }: PropsWithChildren<{ tone: Tone; icon: IconName }>) => (

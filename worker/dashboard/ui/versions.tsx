@@ -5,7 +5,7 @@ import { clipped, counted, shortDay } from "../words.ts";
 import { RugPullBadge } from "./changes.tsx";
 import { Badge, Field, Hash, Select, Time } from "./parts.tsx";
 
-export const versionOption = ({ fingerprint, release, firstSeenAt }: SubjectVersion): [string, string] => [
+const versionOption = ({ fingerprint, release, firstSeenAt }: SubjectVersion): [string, string] => [
   fingerprint,
   [fingerprint.slice(0, 8), release && clipped(release, 24), shortDay(firstSeenAt)].filter(Boolean).join(" · "),
 ];
@@ -60,7 +60,7 @@ export const VersionTimeline = ({
 );
 
 /** Lists the chosen version even when it is older than all of `versions`. */
-export function VersionSelect({
+function VersionSelect({
   name,
   label,
   versions,

@@ -1,12 +1,18 @@
+import type { Policy } from "../../../shared/fleet.ts";
 import { idOf } from "../../fingerprint/identity.ts";
 import { type Sql, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
-import { afterPage, hoursBefore, type Task } from "../maintenance/task.ts";
+import { HOUR, timeAfter } from "../../time.ts";
+import { afterPage, type Task } from "../maintenance/task.ts";
 import { type NewAlert, raise, STATEMENTS_TO_RAISE } from "./alerts.ts";
 
 type Silent = { id: string; hostname: string; since: string; has_reported: number };
 
 const DEVICES_A_STEP = 1_000;
+
+/** A device that was last heard from by this time is silent. Where the policy says never, it is before every time. */
+export const silenceCutoff = ({ silentAfterHours }: Policy, now: Date): string =>
+  silentAfterHours === 0 ? "" : timeAfter(now, -silentAfterHours * HOUR);
 
 /** Over the alias `d` of `devices`. One that reports again after it was retired is back in service. */
 export const IS_IN_SERVICE: Sql = sql`NOT EXISTS (
@@ -38,11 +44,10 @@ export const alertSilentDevices: Task = {
   name: "silent-devices",
   restMinutes: 60,
   leastStatements: 1 + STATEMENTS_TO_RAISE,
-  async step(deps, { silentAfterHours }, cursor) {
-    if (silentAfterHours === 0) return { count: 0, hasMore: false };
+  async step(deps, policy, cursor) {
     const silent = await select<Silent>(
       deps.store,
-      sql`SELECT * FROM (${silentDevices(hoursBefore(deps.now(), silentAfterHours))}) silent
+      sql`SELECT * FROM (${silentDevices(silenceCutoff(policy, deps.now()))}) silent
         WHERE id > ${cursor} ORDER BY id LIMIT ${DEVICES_A_STEP}`,
     );
     const count = await raise(deps, await Promise.all(silent.map(alertOf)));

@@ -6,7 +6,8 @@ import type { InstallationRecord } from "../../history/record.ts";
 import { insertRows, KEEP_EXISTING } from "../../store/insert.ts";
 import { allOf, anyOf, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
-import { afterPage, HOUR, type Task } from "../maintenance/task.ts";
+import { HOUR } from "../../time.ts";
+import { afterPage, type Task } from "../maintenance/task.ts";
 import { type NewAlert, raise, STATEMENTS_TO_RAISE } from "./alerts.ts";
 import { IS_IN_SERVICE } from "./silent.ts";
 

@@ -3,7 +3,7 @@ import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import type { Question } from "../../../shared/fleet.ts";
 import { type PackageRef, packageOf, parseSpecifier } from "../../../shared/package-ref.ts";
 import type { Deps } from "../../deps.ts";
-import { perDialect, type Sql, sql } from "../../store/sql.ts";
+import { contains, type Sql, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
 
 /** What a question comes to: a subject, or the stored definitions and manifests that it names. */
@@ -12,14 +12,8 @@ export type Wanted = { subject?: string; definitions: string[]; manifests: strin
 /** Their fingerprints are bound as one value, which D1 limits to 2 MB. */
 const MATCHES_ALLOWED = 20_000;
 
-/** Not LIKE, whose patterns D1 limits to 50 bytes. Bodies are JSON, so the text is escaped as they are. */
-function bodyContains(text: string): Sql {
-  const escaped = JSON.stringify(text).slice(1, -1);
-  return perDialect({
-    sqlite: sql`instr(lower(body), lower(${escaped})) > 0`,
-    postgres: sql`strpos(lower(body), lower(CAST(${escaped} AS TEXT))) > 0`,
-  });
-}
+/** Bodies are JSON, so the text is escaped as they are. */
+const bodyContains = (text: string): Sql => contains("body", JSON.stringify(text).slice(1, -1));
 
 async function fingerprintsIn(deps: Deps, table: Sql, condition: Sql): Promise<string[]> {
   const statement = sql`SELECT fingerprint FROM ${table} WHERE ${condition} LIMIT ${MATCHES_ALLOWED + 1}`;

@@ -3,7 +3,8 @@ import type { Deps } from "../../deps.ts";
 import { analysisDigest } from "../../findings/analyst.ts";
 import { insertRows, replacing } from "../../store/insert.ts";
 import { raw, type Sql, sql } from "../../store/sql.ts";
-import { hoursBefore, type Task } from "./task.ts";
+import { DAY, timeAfter } from "../../time.ts";
+import type { Task } from "./task.ts";
 
 // Only bookkeeping is dropped. Versions, changes, definitions, decisions, alerts and the audit log are the history,
 // and they grow with what happens, not with how often devices report.
@@ -46,7 +47,7 @@ export const applyRetention: Task = {
   leastStatements: 6,
   async step(deps, { retentionDays }) {
     if (retentionDays === 0) return { count: 0, hasMore: false };
-    const cutoff = hoursBefore(deps.now(), retentionDays * 24);
+    const cutoff = timeAfter(deps.now(), -retentionDays * DAY);
     const dropped = await deps.store.batch([
       ...dropReceipts(cutoff),
       dropSome("deliveries", "webhook, alert", sql`state <> 'pending' AND attempted_at < ${cutoff}`),

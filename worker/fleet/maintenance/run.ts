@@ -7,6 +7,7 @@ import { isImporting } from "../../archive/import.ts";
 import type { Deps } from "../../deps.ts";
 import { sql } from "../../store/sql.ts";
 import { StoreFailure, select } from "../../store/store.ts";
+import { MINUTE, timeAfter } from "../../time.ts";
 import { alertDivergentDevices } from "../alerts/divergence.ts";
 import { alertSilentDevices } from "../alerts/silent.ts";
 import { alertUnreadServers } from "../alerts/unread.ts";
@@ -37,8 +38,7 @@ const STATEMENTS_A_LEASE = 1 + STATEMENTS_TO_RELEASE;
 
 type Outcome = MaintenanceReport["tasks"][number];
 
-const inMinutes = (deps: Deps, minutes: number): string =>
-  new Date(deps.now().getTime() + minutes * 60_000).toISOString();
+const inMinutes = (deps: Deps, minutes: number): string => timeAfter(deps.now(), minutes * MINUTE);
 
 function failureOf(error: unknown): Failure {
   if (error instanceof StoreFailure) return error.failure;

@@ -22,10 +22,6 @@ export type Task = {
   step: (deps: Deps, policy: Policy, cursor: string, statementsLeft: () => number) => Promise<Progress>;
 };
 
-export const HOUR = 3_600_000;
-
-export const hoursBefore = (now: Date, hours: number): string => new Date(now.getTime() - hours * HOUR).toISOString();
-
 /** For a step that went through at most `size` keys in order: a full page may be followed by another. */
 export const afterPage = (count: number, keys: string[], size: number): Progress =>
   keys.length < size ? { count, hasMore: false } : { count, hasMore: true, cursor: keys.at(-1) };

@@ -1,6 +1,7 @@
 import type { Deps } from "../../deps.ts";
 import { type Sql, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";
+import { MINUTE, timeAfter } from "../../time.ts";
 import type { Progress, Task } from "../maintenance/task.ts";
 import { type Attempt, type Receiver, sendAlert } from "./send.ts";
 
@@ -36,8 +37,7 @@ async function settle(deps: Deps, webhook: string, { alert, attempts }: Delivery
   const backoff = status === GONE ? undefined : BACKOFF_MINUTES[attempts];
   const state = error === null ? "delivered" : backoff === undefined ? "failed" : "pending";
   const asked = Math.min(retryAfterSeconds, LONGEST_WAIT_SECONDS);
-  const after = (minutes: number): string =>
-    new Date(now.getTime() + Math.max(minutes * 60, asked) * 1_000).toISOString();
+  const after = (minutes: number): string => timeAfter(now, Math.max(minutes * MINUTE, asked * 1_000));
   // A receiver in trouble is left alone for a while, without using up the attempts of everything that waits for it.
   const outcome = error === null ? sql`last_delivered_at = ${now.toISOString()}` : sql`paused_until = ${after(1)}`;
   await deps.store.batch([

@@ -1,3 +1,4 @@
+import { decodeBase64, encodeBase64 } from "hono/utils/encode";
 import type { Alert, WebhookFormat } from "../../../shared/fleet.ts";
 import { VERSION } from "../../../shared/version.ts";
 import type { Deps } from "../../deps.ts";
@@ -11,16 +12,15 @@ export type Attempt = { error?: string; status?: number; retryAfterSeconds?: num
 const TIMEOUT_SECONDS = 10;
 const SECRET_PREFIX = "whsec_";
 
-const toBase64 = (bytes: Uint8Array): string => btoa(String.fromCharCode(...bytes));
-
-export const newSigningSecret = (): string => SECRET_PREFIX + toBase64(crypto.getRandomValues(new Uint8Array(32)));
+export const newSigningSecret = (): string =>
+  SECRET_PREFIX + encodeBase64(crypto.getRandomValues(new Uint8Array(32)).buffer);
 
 /** As Standard Webhooks specifies: HMAC-SHA256 of `id.timestamp.body`, keyed with the secret's decoded bytes. */
 async function signature(secret: string, id: string, timestamp: number, body: string): Promise<string> {
-  const bytes = Uint8Array.from(atob(secret.slice(SECRET_PREFIX.length)), (character) => character.charCodeAt(0));
+  const bytes = decodeBase64(secret.slice(SECRET_PREFIX.length));
   const key = await crypto.subtle.importKey("raw", bytes, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
   const signed = await crypto.subtle.sign("HMAC", key, new TextEncoder().encode(`${id}.${timestamp}.${body}`));
-  return `v1,${toBase64(new Uint8Array(signed))}`;
+  return `v1,${encodeBase64(signed)}`;
 }
 
 /** Some runtimes put the URL in the message, so only the error's code or name is kept. */

@@ -17,6 +17,8 @@ const ROLES: [string, string][] = [
   ["device", "Device: uploads its scans"],
 ];
 
+const SHOWN_ROLES = ["admin", "reader", "device"] as const;
+
 function TokenTable({ tokens }: { tokens: Token[] }) {
   const { now, principal } = useVisit();
   return (
@@ -55,7 +57,7 @@ function TokenTable({ tokens }: { tokens: Token[] }) {
 
 async function page(c: PageContext, created?: NewToken): Promise<Response> {
   const { deps } = c.var;
-  const role = choiceOf(c, "role", ["admin", "reader", "device"]);
+  const role = choiceOf(c, "role", SHOWN_ROLES);
   // A fleet's thousands of device tokens would bury the few that people hold.
   const roles = role ? [role] : (["admin", "reader"] as const);
   const { items, nextCursor } = await listTokens(deps, { roles, cursor: keyOf(c, "cursor"), limit: PAGE_SIZE });
@@ -64,10 +66,7 @@ async function page(c: PageContext, created?: NewToken): Promise<Response> {
     <Settings tab="tokens" summary="Tokens sign people in, and let programs call the API.">
       {created && <NewSecret title={`Created the ${created.role} token “${created.name}”`} secret={created.secret} />}
       <div class="columns">
-        <Card
-          title="Tokens"
-          aside={<Filter param="role" label="Role" options={optionsOf("People", ["admin", "reader", "device"])} />}
-        >
+        <Card title="Tokens" aside={<Filter param="role" label="Role" options={optionsOf("People", SHOWN_ROLES)} />}>
           {items.length > 0 ? (
             <TokenTable tokens={items} />
           ) : (
