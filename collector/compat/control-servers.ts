@@ -1,17 +1,14 @@
 import * as z from "zod";
+import { isConfidential } from "../../shared/loopback.ts";
 import { VERSION } from "../../shared/version.ts";
 import { visible } from "../../shared/visible.ts";
 import type { Context } from "../cli/context.ts";
-import { isLoopback } from "../network/guard.ts";
 import { createNetwork } from "../network/index.ts";
 import { redactText } from "../redact/index.ts";
 import { createClient } from "../send/client.ts";
 import type { Flags } from "./run.ts";
 
 const originOf = (address = ""): string | undefined => (URL.canParse(address) ? new URL(address).origin : undefined);
-
-const isPrivate = (url: URL): boolean =>
-  url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname));
 
 /** v0.5 uploads its results to every control server, and a failure leaves its exit code alone. */
 export async function pushToControlServers(
@@ -22,7 +19,7 @@ export async function pushToControlServers(
   const { fetch, close } = createNetwork({ env: machine.env, skipTlsVerification: flags.skipSslVerify });
   const warn = (text: string): void => stderr.write(`warning: ${visible(redactText(text, machine))}\n`);
   for (const { url, identifier, headers } of flags.controlServer ?? []) {
-    if (!URL.canParse(url) || !isPrivate(new URL(url))) {
+    if (!URL.canParse(url) || !isConfidential(new URL(url))) {
       warn("A control server's URL is not https, so nothing was sent to it.");
       continue;
     }

@@ -1,5 +1,5 @@
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { isLoopback } from "../network/guard.ts";
+import { isConfidential } from "../../shared/loopback.ts";
 
 /** The one spelling of a worker's URL, by which a token or key is tied to the worker that issued it. */
 export function workerUrl(address: string): Result<string> {
@@ -8,7 +8,7 @@ export function workerUrl(address: string): Result<string> {
     const next = "Give one such as https://defwatch.example.com, and put the token in DEFWATCH_TOKEN.";
     return fail(failure("usage", "The worker's URL must be an http or https URL with no credentials or query.", next));
   }
-  if (url.protocol === "http:" && !isLoopback(url.hostname)) {
+  if (!isConfidential(url)) {
     const message = `The token and the scan would travel to ${url.host} unencrypted, so nothing was sent.`;
     return fail(failure("insecure-worker-url", message, "Use an https URL. Plain HTTP is for loopback only."));
   }

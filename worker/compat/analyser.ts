@@ -4,6 +4,7 @@ import { SCORES } from "../../shared/compat/risks.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Fetch } from "../../shared/fetch.ts";
 import type { Detection } from "../../shared/finding.ts";
+import { isConfidential } from "../../shared/loopback.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
 import type { Fingerprinted, RemoteAnalyser } from "../analysis/types.ts";
 import { readJson } from "../routes/body.ts";
@@ -133,8 +134,7 @@ async function analyse(
 
 export function agentScanAnalyser(address: string, token: string | undefined, fetch: Fetch): Result<RemoteAnalyser> {
   const url = URL.canParse(address) ? new URL(address) : undefined;
-  const isLoopback = ["localhost", "127.0.0.1", "[::1]"].includes(url?.hostname ?? "");
-  if (!token || !url || !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback))) {
+  if (!token || !url || !isConfidential(url)) {
     const message =
       "DEFWATCH_AGENT_SCAN_URL must be an https URL (or http on loopback), and needs DEFWATCH_AGENT_SCAN_TOKEN.";
     return fail(failure("settings-invalid", message, "Set both, or neither."));
