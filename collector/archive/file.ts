@@ -1,4 +1,5 @@
 // An archive is gzipped JSON lines: a header, the parts, and an end mark.
+import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
@@ -7,10 +8,14 @@ import * as z from "zod";
 import { ArchivePart } from "../../shared/archive.ts";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { kindAt, withFile } from "../discovery/disk.ts";
+import { checkedBy } from "../edited-json.ts";
+import { hasMoreValuesThan } from "../json-values.ts";
 
 const Header = z.object({ defwatchArchive: z.literal(1), id: z.uuid(), format: z.int(), exportedAt: z.string() });
 export type Header = z.infer<typeof Header>;
 
+const GZIP_START = "1f8b";
 const END = JSON.stringify({ end: true });
 
 /** Stops the writing of an archive with an expected failure. */
@@ -23,11 +28,21 @@ class Stopped extends Error {
   }
 }
 
+/** A slip such as naming the database itself must not cost the history. */
+function mayBeReplaced(file: string): boolean {
+  const start = withFile(file, file, ({ read }) => ok(read(2).toString("hex")));
+  return start.ok ? ["", GZIP_START].includes(start.value) : ["absent", "unreadable"].includes(kindAt(file));
+}
+
 /** The file appears only once it is whole, so a failed export never replaces a good backup. */
 export async function writeArchive(
   file: string,
   records: AsyncIterable<Result<Header | ArchivePart>>,
 ): Promise<Result<void>> {
+  if (!mayBeReplaced(file)) {
+    const message = `${file} exists and is no archive, so it was not replaced.`;
+    return fail(failure("usage", message, "Name a new file, such as history.ndjson.gz."));
+  }
   async function* lines(): AsyncGenerator<string> {
     for await (const record of records) {
       if (!record.ok) throw new Stopped(record);
@@ -35,7 +50,7 @@ export async function writeArchive(
     }
     yield `${END}\n`;
   }
-  const unfinished = `${file}.${process.pid}.part`;
+  const unfinished = `${file}.${randomUUID()}.part`;
   try {
     await pipeline(lines, createGzip(), createWriteStream(unfinished, { flags: "wx", mode: 0o600, flush: true }));
     await rename(unfinished, file);
@@ -65,13 +80,24 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   }
 }
 
-function parsedLine<T>(schema: z.ZodType<T>, line: string, number: number): T {
+function jsonIn(line: string): unknown {
   try {
-    return schema.parse(JSON.parse(line));
+    return hasMoreValuesThan(line, LIMITS.requestValues) ? undefined : JSON.parse(line);
   } catch {
-    throw new Error(`line ${number} is not what \`defwatch export\` writes`);
+    return undefined;
   }
 }
+
+function parsedLine<T>(schema: z.ZodType<T>, line: string, number: number): T {
+  const checked = checkedBy(schema, jsonIn(line));
+  if (checked.ok) return checked.value;
+  throw new Error(`line ${number} is not what \`defwatch export\` writes`);
+}
+
+const NewerHeader = z.object({ defwatchArchive: z.number().gt(1) });
+
+/** An export leaves out empty parts, of which a tiny file could hold millions. */
+const FilledPart = ArchivePart.refine(({ rows }) => rows.length > 0);
 
 /** Hands each part to `take`, in order, and stops at its first failure. Gives the number of parts. */
 export async function readArchive(
@@ -82,17 +108,22 @@ export async function readArchive(
   let [parts, hasEnded] = [0, false];
   try {
     for await (const line of linesOf(file)) {
+      if (hasEnded) throw new Error("it goes on after its end");
+      if (header === undefined && NewerHeader.safeParse(jsonIn(line)).success) {
+        return fail(failure("store-too-new", `${file} was written by a newer defwatch.`, "Update defwatch."));
+      }
       hasEnded = line === END;
       if (header === undefined) header = parsedLine(Header, line, 1);
       else if (!hasEnded) {
-        const taken = await take(parsedLine(ArchivePart, line, parts + 2), parts++, header);
+        const taken = await take(parsedLine(FilledPart, line, parts + 2), parts++, header);
         if (!taken.ok) return taken;
       }
     }
     if (!hasEnded) throw new Error("it ends too early");
     return ok(parts);
   } catch (error) {
-    const message = `${file} could not be read as an archive: ${messageOf(error)}.`;
+    const why = messageOf(error) === "incorrect header check" ? "it is not gzipped" : messageOf(error);
+    const message = `${file} could not be read as an archive: ${why}.`;
     return fail(failure("file-unreadable", message, "Give a whole file that `defwatch export` wrote."));
   }
 }

@@ -13,11 +13,13 @@ function count(tally: Tally, { table, rows }: ArchivePart): void {
 export async function exportHistory(client: WorkerClient, file: string): Promise<Result<Tally>> {
   const tally: Tally = {};
   async function* records(): AsyncGenerator<Result<Header | ArchivePart>> {
+    const cursors = new Set<string | null>();
     for (let cursor: string | undefined | null; cursor !== null; ) {
       const page: Result<ExportPage> = await client.get("/v1/export", ExportPage, { cursor });
       if (!page.ok) return yield page;
       const { format, nextCursor, ...part } = page.value;
-      if (nextCursor === cursor) return yield fail(invalidAnswer(client.url, "gave an export that does not end"));
+      if (cursors.has(nextCursor)) return yield fail(invalidAnswer(client.url, "gave an export that does not end"));
+      cursors.add(nextCursor);
       if (cursor === undefined) {
         yield ok({ defwatchArchive: 1, id: crypto.randomUUID(), format, exportedAt: new Date().toISOString() });
       }
