@@ -6,7 +6,7 @@ import { counted, timeOf } from "../report/words.ts";
 import { spoolFolder, waitingIn } from "../send/spool.ts";
 import { workerUrl } from "./address.ts";
 import { policyCoversRemote } from "./coverage.ts";
-import { readInstalledJob } from "./job.ts";
+import { checkInstalledJob, readInstalledJob } from "./job.ts";
 import { readLastPush } from "./pacing.ts";
 import { LOCAL_WORKER, loadSettings, orNothing, type Settings } from "./settings.ts";
 
@@ -56,8 +56,8 @@ export function checkSettings(context: Context, flags: { worker?: string }): Set
   return {
     // A device's id is random enough to be taken for a secret, and an admin needs it.
     values: rows.map((row) => (row.name === "token" ? row : { ...row, value: clean(row.value) })),
-    failures: [userFile.content, adminFile.content, membership].flatMap((read) =>
-      read.ok ? [] : [{ ...read.failure, message: clean(read.failure.message) }],
+    failures: [userFile.content, adminFile.content, membership, checkInstalledJob(context.stateFolder)].flatMap(
+      (read) => (read.ok ? [] : [{ ...read.failure, message: clean(read.failure.message) }]),
     ),
   };
 }

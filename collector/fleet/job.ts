@@ -1,10 +1,11 @@
 // The periodic push, in terms that every scheduler shares.
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
-import type { Result } from "../../shared/failure.ts";
+import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Environment, Machine } from "../machine.ts";
-import { readCache, writePrivateFile } from "../state/files.ts";
+import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
 import { stateFolder as defaultStateFolder } from "../state/folder.ts";
 import { INTERVALS, type Interval, SCHEDULER_NAMES, type SchedulerName } from "./intervals.ts";
 import { fleetFile } from "./membership.ts";
@@ -73,11 +74,30 @@ export const jobFile = (stateFolder: string): string => fleetFile(stateFolder, "
 export const readInstalledJob = (stateFolder: string): InstalledJob | undefined =>
   readCache(jobFile(stateFolder), InstalledJob);
 
-/** The variables are kept here and not in the job, which others can read: a proxy's URL may hold a password. */
-export const saveInstalledJob = (
-  stateFolder: string,
-  scheduler: SchedulerName,
-  every: Interval,
-  env: Environment,
-): Result<void> =>
-  writePrivateFile(jobFile(stateFolder), JSON.stringify({ version: 1, scheduler, every, env: carried(env) }));
+/** A job without its variables may not find the servers, and would report them as unread or removed. */
+export function checkInstalledJob(stateFolder: string): Result<void> {
+  const file = jobFile(stateFolder);
+  if (!existsSync(file) || readInstalledJob(stateFolder) !== undefined) return ok(undefined);
+  const message = `${file} cannot be read, so the periodic job lacks your PATH and proxy settings.`;
+  return fail(failure("state-damaged", message, "Run `defwatch schedule` again."));
+}
+
+/**
+ * Records the job, then has `install` put it in place, so that no job is left without its record. The variables are
+ * kept in the record and not in the job, which others can read: a proxy's URL may hold a password.
+ */
+export function installRecorded(
+  { stateFolder, machine }: { stateFolder: string; machine: Machine },
+  { scheduler, every }: { scheduler: SchedulerName; every: Interval },
+  install: () => Result<unknown>,
+): Result<unknown> {
+  const file = jobFile(stateFolder);
+  const earlier = readInstalledJob(stateFolder);
+  const saved = writePrivateFile(file, JSON.stringify({ version: 1, scheduler, every, env: carried(machine.env) }));
+  if (!saved.ok) return saved;
+  const installed = install();
+  if (installed.ok) return installed;
+  if (earlier) writePrivateFile(file, JSON.stringify(earlier));
+  else removeAll([file]);
+  return installed;
+}

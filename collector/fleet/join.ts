@@ -6,7 +6,7 @@ import { withConnection } from "../cli/worker.ts";
 import { invalidAnswer, type WorkerClient } from "../send/client.ts";
 import { isTokenShaped, workerUrl } from "./address.ts";
 import { refreshPolicy, savePolicy } from "./coverage.ts";
-import { type Membership, saveMembership } from "./membership.ts";
+import { hasLeft, type Membership, saveMembership } from "./membership.ts";
 import { forgetRetryKey, retryKeyFor } from "./retry-key.ts";
 import { LOCAL_WORKER, type Settings } from "./settings.ts";
 
@@ -30,6 +30,19 @@ export function fleetWorker({ worker, userFile, adminFile, membership }: Setting
   if (worker !== undefined) return worker.value === LOCAL_WORKER ? fail(NOT_ENROLLED) : workerUrl(worker.value);
   if (!adminFile.content.ok) return adminFile.content;
   return membership.ok ? fail(NOT_ENROLLED) : membership;
+}
+
+/** The key with which a push may enrol this machine, or why it may not. */
+export function selfEnrolmentKey(stateFolder: string, settings: Settings, worker: string): Result<string> {
+  const { membership, adminFile } = settings;
+  if (!membership.ok) return membership;
+  if (!adminFile.content.ok) return adminFile.content;
+  if (membership.value && !(membership.value.managed && settings.managedKeyFor(worker))) {
+    const message = `This machine is enrolled with ${membership.value.worker}, and has no token for ${worker}.`;
+    return fail(failure("usage", message, "To move it there, run `defwatch enroll --force`."));
+  }
+  const key = hasLeft(stateFolder) ? undefined : settings.managedKeyFor(worker);
+  return key === undefined ? fail(NOT_ENROLLED) : ok(key);
 }
 
 type Granted = { token: string; device?: string };

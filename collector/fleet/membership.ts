@@ -4,13 +4,14 @@ import { join } from "node:path";
 import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
+import { isTokenShaped } from "./address.ts";
 
 const Membership = z.object({
   version: z.literal(1),
-  worker: z.string(),
+  worker: z.url(),
   /** Unknown when an admin's replacement token was stored. */
   device: z.string().optional(),
-  token: z.string(),
+  token: z.string().refine(isTokenShaped),
   enrolledAt: z.string(),
   /** The key came from the admin's file, which may therefore move the machine to another worker. */
   managed: z.boolean(),

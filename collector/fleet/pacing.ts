@@ -9,16 +9,18 @@ const DAY = 24 * 60 * MINUTE;
 const FIRST_BACKOFF_MS = 5 * MINUTE;
 const LONGEST_BACKOFF_MS = 120 * MINUTE;
 
-/** Times are milliseconds on this machine's clock, and waits are counted from `triedAt`. */
+/** Milliseconds on this machine's clock. The bounds keep a damaged file from stopping pushes. */
+const Time = z.number().min(-1e15).max(1e15);
+const Wait = z.number().max(DAY);
+
+/** Waits are counted from `triedAt`. */
 const LastPush = z.object({
   version: z.literal(1),
   worker: z.string(),
-  triedAt: z.number(),
-  deliveredAt: z.number().optional(),
-  outage: z
-    .object({ since: z.number(), attempts: z.int(), askedMs: z.number(), backoffMs: z.number(), failure: Failure })
-    .optional(),
-  toldAt: z.number().optional(),
+  triedAt: Time,
+  deliveredAt: Time.optional(),
+  outage: z.object({ since: Time, attempts: z.int(), askedMs: Wait, backoffMs: Wait, failure: Failure }).optional(),
+  toldAt: Time.optional(),
 });
 export type LastPush = z.infer<typeof LastPush>;
 

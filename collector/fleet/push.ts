@@ -1,5 +1,5 @@
 // One unattended run: enrol if the admin's file says how, read the machine, and deliver or spool the reading.
-import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { type Failure, fail, ok, type Result } from "../../shared/failure.ts";
 import type { Reading } from "../../shared/snapshot.ts";
 import type { Context } from "../cli/context.ts";
 import type { WorkerFlags } from "../cli/options.ts";
@@ -12,8 +12,7 @@ import { makeSnapshot } from "../send/snapshot.ts";
 import { addItem, spoolFolder } from "../send/spool.ts";
 import { rememberSources } from "../state/sources.ts";
 import { fleetConsent, policyCoversRemote, refreshPolicy } from "./coverage.ts";
-import { joinFleet, NOT_ENROLLED, TOKEN_REFUSED } from "./join.ts";
-import { hasLeft } from "./membership.ts";
+import { joinFleet, selfEnrolmentKey, TOKEN_REFUSED } from "./join.ts";
 import { orNothing, type Settings } from "./settings.ts";
 import { uploadHistory } from "./upload-history.ts";
 
@@ -21,19 +20,6 @@ export type PushFlags = WorkerFlags & { worker: string; verbose?: boolean };
 
 /** `stopped` is why the worker does not have the reading. `problems` did not stand in its way. */
 export type Pushed = { reading?: Reading; stopped?: Failure; problems: Failure[] };
-
-/** The key with which a push may enrol this machine, or why it may not. */
-export function selfEnrolmentKey(stateFolder: string, settings: Settings, worker: string): Result<string> {
-  const { membership, adminFile } = settings;
-  if (!membership.ok) return membership;
-  if (!adminFile.content.ok) return adminFile.content;
-  if (membership.value && !(membership.value.managed && settings.managedKeyFor(worker))) {
-    const message = `This machine is enrolled with ${membership.value.worker}, and has no token for ${worker}.`;
-    return fail(failure("usage", message, "To move it there, run `defwatch enroll --force`."));
-  }
-  const key = hasLeft(stateFolder) ? undefined : settings.managedKeyFor(worker);
-  return key === undefined ? fail(NOT_ENROLLED) : ok(key);
-}
 
 async function enrolItself(context: Context, settings: Settings, flags: PushFlags): Promise<Result<Failure[]>> {
   const key = selfEnrolmentKey(context.stateFolder, settings, flags.worker);

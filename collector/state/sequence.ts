@@ -10,7 +10,7 @@ import { withLock } from "./lock.ts";
 const Sequence = z.object({ device: z.string(), hostname: z.string(), epoch: z.string(), counter: z.int().min(0) });
 export type Sequence = z.infer<typeof Sequence>;
 
-const sequenceFile = (stateFolder: string): string => join(stateFolder, "device.json");
+export const sequenceFile = (stateFolder: string): string => join(stateFolder, "device.json");
 
 const inNewEpoch = (sequence: Pick<Sequence, "device" | "hostname">): Sequence => ({
   ...sequence,

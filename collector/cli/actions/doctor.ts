@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { ok, type Result } from "../../../shared/failure.ts";
@@ -7,13 +7,18 @@ import { VERSION } from "../../../shared/version.ts";
 import { type Check, type Checkup, drawCheckup } from "../../doctor/draw.ts";
 import { takeInventory } from "../../doctor/inventory.ts";
 import { checkSettings } from "../../fleet/checkup.ts";
+import { fleetWorker, selfEnrolmentKey } from "../../fleet/join.ts";
+import { loadSettings, orNothing } from "../../fleet/settings.ts";
 import { redactText } from "../../redact/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { writePrivateFile } from "../../state/files.ts";
+import { deviceId, readSequence, sequenceFile } from "../../state/sequence.ts";
 import type { Action } from "../command.ts";
 import type { Context } from "../context.ts";
 import type { WorkerFlags } from "../options.ts";
-import { chooseWorker, withWorker } from "../worker.ts";
+import { COLLECTOR_ONLY, chooseWorker, withConnection, withWorker } from "../worker.ts";
+
+const PROBE_BYTES = 16 * 1024;
 
 const Health = z.object({ version: z.string() });
 
@@ -24,17 +29,34 @@ function checkOf({ machine }: Context, where: string, result: Result<unknown>): 
     : { ...check, failure: { ...result.failure, message: redactText(result.failure.message, machine) } };
 }
 
-function checkState(context: Context): Check {
-  const probe = join(context.stateFolder, `doctor-${process.pid}.tmp`);
-  const written = writePrivateFile(probe, "");
+async function checkState(context: Context): Promise<Check> {
+  const { stateFolder, machine } = context;
+  const probe = join(stateFolder, `doctor-${process.pid}.tmp`);
+  // A full disk still takes an empty file.
+  const written = writePrivateFile(probe, "x".repeat(PROBE_BYTES));
   if (written.ok) rmSync(probe, { force: true });
-  return checkOf(context, context.stateFolder, written);
+  const isDamaged = existsSync(sequenceFile(stateFolder)) && readSequence(stateFolder) === undefined;
+  return checkOf(context, stateFolder, isDamaged ? await deviceId(stateFolder, machine.hostname) : written);
+}
+
+/** The collector alone has no worker until its first push enrols it, with the one in the admin's file. */
+async function checkComingWorker(context: Context, flags: WorkerFlags): Promise<Check | undefined> {
+  const settings = loadSettings(context, flags);
+  const url = orNothing(fleetWorker(settings));
+  if (url === undefined || !selfEnrolmentKey(context.stateFolder, settings, url).ok) return undefined;
+  const health = await withConnection(context, { kind: "remote", url }, flags, (client) =>
+    client.get("/healthz", Health),
+  );
+  return checkOf(context, `${url}, where the first push will enrol`, health);
 }
 
 /** Health is open to anyone, so a second question shows whether the token is accepted and the store opens. */
 async function checkWorker(context: Context, flags: WorkerFlags): Promise<Check> {
   const choice = chooseWorker(context, flags);
-  if (!choice.ok) return checkOf(context, "none", choice);
+  if (!choice.ok) {
+    const coming = choice.failure === COLLECTOR_ONLY ? await checkComingWorker(context, flags) : undefined;
+    return coming ?? checkOf(context, "none", choice);
+  }
   const version = await withWorker(context, flags, async (client) => {
     const health = await client.get("/healthz", Health);
     const page = health.ok ? await client.get("/v1/installations", InstallationPage, { limit: 1 }) : health;
@@ -46,7 +68,7 @@ async function checkWorker(context: Context, flags: WorkerFlags): Promise<Check>
 
 export const doctor: Action<WorkerFlags & { all?: boolean; scanAllUsers?: boolean }> = async (context, input) => {
   const inventory = await takeInventory(context.machine, input.scanAllUsers === true);
-  const [state, worker] = [checkState(context), await checkWorker(context, input)];
+  const [state, worker] = [await checkState(context), await checkWorker(context, input)];
   const settings = checkSettings(context, input);
   const isWell = state.ok && worker.ok && settings.failures.length === 0 && inventory.failures.length === 0;
   const checkup: Checkup = {

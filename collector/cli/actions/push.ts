@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ok } from "../../../shared/failure.ts";
-import { readInstalledJob } from "../../fleet/job.ts";
+import { checkInstalledJob, readInstalledJob } from "../../fleet/job.ts";
 import { fleetWorker } from "../../fleet/join.ts";
 import { fleetFile } from "../../fleet/membership.ts";
 import {
@@ -84,6 +84,9 @@ async function pushInTurn(context: Context, input: Input): Promise<Outcome> {
   const pushed: Pushed = chosen.ok
     ? await pushOnce(context, settings, { ...input, worker, onRetryAfter }, held)
     : { stopped: chosen.failure, problems: [] };
+
+  const job = isScheduled ? checkInstalledJob(context.stateFolder) : ok(undefined);
+  if (!job.ok) pushed.problems.push(job.failure);
 
   const { stopped, problems } = pushed;
   const now = Date.now();

@@ -1,9 +1,8 @@
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { visible } from "../../../shared/visible.ts";
 import type { Interval, SchedulerName } from "../../fleet/intervals.ts";
-import { type Job, jobFile, planJob, readInstalledJob, saveInstalledJob } from "../../fleet/job.ts";
-import { fleetWorker } from "../../fleet/join.ts";
-import { selfEnrolmentKey } from "../../fleet/push.ts";
+import { installRecorded, type Job, jobFile, planJob, readInstalledJob } from "../../fleet/job.ts";
+import { fleetWorker, selfEnrolmentKey } from "../../fleet/join.ts";
 import { cron } from "../../fleet/schedulers/cron.ts";
 import { launchd } from "../../fleet/schedulers/launchd.ts";
 import { inTurn, type Scheduler } from "../../fleet/schedulers/scheduler.ts";
@@ -51,7 +50,7 @@ function checkCanPush(context: Context): Result<unknown> {
 function remove(context: Context, name: SchedulerName, earlier: SchedulerName | undefined): Outcome {
   const removed = SCHEDULERS[name].remove(context.machine);
   if (!removed.ok) return removed;
-  const forgotten = removeAll(name === earlier ? [jobFile(context.stateFolder)] : []);
+  const forgotten = removeAll(earlier === undefined || name === earlier ? [jobFile(context.stateFolder)] : []);
   if (!forgotten.ok) return forgotten;
   context.print({ schemaVersion: 1, status: removed.value ? "removed" : "absent", scheduler: name }, () => [
     [removed.value ? `Removed the ${name} job.` : `There is no ${name} job to remove.`],
@@ -80,8 +79,7 @@ export const schedule: Action<Input> = async (context, input) => {
 
   const installed = inTurn(
     () => checkCanPush(context),
-    () => scheduler.install(files, machine),
-    () => saveInstalledJob(stateFolder, name, input.every, machine.env),
+    () => installRecorded(context, { scheduler: name, every: input.every }, () => scheduler.install(files, machine)),
     () => (earlier === undefined || earlier === name ? ok(false) : SCHEDULERS[earlier].remove(machine)),
   );
   if (!installed.ok) return installed;

@@ -1,8 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ok } from "../../../shared/failure.ts";
+import { fail, ok } from "../../../shared/failure.ts";
 import type { Machine } from "../../machine.ts";
+import { stateUnwritable } from "../../state/files.ts";
 import type { Job } from "../job.ts";
 import { inTurn, lines, runProgram, type Scheduler, xmlText } from "./scheduler.ts";
 
@@ -52,13 +54,14 @@ export const schtasks: Scheduler = {
     },
   ],
   install(files, machine) {
-    const scratch = mkdtempSync(join(tmpdir(), "defwatch-task-"));
-    const file = join(scratch, "task.xml");
+    const file = join(tmpdir(), `defwatch-task-${randomUUID()}.xml`);
     try {
-      writeFileSync(file, `\uFEFF${files.map(({ text }) => text).join("")}`, "utf16le");
+      writeFileSync(file, `\uFEFF${files.map(({ text }) => text).join("")}`, { encoding: "utf16le", flag: "wx" });
       return runProgram(machine, ["schtasks", "/Create", "/TN", taskName(machine), "/XML", file, "/F"]);
+    } catch (error) {
+      return fail({ ...stateUnwritable(file, error), next: "Set TEMP to a writable folder." });
     } finally {
-      rmSync(scratch, { recursive: true, force: true });
+      rmSync(file, { force: true });
     }
   },
   remove: (machine) =>
