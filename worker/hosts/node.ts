@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
+import { fail, ok, type Result } from "../../shared/failure.ts";
 import { arrivingFrom } from "../access/rate-limit.ts";
+import { cannotListen, urlOf } from "./address.ts";
 import type { WorkerEnvironment } from "./configure.ts";
 import { hostCheck } from "./host-check.ts";
 import { openSelfHosted } from "./self-hosted.ts";
@@ -37,16 +38,10 @@ export async function serveWorker({ port, host, db, env, adminName }: ServeOptio
     await once(server.listen(port, host), "listening");
   } catch (error) {
     await close();
-    return fail(
-      failure(
-        "settings-invalid",
-        `The worker could not listen: ${messageOf(error)}`,
-        "Choose another --port or --host.",
-      ),
-    );
+    return fail(cannotListen(error, "--port or --host"));
   }
   return ok({
-    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    url: urlOf(host, (server.address() as AddressInfo).port),
     generatedToken,
     close: async () => {
       server.close();
