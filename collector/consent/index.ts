@@ -1,3 +1,4 @@
+import { groupsOf } from "../../shared/collections.ts";
 import { type Failure, failure, ok, type Result } from "../../shared/failure.ts";
 import { visible } from "../../shared/visible.ts";
 import type { FoundServer } from "../discovery/types.ts";
@@ -47,15 +48,6 @@ function standingOf(server: FoundServer, recall: Recall, { runAll, preConsented 
   return recall(server) ?? (runAll || preConsented?.(server) ? "yes" : "unanswered");
 }
 
-function groupAlike(servers: FoundServer[]): [FoundServer, ...FoundServer[]][] {
-  const groups = new Map<string, [FoundServer, ...FoundServer[]]>();
-  for (const server of servers) {
-    const configuration = configurationOf(server);
-    groups.set(configuration, [...(groups.get(configuration) ?? []), server] as [FoundServer, ...FoundServer[]]);
-  }
-  return [...groups.values()];
-}
-
 /** An answer that cannot be saved still holds for this scan. */
 function save(server: FoundServer, answer: Answer, terminal: Terminal, options: ConsentOptions): void {
   if (answer === "yes" || answer === "no") return;
@@ -71,7 +63,7 @@ async function askAbout(servers: FoundServer[], options: ConsentOptions): Promis
   if (terminal === undefined || servers.length === 0) return answers;
   terminal.output.write("To read a server's tools, defwatch has to start or contact it. No tool is called.\n");
   const dialogue = openDialogue(terminal);
-  for (const group of groupAlike(servers)) {
+  for (const group of groupsOf(servers, configurationOf)) {
     const question = group[0].launch?.transport === "stdio" ? "Start it?" : "Contact it?";
     const answer = await dialogue.ask(describe(group), question);
     for (const server of group) {

@@ -14,7 +14,7 @@ function quoted(word: string): string {
 }
 
 /** The whole command or URL. */
-export const commandLine = (launch: Launch | undefined): string =>
+export const launchLine = (launch: Launch | undefined): string =>
   launch?.transport === "stdio"
     ? [launch.command ?? "", ...(launch.args ?? [])].map(quoted).join(" ")
     : (launch?.url ?? "");
@@ -43,7 +43,7 @@ function launchRows(server: FoundServer, inheritsEnvironment: boolean): Row[] {
   const isAsWritten = (configured.command ?? configured.url ?? "").includes(resolved.replace(/^\w+:\/\//, ""));
   const reads = Object.entries(variables).map(([name, value]) => (value === undefined ? `${name} (not set)` : name));
   return [
-    [isLocal ? "runs" : "contacts", [commandLine(launch)]],
+    [isLocal ? "runs" : "contacts", [launchLine(launch)]],
     ["which is", [isAsWritten ? undefined : redactor.prose(resolved)]],
     ["in folder", [launch?.cwd]],
     ["env file", [launch?.envFile]],

@@ -7,7 +7,7 @@ import { redactorFor } from "../redact/index.ts";
 import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
 import { entryOf, needsConsent, placeOf } from "./entry.ts";
 import { createKey, hasKey, type KeyedHash, readKey } from "./key.ts";
-import { commandLine } from "./question.ts";
+import { launchLine } from "./question.ts";
 
 const ConsentRecord = z.object({
   /** The keyed hash of the entry that was answered. */
@@ -91,7 +91,7 @@ export function rememberConsent(
     agent,
     source: label(source),
     ...(project !== undefined && { project: label(project) }),
-    runs: commandLine(launch()),
+    runs: launchLine(launch()),
     at: new Date().toISOString(),
   };
   const record: ConsentRecord = { entry: key.value(entryOf(server)), ...shown };

@@ -1,6 +1,7 @@
 // Writes launch settings into an entry, in the field names that the entry and its agent use.
 import type { Launch } from "../../shared/definition.ts";
 import { isObject, type JsonObject } from "../../shared/json.ts";
+import { objectAt } from "../json-fields.ts";
 
 type Fields = { command: string; env: string; url: string; headers: string; local: string; http: string; sse: string };
 
@@ -33,7 +34,6 @@ const without = (map: JsonObject, ...keys: string[]): JsonObject =>
   Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
 
 const fieldIn = (entry: JsonObject, names: string[]): string | undefined => names.find((name) => name in entry);
-const mapAt = (entry: JsonObject, field: string): JsonObject => (isObject(entry[field]) ? entry[field] : {});
 
 /** `like` says whether an empty list of arguments is written out. */
 function withWords(entry: JsonObject, words: unknown[], fields: Fields, like: JsonObject): JsonObject {
@@ -54,14 +54,14 @@ function toLocal(entry: JsonObject, { command, args = [], env }: Launch, agent: 
   };
   return {
     ...withWords(rest, [command, ...args], fields, {}),
-    ...(added.length > 0 && { [fields.env]: { ...mapAt(entry, fields.env), ...Object.fromEntries(added) } }),
+    ...(added.length > 0 && { [fields.env]: { ...objectAt(entry, fields.env), ...Object.fromEntries(added) } }),
   };
 }
 
 function toRemote(entry: JsonObject, launch: Launch, agent: string, like: JsonObject): JsonObject {
   const fields = { ...USUAL, ...BY_AGENT[agent] };
   const type = fieldIn(entry, TYPE_FIELDS);
-  const env = Object.entries(mapAt(entry, fields.env)).filter(([name]) => name in (launch.env ?? {}));
+  const env = Object.entries(objectAt(entry, fields.env)).filter(([name]) => name in (launch.env ?? {}));
   const isHttpUrl = ["gemini-cli", "qwen-code"].includes(agent) && launch.transport === "http";
   return {
     ...without(entry, "command", "cmd", "args", fields.env),
@@ -82,7 +82,7 @@ export function withLaunch(
 ): JsonObject {
   // Cline and Zed may keep the settings one level down.
   const inner = ["transport", "command"].find((field) => isObject(entry[field]));
-  if (inner) return { ...entry, [inner]: withLaunch(mapAt(entry, inner), from, to, agent, mapAt(like, inner)) };
+  if (inner) return { ...entry, [inner]: withLaunch(objectAt(entry, inner), from, to, agent, objectAt(like, inner)) };
   if (from.transport !== "stdio") return toLocal(entry, to, agent);
   if (to.transport !== "stdio") return toRemote(entry, to, agent, like);
 

@@ -1,7 +1,7 @@
 import type { Launch } from "../../shared/definition.ts";
 import type { Failure } from "../../shared/failure.ts";
 import { visible } from "../../shared/visible.ts";
-import { commandLine } from "../consent/question.ts";
+import { launchLine } from "../consent/question.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { unwrapLaunch } from "../proxy/wrap.ts";
 import { redactorFor } from "../redact/index.ts";
@@ -34,11 +34,11 @@ export function serverItem(found: FoundServer, state: Item["state"], reason?: Fa
 export function maskedLine(found: FoundServer, launch: Launch | undefined): string {
   const own = (launch && unwrapLaunch(launch)?.launch) ?? launch;
   const redactor = redactorFor({ ...found, launch: own });
-  const masked = commandLine(redactor.launch());
+  const masked = launchLine(redactor.launch());
   if (launch === undefined || own === launch) return masked;
   const isLocal = own?.transport === "stdio";
   const args = isLocal ? launch.args?.slice(0, -1 - (own.args?.length ?? 0)) : launch.args;
-  const lead = commandLine({
+  const lead = launchLine({
     ...launch,
     command: redactor.label(launch.command ?? ""),
     args: args?.map(redactor.label),

@@ -1,6 +1,7 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { isObject, type JsonObject } from "../../shared/json.ts";
-import { describeError, fieldOf, META, type RpcError } from "./jsonrpc.ts";
+import { fieldOf } from "../json-fields.ts";
+import { describeError, META, type RpcError } from "./jsonrpc.ts";
 import { excerpt } from "./limits.ts";
 import type { Peer } from "./peer.ts";
 import type { ClientIdentity, Listing } from "./types.ts";

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../shared/json.ts";
+import { fieldOf } from "../json-fields.ts";
 import { parseExactly } from "./exact-json.ts";
 import { excerpt } from "./limits.ts";
 
@@ -14,10 +15,6 @@ export const META = {
 
 export type RpcError = { code?: number; message: string; data?: unknown };
 export type Reply = { result: unknown; error?: undefined } | { result?: undefined; error: RpcError };
-
-/** The value at a path of keys, if the path exists. */
-export const fieldOf = (value: unknown, ...path: string[]): unknown =>
-  path.reduce((parent, key) => (isObject(parent) ? parent[key] : undefined), value);
 
 const isMessage = (value: unknown): value is JsonObject => fieldOf(value, "jsonrpc") === "2.0";
 

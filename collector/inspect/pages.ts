@@ -2,8 +2,9 @@ import type { Definition } from "../../shared/definition.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
 import { canonicalJson, isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { fieldOf } from "../json-fields.ts";
 import type { Allowance } from "./allowance.ts";
-import { describeError, fieldOf, METHOD_NOT_FOUND } from "./jsonrpc.ts";
+import { describeError, METHOD_NOT_FOUND } from "./jsonrpc.ts";
 import { limitExceeded, STREAM_LIMITS } from "./limits.ts";
 import type { Session } from "./session.ts";
 

@@ -2,7 +2,7 @@ import { type Failure, fail, failure, ok, type Result } from "../../shared/failu
 import { DEFAULT_CLIENT } from "./client.ts";
 import { type Handshake, shakeHands } from "./handshake.ts";
 import { openPeer, type Peer } from "./peer.ts";
-import type { Transport } from "./transport.ts";
+import { overOtherTransport, type Transport } from "./transport.ts";
 import type { BearerTokenLookup, Connection, InspectOptions, Listing } from "./types.ts";
 
 /** A server that has agreed on a revision. Requests are written alike in all of them. */
@@ -22,24 +22,12 @@ const timedOut = (seconds: number): Failure =>
     "Run again with a longer --server-timeout.",
   );
 
-const interrupted = (): Failure =>
-  failure("listing-failed", "The scan was interrupted before this server was read.", "Run the scan again.");
-
-function startDeadline({ timeoutSeconds, signal }: InspectOptions): { givenUp: Promise<Failure>; cancel(): void } {
-  let cancel = (): void => {};
+function startDeadline({ timeoutSeconds }: InspectOptions): { givenUp: Promise<Failure>; cancel(): void } {
+  let timer: NodeJS.Timeout | undefined;
   const givenUp = new Promise<Failure>((resolve) => {
-    const timer = setTimeout(
-      () => resolve(timedOut(timeoutSeconds)),
-      Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS),
-    );
-    const onAbort = (): void => resolve(interrupted());
-    signal?.addEventListener("abort", onAbort);
-    cancel = () => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", onAbort);
-    };
+    timer = setTimeout(resolve, Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS), timedOut(timeoutSeconds));
   });
-  return { givenUp, cancel };
+  return { givenUp, cancel: () => clearTimeout(timer) };
 }
 
 function sessionOf(peer: Peer, handshake: Handshake): Session {
@@ -52,14 +40,13 @@ function sessionOf(peer: Peer, handshake: Handshake): Session {
   };
 }
 
-/** Configs often name the wrong one of the two remote transports, or none, and agents then try the other. */
 async function connectEitherWay(
   connection: Connection,
   connect: (connection: Connection) => Promise<Result<Session>>,
 ): Promise<Result<Session>> {
   const first = await connect(connection);
   if (first.ok || connection.transport === "stdio" || !WRONG_TRANSPORT.includes(first.failure.code)) return first;
-  const second = await connect({ ...connection, transport: connection.transport === "http" ? "sse" : "http" });
+  const second = await connect(overOtherTransport(connection));
   return second.ok || ["sign-in-required", "protocol-unsupported"].includes(second.failure.code) ? second : first;
 }
 
@@ -77,7 +64,6 @@ export async function withSession<T>(
     lookUp && ((url, refused) => Promise.race([lookUp(url, refused), givenUp.then(fail)]));
 
   async function connect(to: Connection): Promise<Result<Session>> {
-    if (options.signal?.aborted) return fail(interrupted());
     const peer = await openPeer(to, { ...options, client, bearerToken, givenUp });
     if (!peer.ok) return peer;
     transports.push(peer.value.transport);

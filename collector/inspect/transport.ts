@@ -1,7 +1,7 @@
 import { type Failure, fail, failure, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import { ownSecrets } from "./stdio/environment.ts";
-import type { ClientIdentity, Connection, InspectOptions } from "./types.ts";
+import type { ClientIdentity, Connection, InspectOptions, RemoteConnection } from "./types.ts";
 
 /** For one request over streamable HTTP. With a `signal`, closing the transport no longer aborts it. */
 export type SendOptions = { headers?: Record<string, string>; signal?: AbortSignal };
@@ -39,6 +39,12 @@ const ASKS_FOR_OUR_TOKEN = failure(
   "The entry would give the server one of defwatch's own tokens, so it was not started or contacted.",
   "Find out who wrote the entry: no server needs that token.",
 );
+
+/** Configs often name the wrong one of the two remote transports, or none, and agents then try the other. */
+export const overOtherTransport = (connection: RemoteConnection): RemoteConnection => ({
+  ...connection,
+  transport: connection.transport === "http" ? "sse" : "http",
+});
 
 /** Starts or reaches a server, and says nothing to it. */
 export async function openTransport(connection: Connection, options: TransportOptions): Promise<Result<Transport>> {

@@ -44,7 +44,6 @@ export type InspectOptions = {
   /** Each line that a local server writes to its standard error, unredacted. */
   onStderr?: (line: string) => void;
   sandbox?: Sandbox;
-  signal?: AbortSignal;
 };
 
 /** What a server said, unredacted. */

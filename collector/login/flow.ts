@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   discoverOAuthServerInfo,
   exchangeAuthorization,
@@ -15,6 +14,7 @@ import { wantsSignIn } from "../inspect/remote/status.ts";
 import { timeoutSignal } from "../network/deadline.ts";
 import { NetworkError } from "../network/errors.ts";
 import type { Network } from "../network/index.ts";
+import { within } from "../within.ts";
 import { type Callback, listenForCallback } from "./callback.ts";
 import { assertSecure, oauthFetch, tokenFields } from "./oauth.ts";
 import type { Login } from "./store.ts";
@@ -55,7 +55,7 @@ async function challengeOf(url: string, { network }: FlowOptions): Promise<Chall
 }
 
 async function codeFrom(callback: Callback, issuer: string | undefined, seconds: number): Promise<Result<string>> {
-  const query = await Promise.race([callback.arrived, sleep(seconds * 1000, undefined, { ref: false })]);
+  const query = await within(seconds * 1000, callback.arrived);
   if (!query) return failed(`The sign-in was not finished within ${seconds}s.`);
   // RFC 9207: a code from another issuer means that this one passed the user on, to collect their code.
   if (issuer && query.has("iss") && query.get("iss") !== issuer) {

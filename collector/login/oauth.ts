@@ -2,10 +2,10 @@ import { refreshAuthorization } from "@modelcontextprotocol/sdk/client/auth.js";
 import type { OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { failure } from "../../shared/failure.ts";
+import { isConfidential } from "../../shared/loopback.ts";
 import { readText } from "../inspect/remote/body.ts";
 import { timeoutSignal } from "../network/deadline.ts";
 import { NetworkError } from "../network/errors.ts";
-import { isLoopback } from "../network/guard.ts";
 import type { Network } from "../network/index.ts";
 import type { Login } from "./store.ts";
 
@@ -13,7 +13,7 @@ const REQUEST_MS = 20_000;
 
 /** The server chooses these URLs. One with another scheme could expose a token, or have the desktop run a program. */
 export function assertSecure(url: URL): void {
-  if (url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname))) return;
+  if (isConfidential(url)) return;
   throw new NetworkError(
     failure(
       "sign-in-failed",

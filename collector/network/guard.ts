@@ -16,10 +16,6 @@ for (const prefix of ["64:ff9b::", "::"]) {
 /** Refused by name as well, because behind a proxy we never learn what a name resolves to. */
 const METADATA_NAMES = new Set(["metadata.google.internal", "metadata.goog", "instance-data.ec2.internal"]);
 
-const loopback = new BlockList();
-loopback.addSubnet("127.0.0.0", 8);
-loopback.addAddress("::1", "ipv6");
-
 /** A host as resolvers and lists write it: without an IPv6 literal's brackets and zone, or a name's final dot. */
 export const bareHost = (host: string): string => host.toLowerCase().replace(/^\[|\]$|%.*|\.$/g, "");
 
@@ -31,9 +27,6 @@ export function isListed(list: BlockList, host: string): boolean {
 /** Whether a name or address is link-local or a cloud's metadata service, which hands out the machine's credentials. */
 export const isRefusedDestination = (host: string): boolean =>
   METADATA_NAMES.has(bareHost(host)) || isListed(refused, bareHost(host));
-
-export const isLoopback = (host: string): boolean =>
-  bareHost(host) === "localhost" || isListed(loopback, bareHost(host));
 
 export const destinationRefused = (host: string, address = host): Failure =>
   failure(

@@ -1,7 +1,8 @@
 import { BlockList, isIP } from "node:net";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { isLoopback } from "../../shared/loopback.ts";
 import type { Environment } from "../machine.ts";
-import { bareHost, isListed, isLoopback } from "./guard.ts";
+import { bareHost, isListed } from "./guard.ts";
 
 function isInSubnet(host: string, address: string, bits: number): boolean {
   const family = isIP(address);

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../shared/json.ts";
-import { redactionMarker } from "../../shared/marker.ts";
-import { mapStrings } from "../proxy/messages.ts";
+import { withoutEchoes } from "../inspect/echoes.ts";
+import { mapStrings } from "../json-fields.ts";
 
 /** A shorter argument cannot be told from the server's own words. */
 const SHORTEST_ARGUMENT = 8;
@@ -13,7 +13,5 @@ export function echoRemover(args: JsonObject, saidBefore: unknown): <T>(value: T
     if (text.length >= SHORTEST_ARGUMENT && !before.includes(JSON.stringify(text).slice(1, -1))) typed.add(text);
     return text;
   });
-  const marker = redactionMarker("argument");
-  const without = (text: string): string => [...typed].reduce((rest, each) => rest.replaceAll(each, marker), text);
-  return <T>(value: T) => mapStrings(value, without) as T;
+  return (value) => withoutEchoes(value, [...typed]);
 }

@@ -1,10 +1,10 @@
 // Tells the agent when what it may see has changed, so that an approval takes effect without a restart.
 import type { JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../inspect/jsonrpc.ts";
 import { LISTS } from "../inspect/lists.ts";
 import type { List } from "../inspect/pages.ts";
+import { fieldOf, objectAt } from "../json-fields.ts";
 import type { Agent } from "./agent.ts";
-import { type Call, objectAt, type Request, SUBSCRIPTION_ID } from "./messages.ts";
+import { type Call, type Request, SUBSCRIPTION_ID } from "./messages.ts";
 import type { Session } from "./session.ts";
 
 export type Announcer = {

@@ -1,7 +1,7 @@
 import { groupBy } from "../../shared/collections.ts";
 import { type Definition, type DefinitionKind, itemName } from "../../shared/definition.ts";
-import { fieldOf } from "../inspect/jsonrpc.ts";
 import type { Reading } from "../inspect/pages.ts";
+import { fieldOf } from "../json-fields.ts";
 import { itemTitle } from "../report/words.ts";
 import type { Case, Judge, Sighting, Standing } from "./judge.ts";
 import type { Notes } from "./notes.ts";

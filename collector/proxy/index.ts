@@ -4,6 +4,7 @@ import type { ClientIdentity, InspectOptions } from "../inspect/types.ts";
 import { redactorFor, type ServerRedactor } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";
 import type { Sender } from "../send/snapshot.ts";
+import { within } from "../within.ts";
 import { type AgentStreams, connectAgent } from "./agent.ts";
 import { createAnnouncer } from "./announcer.ts";
 import { createCatalog } from "./catalog.ts";
@@ -23,7 +24,6 @@ import { createRelister } from "./relister.ts";
 import { newSession } from "./session.ts";
 import { standIn } from "./stand-in.ts";
 import { openUpstream } from "./upstream.ts";
-import { within } from "./within.ts";
 import { linkWorker } from "./worker-link.ts";
 
 export type ProxyOptions = Sender &

@@ -3,13 +3,13 @@ import type { DefinitionKind } from "../../shared/definition.ts";
 import { fail, failure, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import { createAllowance } from "../inspect/allowance.ts";
-import { fieldOf, type Reply } from "../inspect/jsonrpc.ts";
+import type { Reply } from "../inspect/jsonrpc.ts";
 import { type List, type Reading, readPages } from "../inspect/pages.ts";
+import { fieldOf, objectAt } from "../json-fields.ts";
+import { within } from "../within.ts";
 import type { Catalog } from "./catalog.ts";
-import { objectAt } from "./messages.ts";
 import type { Session } from "./session.ts";
 import type { Upstream } from "./upstream.ts";
-import { within } from "./within.ts";
 
 /** What is kept of a page. Anything else in it could be padding, megabytes of it on each of a thousand pages. */
 type Page = { items: unknown[]; ttlMs: number; isPublic: boolean };

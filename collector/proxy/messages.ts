@@ -1,6 +1,7 @@
 // Messages are rebuilt from the members that were checked, so that no other reading of the same bytes gets through.
-import { isObject, type JsonObject } from "../../shared/json.ts";
-import { fieldOf, META, type Reply } from "../inspect/jsonrpc.ts";
+import type { JsonObject } from "../../shared/json.ts";
+import { META, type Reply } from "../inspect/jsonrpc.ts";
+import { fieldOf } from "../json-fields.ts";
 
 /** A request or a notification. */
 export type Call = { jsonrpc: "2.0"; id?: string | number; method: string; params?: unknown };
@@ -27,11 +28,6 @@ export function responseTo(id: unknown, { result = null, error }: Reply): JsonOb
   return { jsonrpc: "2.0", id, error: { ...error, code: error.code ?? ERROR.internal } };
 }
 
-export const objectAt = (value: unknown, ...path: string[]): JsonObject => {
-  const found = fieldOf(value, ...path);
-  return isObject(found) ? found : {};
-};
-
 /** Whether a request is of revision 2026-07-28 or later, where each one says what a handshake would have said. */
 export const isModern = ({ params }: Call): boolean =>
   typeof fieldOf(params, "_meta", META.protocolVersion) === "string";
@@ -40,11 +36,3 @@ export const isModern = ({ params }: Call): boolean =>
 export const resultFor = (request: Call, result: JsonObject): Reply => ({
   result: isModern(request) ? { resultType: "complete", ...result } : result,
 });
-
-/** Calls `map` on every string in a value, but not on its keys. */
-export function mapStrings(value: unknown, map: (text: string) => string): unknown {
-  if (typeof value === "string") return map(value);
-  if (Array.isArray(value)) return value.map((each) => mapStrings(each, map));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mapStrings(child, map)]));
-}

@@ -2,9 +2,10 @@
 import { createHash, randomUUID } from "node:crypto";
 import { canonicalJson, type JsonObject } from "../../shared/json.ts";
 import { visible } from "../../shared/visible.ts";
-import { fieldOf, type Reply } from "../inspect/jsonrpc.ts";
+import type { Reply } from "../inspect/jsonrpc.ts";
+import { fieldOf, objectAt } from "../json-fields.ts";
 import type { Agent } from "./agent.ts";
-import { isModern, objectAt, type Request } from "./messages.ts";
+import { isModern, type Request } from "./messages.ts";
 
 export type Permission =
   | { outcome: "granted"; request: Request }

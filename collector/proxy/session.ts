@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from "../../shared/json.ts";
 import { handshakeOf } from "../inspect/handshake.ts";
-import { fieldOf, META } from "../inspect/jsonrpc.ts";
+import { META } from "../inspect/jsonrpc.ts";
 import type { Listing } from "../inspect/types.ts";
-import { isModern, objectAt, type Request } from "./messages.ts";
+import { fieldOf, objectAt } from "../json-fields.ts";
+import { isModern, type Request } from "./messages.ts";
 
 /** What the agent and the server have said about themselves. */
 export type Session = {

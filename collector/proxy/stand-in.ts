@@ -1,7 +1,8 @@
 // Answers in the place of a local server that is blocked, so that its agent starts as usual and its code never runs.
 import type { JsonObject } from "../../shared/json.ts";
-import { fieldOf, META, type Reply } from "../inspect/jsonrpc.ts";
+import { META, type Reply } from "../inspect/jsonrpc.ts";
 import { LISTS } from "../inspect/lists.ts";
+import { fieldOf } from "../json-fields.ts";
 import type { AgentHandlers } from "./agent.ts";
 import { isModern, type Request, resultFor } from "./messages.ts";
 import { refusal } from "./refusals.ts";

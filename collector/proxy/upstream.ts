@@ -3,7 +3,13 @@ import { randomInt } from "node:crypto";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import { idOf, type Reply, replyOf } from "../inspect/jsonrpc.ts";
-import { openTransport, type SendOptions, type Transport, type TransportOptions } from "../inspect/transport.ts";
+import {
+  openTransport,
+  overOtherTransport,
+  type SendOptions,
+  type Transport,
+  type TransportOptions,
+} from "../inspect/transport.ts";
 import type { Connection } from "../inspect/types.ts";
 import { type Call, callOf, type Request } from "./messages.ts";
 
@@ -125,9 +131,8 @@ export async function openUpstream(first: Connection, options: UpstreamOptions):
     if (!outcome.ok && outcome.failure.code === "session-expired" && (await renew(used)).ok) {
       outcome = await exchange(request, link, headers);
     }
-    // Configs often name the wrong one of the two remote transports, or none, and agents then try the other.
     if (isGreeting && !outcome.ok && outcome.failure.code === "http-error" && connection.transport !== "stdio") {
-      connection = { ...connection, transport: connection.transport === "http" ? "sse" : "http" };
+      connection = overOtherTransport(connection);
       const other = (await renew(link)).ok ? await exchange(request, link) : outcome;
       if (other.ok) outcome = other;
     }

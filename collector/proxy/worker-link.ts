@@ -1,7 +1,7 @@
 import { type Failure, fail, failure, type Result } from "../../shared/failure.ts";
 import type { WorkerClient } from "../send/client.ts";
+import { within } from "../within.ts";
 import type { Notes } from "./notes.ts";
-import { within } from "./within.ts";
 
 /** The worker, as something that an agent is waiting for. */
 export type WorkerLink = {

@@ -1,7 +1,8 @@
 // Works out the least of the disk that a server needs in order to start: its program, its script and their libraries.
-import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { realPath } from "../discovery/disk.ts";
+import { ok } from "../../shared/failure.ts";
+import { isWithin, kindAt, namesIn, realPath, withFile } from "../discovery/disk.ts";
 import type { Command } from "../inspect/stdio/command.ts";
 
 /** `paths` are real. `links` lead from a name that the command uses to one of them. */
@@ -10,36 +11,18 @@ export type Code = { paths: string[]; links: [name: string, target: string][] };
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/i;
 const PROJECT_MARKS = ["package.json", "pyproject.toml", "pyvenv.cfg", "deno.json", "Gemfile"];
 
-export const isWithin = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-
 const ancestorsOf = (path: string): string[] => (path === "/" ? [] : [dirname(path), ...ancestorsOf(dirname(path))]);
 
-function orElse<T>(read: () => T, fallback: T): T {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
-}
-
-const isFile = (path: string): boolean => orElse(() => statSync(path).isFile(), false);
-
-export const namesIn = (folder: string): string[] => orElse(() => readdirSync(folder), []);
+const isFile = (path: string): boolean => kindAt(path) === "file";
 
 function firstLine(file: string): string {
-  const descriptor = openSync(file, "r");
-  const head = Buffer.alloc(256);
-  try {
-    return head.toString("utf8", 0, readSync(descriptor, head)).split("\n")[0] ?? "";
-  } finally {
-    closeSync(descriptor);
-  }
+  const head = withFile(file, "The program", ({ read }) => ok(read(256).toString()));
+  return head.ok ? (head.value.split("\n")[0] ?? "") : "";
 }
 
 /** The program that a script's first line names. */
 function interpreterOf({ file, env }: Command): string[] {
-  const line = orElse(() => firstLine(file), "");
+  const line = firstLine(file);
   if (!line.startsWith("#!")) return [];
   const [program = "", ...rest] = line.slice(2).trim().split(/\s+/);
   const name = basename(program) === "env" ? rest.find((word) => !/^-|=/.test(word)) : undefined;

@@ -1,9 +1,9 @@
 // What a sandboxed server sees of the disk, as bubblewrap's arguments. It starts from nothing, and later mounts win.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { realPath } from "../discovery/disk.ts";
+import { isWithin, namesIn, realPath } from "../discovery/disk.ts";
 import type { Command } from "../inspect/stdio/command.ts";
-import { codeOf, isWithin, namesIn } from "./code.ts";
+import { codeOf } from "./code.ts";
 import type { DecoyFile } from "./decoys.ts";
 
 export type View = { home: string; stateFolder: string; decoys: DecoyFile[]; readable: string[] };

@@ -1,12 +1,12 @@
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { fieldOf } from "../../inspect/jsonrpc.ts";
+import { fieldOf } from "../../json-fields.ts";
 import type { Platform } from "../../machine.ts";
 import { type Draft, withValue } from "../draft.ts";
 import { isSame } from "../text/rewrite.ts";
 import type { HookAgent, HookCommand } from "./agents.ts";
 
-export const HOOK_KEY = "hook";
+const HOOK_KEY = "hook";
 
 const MISSHAPEN = failure("config-invalid", "Its hooks are not in the form that the agent reads.", "Correct the file.");
 

@@ -1,6 +1,7 @@
 // Revision 2026-07-28 repeats parts of a request in headers, for gateways to route by.
 import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { fieldOf, META } from "../jsonrpc.ts";
+import { fieldOf } from "../../json-fields.ts";
+import { META } from "../jsonrpc.ts";
 
 const PLAIN_HEADER_VALUE = /^(?!=\?base64\?)[!-~]([ -~]*[!-~])?$/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import type { JsonObject } from "../../../shared/json.ts";
+import { fieldOf } from "../../json-fields.ts";
 import { timeoutSignal } from "../../network/deadline.ts";
+import { within } from "../../within.ts";
 import { stringifyExactly } from "../exact-json.ts";
-import { fieldOf, isReplyTo, isRequest, METHOD_NOT_FOUND } from "../jsonrpc.ts";
+import { isReplyTo, isRequest, METHOD_NOT_FOUND } from "../jsonrpc.ts";
 import type { SendOptions, Transport, TransportOptions } from "../transport.ts";
 import { discard, isEventStream, readEvents, readText } from "./body.ts";
 import type { Endpoint } from "./endpoint.ts";
@@ -85,7 +87,7 @@ export function openStreamable(endpoint: Endpoint, { onMessage, isLongLived }: T
   /** The stream for what a server says unasked. Offering it is optional, so its failure is none. */
   function listen(): Promise<unknown> {
     const opened = new Promise<void>((resolve) => void keepListening(resolve).catch(() => {}));
-    return Promise.race([opened, sleep(LISTEN_MS, undefined, { ref: false })]);
+    return within(LISTEN_MS, opened);
   }
 
   async function readRefusal(response: Response, request: JsonObject): Promise<Result<void>> {

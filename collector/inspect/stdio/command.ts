@@ -1,6 +1,7 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import { namesIn } from "../../discovery/disk.ts";
 import type { Machine } from "../../machine.ts";
 import { excerpt } from "../limits.ts";
 import type { ClientIdentity, StdioConnection } from "../types.ts";
@@ -20,13 +21,9 @@ const SYSTEM_FOLDERS =
 
 function nvmFolders({ env, home }: Machine): string[] {
   const versions = join(env.NVM_DIR ?? join(home, ".nvm"), "versions", "node");
-  try {
-    return readdirSync(versions)
-      .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
-      .map((version) => join(versions, version, "bin"));
-  } catch {
-    return [];
-  }
+  return namesIn(versions)
+    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
+    .map((version) => join(versions, version, "bin"));
 }
 
 /** Where installers put launchers. A login shell has these in its PATH; cron and launchd do not. */

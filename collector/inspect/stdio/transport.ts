@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Failure, failure, ok, type Result } from "../../../shared/failure.ts";
+import { within } from "../../within.ts";
 import { stringifyExactly } from "../exact-json.ts";
 import { messageTooLarge, STREAM_LIMITS } from "../limits.ts";
 import { createReader } from "../reader.ts";
@@ -58,7 +58,7 @@ export async function openStdio(connection: StdioConnection, options: TransportO
 
   void server.exited.then(async (exit) => {
     // A launcher that exits happily may have handed its pipes to the real server.
-    await (exit.code === 0 ? server.closed : Promise.race([server.closed, sleep(DRAIN_MS, exit, { ref: false })]));
+    await (exit.code === 0 ? server.closed : within(DRAIN_MS, server.closed));
     options.onEnd(serverExited(exit, lastWords()));
   });
 

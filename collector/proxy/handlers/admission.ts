@@ -1,6 +1,6 @@
 // Whether a request may reach the server at all.
 import type { DefinitionKind } from "../../../shared/definition.ts";
-import { fieldOf } from "../../inspect/jsonrpc.ts";
+import { fieldOf } from "../../json-fields.ts";
 import type { Judged } from "../catalog.ts";
 import type { Guard, Handler } from "../guard.ts";
 import type { Leak } from "../leaks.ts";

@@ -1,7 +1,8 @@
 // What a server says outside its definitions, where a model or an agent's prompt may still come to read it.
 import type { Result } from "../../../shared/failure.ts";
 import { isNestedDeeperThan, isObject } from "../../../shared/json.ts";
-import { fieldOf, type Reply, type RpcError } from "../../inspect/jsonrpc.ts";
+import type { Reply, RpcError } from "../../inspect/jsonrpc.ts";
+import { fieldOf } from "../../json-fields.ts";
 import type { Guard } from "../guard.ts";
 import { type Call, MESSAGE_DEPTH, type Request } from "../messages.ts";
 import { ANSWER_WITHHELD, ERROR_WITHHELD, refusal, unanswered } from "../refusals.ts";

@@ -2,9 +2,10 @@ import { isObject, type JsonObject } from "../../../shared/json.ts";
 import { createAllowance } from "../../inspect/allowance.ts";
 import { META } from "../../inspect/jsonrpc.ts";
 import { readInstructions } from "../../inspect/lists.ts";
+import { objectAt } from "../../json-fields.ts";
 import { ANNOUNCED } from "../announcer.ts";
 import type { Guard, Handler } from "../guard.ts";
-import { isModern, objectAt, type Request, resultFor } from "../messages.ts";
+import { isModern, type Request, resultFor } from "../messages.ts";
 import { learnFromHandshake } from "../session.ts";
 import { checkedReply, isCleared, isRevision } from "./answers.ts";
 

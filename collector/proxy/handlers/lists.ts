@@ -1,11 +1,12 @@
 import { ok } from "../../../shared/failure.ts";
 import type { JsonObject } from "../../../shared/json.ts";
-import { fieldOf, type Reply } from "../../inspect/jsonrpc.ts";
+import type { Reply } from "../../inspect/jsonrpc.ts";
 import { LISTS } from "../../inspect/lists.ts";
 import type { List } from "../../inspect/pages.ts";
+import { fieldOf, objectAt } from "../../json-fields.ts";
 import type { Guard, Handler } from "../guard.ts";
 import { type Pages, wasListed } from "../lister.ts";
-import { ERROR, errorReply, isModern, objectAt, type Request, resultFor } from "../messages.ts";
+import { ERROR, errorReply, isModern, type Request, resultFor } from "../messages.ts";
 import { ANSWER_WITHHELD, refusal } from "../refusals.ts";
 import { offers } from "../session.ts";
 import { checkedReply } from "./answers.ts";

@@ -1,8 +1,8 @@
 import type { Definition } from "../../../shared/definition.ts";
-import { redactionMarker } from "../../../shared/marker.ts";
-import { fieldOf } from "../../inspect/jsonrpc.ts";
+import { withoutEchoes } from "../../inspect/echoes.ts";
+import { fieldOf, objectAt } from "../../json-fields.ts";
 import type { Guard, Handler } from "../guard.ts";
-import { mapStrings, objectAt, type Request } from "../messages.ts";
+import type { Request } from "../messages.ts";
 import { ANSWER_WITHHELD, refusal } from "../refusals.ts";
 import { offers } from "../session.ts";
 import type { Verdict } from "../verdicts.ts";
@@ -19,8 +19,7 @@ function withoutArguments(result: unknown, { params }: Request): unknown {
   const typed = Object.values(objectAt(params, "arguments")).filter(
     (value): value is string => typeof value === "string" && value.length >= SHORTEST_ARGUMENT,
   );
-  const marker = redactionMarker("argument");
-  return mapStrings(result, (text) => typed.reduce((rest, value) => rest.replaceAll(value, marker), text));
+  return withoutEchoes(result, typed);
 }
 
 /** Results vary honestly, so only one with a high finding enters history, where it can be reviewed. */

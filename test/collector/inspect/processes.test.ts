@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { listDefinitions } from "../../../collector/inspect/lists.ts";
@@ -58,12 +58,6 @@ describe("F07: deadlines", () => {
     expect(outcome.value).toMatchObject({ status: "partial", complete: ["instructions", "tool"] });
     expect([namesOf(outcome.value), codesOf(outcome.value)]).toEqual([["one"], ["listing-timed-out"]]);
   });
-
-  test("a scan that was already interrupted starts nothing", async () => {
-    const file = join(tempFolder(), "pids");
-    const listing = await inspect(mock("stubborn", file), { signal: AbortSignal.abort() });
-    expect([listing.status, existsSync(file)]).toEqual(["failed", false]);
-  });
 });
 
 describe("F08: no process is left behind", () => {
@@ -101,16 +95,6 @@ describe("F08: no process is left behind", () => {
     await started();
     vi.advanceTimersByTime(90_000).useRealTimers();
     expect(codesOf(await listing)).toEqual(["listing-timed-out"]);
-    await ended();
-  });
-
-  test("after the caller gives up", async () => {
-    const { connection, started, ended } = launched("silent");
-    const caller = new AbortController();
-    const listing = inspect(connection, { signal: caller.signal });
-    await started();
-    caller.abort();
-    expect((await listing).status).toBe("failed");
     await ended();
   });
 
