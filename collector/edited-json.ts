@@ -1,6 +1,6 @@
 // defwatch's own JSON files that people edit or merge. A fault names its place and never quotes text, which may be a key.
 import type * as z from "zod";
-import { decodeText } from "./discovery/formats/text.ts";
+import { encodingOf } from "./discovery/formats/text.ts";
 import { hasMoreValuesThan, MOST_JSON_VALUES } from "./json-values.ts";
 
 /** `fault` is a clause, such as "it holds a merge conflict". */
@@ -17,11 +17,14 @@ const MISTAKES: [RegExp, string][] = [
   [/[\u00a0\u200b]/, "a no-break or zero-width space"],
 ];
 
+const LONGEST_SEARCHED = 1024 * 1024;
+
 function syntaxFault(text: string, error: unknown): string {
   if (/^<{7} /m.test(text)) return "it holds a merge conflict";
   if (text.trim() === "") return "it is empty";
-  const lineOf = (offset: number): number => text.slice(0, offset).replace(/[^\n]+/g, "").length + 1;
-  const outsideStrings = text.length > MOST_JSON_VALUES ? "" : text.replace(/"(?:[^"\\\n]|\\.)*"?/g, blanked);
+  if (text.length > LONGEST_SEARCHED) return "it is not valid JSON";
+  const lineOf = (offset: number): number => text.slice(0, offset).split("\n").length;
+  const outsideStrings = text.replace(/"(?:[^"\\\n]|\\.)*"?/g, (string) => "x".repeat(string.length));
   for (const [pattern, mistake] of MISTAKES) {
     const at = outsideStrings.search(pattern);
     if (at !== -1) return `it is not valid JSON (line ${lineOf(at)} has ${mistake})`;
@@ -30,10 +33,9 @@ function syntaxFault(text: string, error: unknown): string {
   return `it is not valid JSON${position === undefined ? "" : ` (at line ${lineOf(Number(position))})`}`;
 }
 
-const blanked = (text: string): string => "x".repeat(text.length);
-
 export function parseEditedJson(bytes: Buffer): Checked<unknown> {
-  const text = decodeText(bytes);
+  // JSON takes any line ends, and converting millions of them would use up the memory.
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
   if (hasMoreValuesThan(text, MOST_JSON_VALUES)) return faulty(`it is over the limit of ${MOST_JSON_VALUES} values`);
   try {
     return { ok: true, value: JSON.parse(text) };
@@ -43,7 +45,7 @@ export function parseEditedJson(bytes: Buffer): Checked<unknown> {
 }
 
 /** Otherwise zod describes every wrong element, and there can be a million. */
-export const TO_THE_FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+const TO_THE_FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 export function checkedBy<T>(schema: z.ZodType<T>, value: unknown): Checked<T> {
   const parsed = schema.safeParse(value, TO_THE_FIRST_FAULT);

@@ -96,8 +96,10 @@ function parsedLine<T>(schema: z.ZodType<T>, line: string, number: number): T {
 
 const NewerHeader = z.object({ defwatchArchive: z.number().gt(1) });
 
-/** An export leaves out empty parts, of which a tiny file could hold millions. */
-const FilledPart = ArchivePart.refine(({ rows }) => rows.length > 0);
+/** An export has no empty part or row, of which a tiny file could hold millions. */
+const FilledPart = ArchivePart.refine(
+  ({ rows }) => rows.length > 0 && rows.every((row) => Object.keys(row).length > 0),
+);
 
 /** Hands each part to `take`, in order, and stops at its first failure. Gives the number of parts. */
 export async function readArchive(

@@ -5,6 +5,7 @@ import * as z from "zod";
 import { Definition, itemName, SkillFile, SubjectKind, VARYING_KINDS } from "../../shared/definition.ts";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson, safeJson } from "../../shared/json.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { Place } from "../../shared/snapshot.ts";
 import { kindAt, readBytes } from "../discovery/disk.ts";
 import { inMib, overLimit } from "../discovery/limits.ts";
@@ -24,16 +25,18 @@ const LockedText = z
 const Lockfile = z.object({
   lockfileVersion: z.literal(1),
   redactorVersion: z.int().min(1),
-  entries: z.array(
-    z.object({
-      source: Place.shape.source,
-      kind: SubjectKind,
-      name: Place.shape.name,
-      /** Why it was not read in full, as failure codes. For whoever reviews the file. */
-      unread: z.array(z.string()).optional(),
-      definitions: z.array(z.union([LockedText, Definition])),
-    }),
-  ),
+  entries: z
+    .array(
+      z.object({
+        source: Place.shape.source,
+        kind: SubjectKind,
+        name: Place.shape.name,
+        /** Why it was not read in full, as failure codes. For whoever reviews the file. */
+        unread: z.array(z.string()).optional(),
+        definitions: z.array(z.union([LockedText, Definition])),
+      }),
+    )
+    .max(2 * LIMITS.installationsPerSnapshot),
 });
 export type Lockfile = z.infer<typeof Lockfile>;
 
