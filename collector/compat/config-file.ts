@@ -1,25 +1,28 @@
 import type { Command } from "commander";
-import { parse } from "yaml";
+import { parse, type SchemaOptions } from "yaml";
 import * as z from "zod";
 import { visible } from "../../shared/visible.ts";
 import { readBytes } from "../discovery/disk.ts";
+import { syntaxError } from "../discovery/formats/document.ts";
 import { decodeText } from "../discovery/formats/text.ts";
 
 const FILE_BYTES = 1024 * 1024;
 
-const Scalar = z.union([z.string(), z.number(), z.boolean()]);
-const Many = z.union([Scalar, z.array(Scalar)]).transform((value) => [value].flat().map(String));
+/** Values stay as typed, so that the id `007` is not 7, and each flag says what its own means. */
+const AS_TYPED: SchemaOptions = { schema: "failsafe", customTags: ["null"], merge: true };
+
+const Many = z.union([z.string(), z.array(z.string())]).transform((value) => [value].flat());
 const Headers = z.union([
   Many,
-  z.record(z.string(), Scalar).transform((map) => Object.entries(map).map((header) => header.join(": "))),
+  z.record(z.string(), z.string()).transform((map) => Object.entries(map).map((header) => header.join(": "))),
 ]);
-const Blocks = z.array(z.object({ url: z.string(), identifier: Scalar.optional(), headers: Headers.nullish() }));
+const Blocks = z.array(z.object({ url: z.string(), identifier: z.string().nullish(), headers: Headers.nullish() }));
 
 const blockArguments = (blocks: z.infer<typeof Blocks>): string[] =>
   blocks.flatMap(({ url, identifier, headers }) => [
     `--control-server=${url}`,
     ...(headers ?? []).map((header) => `--control-server-H=${header}`),
-    ...(identifier === undefined ? [] : [`--control-identifier=${identifier}`]),
+    ...(identifier ? [`--control-identifier=${identifier}`] : []),
   ]);
 
 /** What typing a setting would look like, or nothing if no flag has its name. The command line wins over it. */
@@ -33,21 +36,23 @@ function argumentsFor(command: Command, name: string, value: unknown): string[] 
   if (option.required) {
     return (name.endsWith("-H") ? Headers.parse(value) : [Many.parse(value).join(",")]).map((one) => `${flag}=${one}`);
   }
-  const typed = z.boolean().parse(value) ? named(name) : named(`no-${name}`);
+  const typed = z.stringbool().parse(value) ? named(name) : named(`no-${name}`);
   return typed === undefined ? [] : [typed];
 }
 
 function settingsIn(command: Command, file: string): Record<string, unknown> {
   const bytes = readBytes(file, FILE_BYTES);
   if (!bytes.ok) return command.error(`error: ${visible(file)}: ${visible(bytes.failure.message)}`);
+  const text = decodeText(bytes.value);
   try {
-    return z.record(z.string(), z.unknown()).parse(parse(decodeText(bytes.value), { logLevel: "error" }) ?? {});
+    return z.record(z.string(), z.unknown()).parse(parse(text, { ...AS_TYPED, logLevel: "error" }) ?? {});
   } catch (error) {
     // The parser's own message quotes the line, which may hold a key.
     const line = (error as { linePos?: { line: number }[] }).linePos?.[0]?.line;
-    return command.error(
-      `error: ${visible(file)}${line ? `:${line}` : ""} is not a YAML mapping of flags' names to their values`,
-    );
+    const explained = syntaxError("YAML", text, line);
+    const place = `${visible(file)}${line ? `:${line}` : ""}`;
+    const hint = explained.ok ? "" : explained.failure.next;
+    return command.error(`error: ${place} is not a YAML mapping of flags' names to their values. ${hint}`);
   }
 }
 
