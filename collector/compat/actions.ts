@@ -1,5 +1,6 @@
 // `scan` and `inspect` when they are given any of Agent Scan's flags.
 import { ok } from "../../shared/failure.ts";
+import { withHome } from "../../shared/redaction/home.ts";
 import { printInspection } from "../cli/actions/inspect.ts";
 import { printScan, runScan, type ScanInput, type Scanned } from "../cli/actions/scan.ts";
 import type { Action, Outcome } from "../cli/command.ts";
@@ -23,7 +24,7 @@ const wantsTheirJson = (flags: Flags): boolean =>
 const expanding =
   ({ machine }: Context): Expand =>
   (path, place) =>
-    (place?.user ?? machine.user) === machine.user ? path.replace(/^~(?=$|[\\/])/, () => machine.home) : path;
+    (place?.user ?? machine.user) === machine.user ? withHome(path, machine.home) : path;
 
 const exitOf = (report: Report, flags: Flags): Outcome =>
   ok(

@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { Policy } from "../../shared/fleet.ts";
+import { withHome } from "../../shared/redaction/home.ts";
 import type { Context } from "../cli/context.ts";
 import type { WorkerFlags } from "../cli/options.ts";
 import { chooseWorker, withWorker } from "../cli/worker.ts";
@@ -19,10 +20,7 @@ const usage = (message: string, next: string): Result<never> => fail(failure("us
 /** Agent Scan took a file here too, and never used it. A name with no extension that is not there yet is a folder. */
 function stateFolderOf({ machine, stateFolder }: Context, storageFile: string | undefined): string {
   if (storageFile === undefined) return stateFolder;
-  const path = resolve(
-    machine.cwd,
-    storageFile.replace(/^~(?=$|[\\/])/, () => machine.home),
-  );
+  const path = resolve(machine.cwd, withHome(storageFile, machine.home));
   try {
     return statSync(path).isDirectory() ? path : stateFolder;
   } catch {

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Result } from "../../shared/failure.ts";
 import { Policy } from "../../shared/fleet.ts";
+import { withHome } from "../../shared/redaction/home.ts";
 import { loadsCode } from "../../shared/redaction/names.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { WorkerClient } from "../send/client.ts";
@@ -45,7 +46,7 @@ function isAllowedBy(rule: AllowedCommand, { launch, connection, home }: FoundSe
     launch?.command === rule.command &&
     isDeepStrictEqual(launch.args ?? [], rule.args) &&
     Object.entries(env).every(isAllowedValue) &&
-    cwd === resolve(home, rule.cwd.replace(/^~(?=[\\/]|$)/, "."))
+    cwd === resolve(home, withHome(rule.cwd, home))
   );
 }
 

@@ -32,3 +32,6 @@ export function homeHider(home: string): (text: string) => string {
     return mention.test(text) ? text.replace(pattern(), "~") : text;
   };
 }
+
+/** The way back, for a path that starts with `~`. */
+export const withHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home);

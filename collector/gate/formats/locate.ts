@@ -3,6 +3,7 @@ import { isAbsolute, posix, resolve } from "node:path";
 import type { Change } from "../../../shared/change.ts";
 import type { Finding } from "../../../shared/finding.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { withHome } from "../../../shared/redaction/home.ts";
 import { isWithin, readBytes } from "../../discovery/disk.ts";
 import { decodeText } from "../../discovery/formats/text.ts";
 import type { Machine } from "../../machine.ts";
@@ -39,11 +40,7 @@ export function locatorFor(report: Report, machine: Machine, root = machine.cwd)
   const top = repositoryOf(root) ?? root;
   const entries = entriesOf(report);
   const byInstallation = new Map(entries.map((entry) => [entry.installation, entry]));
-  const absolute = (source: string): string =>
-    resolve(
-      root,
-      source.replace(/^~(?=$|[\\/])/, () => machine.home),
-    );
+  const absolute = (source: string): string => resolve(root, withHome(source, machine.home));
   const fileOf = (source: string): string =>
     (isAbsolute(source) || !URL_OR_PACKAGE.test(source)) && isWithin(absolute(source), top)
       ? relativeTo(top, absolute(source))
