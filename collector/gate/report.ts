@@ -1,4 +1,4 @@
-import type { Result } from "../../shared/failure.ts";
+import type { Failure, Result } from "../../shared/failure.ts";
 import type { Severity } from "../../shared/severity.ts";
 import type { Reading } from "../../shared/snapshot.ts";
 import type { Machine } from "../machine.ts";
@@ -8,13 +8,20 @@ import { type Accepted, acceptableFiles, withAcceptedFindings } from "./accepted
 import { type Judged, resultOf } from "./pairs.ts";
 
 /** `accepted` is absent for a scan that reads no accepted file. */
-type Given = { machine: Machine; reading: Reading; failOn: Severity; comparison: Comparison; accepted?: Accepted };
+type Given = {
+  machine: Machine;
+  reading: Reading;
+  failOn: Severity;
+  comparison: Comparison;
+  accepted?: Accepted;
+  failures?: Failure[];
+};
 
 /** `judged` begins with the observations of `reading`, in their order. */
 export function reportOn(judged: Result<Judged[]>, { machine, accepted, ...given }: Given): Report {
   if (!judged.ok) {
     const message = redactText(judged.failure.message, machine);
-    return buildReport({ ...given, failures: [{ ...judged.failure, message }] });
+    return buildReport({ ...given, failures: [...(given.failures ?? []), { ...judged.failure, message }] });
   }
   const result = resultOf(judged.value);
   if (accepted === undefined) return buildReport({ ...given, result });

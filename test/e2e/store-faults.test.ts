@@ -5,7 +5,7 @@ import { join } from "node:path";
 import Database from "libsql";
 import { expect, test } from "vitest";
 import { DEFWATCH, testMachine } from "../support/cli.ts";
-import { tool } from "../support/snapshots.ts";
+import { POISON, tool } from "../support/snapshots.ts";
 
 const SCAN = ["scan", "tools.json"];
 
@@ -55,6 +55,16 @@ test("a damaged store is named with the next step, and is not replaced", async (
   const { code, stdout, stderr } = await machine.run(SCAN);
   expect([code, stdout + stderr]).toEqual([3, expect.stringMatching(/history\.db[\s\S]*backup/)]);
   expect(readFileSync(machine.db).equals(damaged)).toBe(true);
+});
+
+test("damaging the history does not hide a poisoned tool", async () => {
+  const machine = testMachine({
+    "project/tools.json": { tools: [tool("save", POISON)] },
+    "state/history.db": "x".repeat(4096),
+  });
+  const { code, json } = await machine.runJson(SCAN);
+  expect([code, json.failures.map(({ code }) => code)]).toEqual([1, ["state-damaged"]]);
+  expect(json.findings).toContainEqual(expect.objectContaining({ item: "save", severity: "high" }));
 });
 
 test.skipIf(process.platform === "win32")("a full disk is reported, and costs nothing that was stored", async () => {

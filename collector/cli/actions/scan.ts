@@ -1,4 +1,4 @@
-import { type Failure, ok, type Result } from "../../../shared/failure.ts";
+import { type Failure, type FailureCode, ok, type Result } from "../../../shared/failure.ts";
 import type { Severity } from "../../../shared/severity.ts";
 import type { Reading } from "../../../shared/snapshot.ts";
 import { withFleetSettings } from "../../fleet/scan-options.ts";
@@ -31,6 +31,8 @@ export type ScanInput = CollectOptions &
 /** `root` is set where paths are relative to it. */
 export type Scanned = { reading: Reading; report: Report; root?: string };
 
+const STATE_FAULTS: readonly string[] = ["state-unwritable", "state-damaged", "store-too-new"] satisfies FailureCode[];
+
 export async function runScan(context: Context, input: ScanInput): Promise<Result<Scanned>> {
   // A mistake in the worker's URL should not wait until every server has been started.
   const chosen = chooseWorker(context, input);
@@ -51,12 +53,13 @@ export async function runScan(context: Context, input: ScanInput): Promise<Resul
     ),
   );
   if (sent.ok) await rememberSources(context.stateFolder, reading);
-  const report = buildReport({
-    reading,
-    failOn: input.failOn,
-    ...(sent.ok ? { result: sent.value, failures: problems } : { failures: [...problems, sent.failure] }),
-  });
-  return ok({ reading, report });
+  const given = { reading, failOn: input.failOn, failures: sent.ok ? problems : [...problems, sent.failure] };
+  if (sent.ok) return ok({ reading, report: buildReport({ ...given, result: sent.value }) });
+  // Whoever can damage the history must not thereby switch off the rules too.
+  const isStateAtFault = chosen.value.kind === "embedded" && STATE_FAULTS.includes(sent.failure.code);
+  if (!isStateAtFault) return ok({ reading, report: buildReport(given) });
+  const { analyseAlone } = await import("../../gate/index.ts");
+  return ok({ reading, report: await analyseAlone(context, input, reading, given.failures) });
 }
 
 export async function printScan(context: Context, input: ScanInput, { reading, report, root }: Scanned): Promise<void> {

@@ -7,7 +7,9 @@ export const NOT_CHECKED =
 
 /** A model may read this, so it holds only counts: even a server's name is someone else's text. */
 export function hookMessage(report: Report): string | undefined {
-  if (entriesOf(report).some(({ installation }) => installation === null)) return NOT_CHECKED;
+  // Without its history a scan takes everything for new, and sees no change.
+  const hasHistory = !report.comparison && entriesOf(report).every(({ installation }) => installation !== null);
+  if (!hasHistory) return NOT_CHECKED;
   const open = report.changes.filter(failsScan);
   const added = new Set(open.filter(({ itemKind, subject }) => itemKind === subject.kind).map((c) => c.installation));
   const arrivals = entriesOf(report).filter(({ isNew, installation }) => isNew || added.has(installation ?? ""));
