@@ -20,13 +20,17 @@ const HINTS: [line: RegExp, hint: string][] = [
   [/^(<{7}|={7}|>{7})/, "Resolve the merge conflict."],
 ];
 
+function hintFor(format: string, text: string, line: string): string | undefined {
+  if (text.slice(0, 2).includes("\0")) return "The file looks like UTF-16 with no byte-order mark; save it as UTF-8.";
+  if (format === "YAML" && /^ *\t/.test(line)) return "Indent with spaces, not tabs.";
+  return HINTS.find(([pattern]) => pattern.test(line))?.[1];
+}
+
 export const lineAt = (text: string, line: number): string => text.split("\n", line).at(-1) ?? "";
 
 /** Parsers' own messages quote the text, which may be a secret, so only the position is passed on. */
 export function syntaxError(format: string, text: string, line?: number, column?: number): Parsed {
-  const atFault = line === undefined ? "" : lineAt(text, line);
-  const isTabbed = format === "YAML" && /^ *\t/.test(atFault);
-  const hint = isTabbed ? "Indent with spaces, not tabs." : HINTS.find(([pattern]) => pattern.test(atFault))?.[1];
+  const hint = hintFor(format, text, line === undefined ? "" : lineAt(text, line));
   const where = line === undefined ? "" : ` at line ${line}${column ? `, column ${column}` : ""}`;
   const message = `The file is not valid ${format}${where}, so nothing in it was checked.`;
   return { ok: false, failure: failure("config-invalid", message, hint ?? "Correct the file, then scan again."), line };

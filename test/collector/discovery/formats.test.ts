@@ -125,6 +125,7 @@ describe("a file that cannot be read costs only itself", () => {
     ["single backslashes", json, '{"mcpServers": {"a":\n{"command": "C:\\Users\\canary"}}}', 2, "backslash"],
     ["curly quotes", json, '{"mcpServers": {\n“canary”: {}}}', 2, "curly"],
     ["a Markdown fence", json, '```json\n{"canary": 1}\n```', 1, "fence"],
+    ["UTF-16 with no mark", json, Buffer.from('{"canary": 1}', "utf16le"), 1, "UTF-16"],
     ["a merge conflict", json, "{\n<<<<<<< canary\n}", 2, "conflict"],
     ["an unquoted value", toml, "[mcp_servers.a]\nkey = canary", 2, "Correct"],
     ["a no-break space", toml, '[mcp_servers.a]\nkey\u00a0= "canary"', 2, "no-break"],
