@@ -41,7 +41,7 @@ const inputOf = (command: Command): object => ({
   ),
 });
 
-function createProgram(hosts: WorkerHosts | undefined): Command {
+function createProgram(groups: Commands[], hosts: WorkerHosts | undefined): Command {
   const program = new Command("defwatch")
     .description("Find this machine's MCP servers and agent skills, see which are dangerous, and see what changed.")
     .usage("[command] [options]")
@@ -55,7 +55,7 @@ function createProgram(hosts: WorkerHosts | undefined): Command {
       const [action, { execute }] = await Promise.all([load(), import("./execute.ts")]);
       process.exitCode = await execute(action, inputOf(this), hosts);
     };
-  for (const register of COMMANDS) register(program, run);
+  for (const register of groups) register(program, run);
   for (const command of program.commands) command.showHelpAfterError(`See \`defwatch help ${command.name()}\`.`);
   return program;
 }
@@ -101,7 +101,8 @@ export async function main(args: string[], hosts?: WorkerHosts): Promise<void> {
   process.on("uncaughtException", exitAsIncomplete);
   process.stdout.on("error", ignoreClosedPipe);
   process.stderr.on("error", ignoreClosedPipe);
-  const program = createProgram(hosts);
+  // A scan is run far more often than the rest, and need not wait for their flags to be declared.
+  const program = createProgram((args[0] ?? "scan") === "scan" ? [scanningCommands] : COMMANDS, hosts);
   try {
     await program.parseAsync(withCommandFirst(program, args), { from: "user" });
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { Dirent } from "node:fs";
-import type { Failure } from "../../shared/failure.ts";
+import { type Failure, ok } from "../../shared/failure.ts";
 import { below, listFolder } from "./disk.ts";
 import { overLimit } from "./limits.ts";
 
@@ -9,6 +9,8 @@ export type Folder = { path: string; name: string; depth: number };
 export type Walk = {
   depth: number;
   folders: number;
+  /** What the root holds, if the caller has listed it already. */
+  listed?: Dirent[];
   /** Is shown each folder's entries, and answers with those to go into. */
   visit: (folder: Folder, entries: Dirent[]) => Dirent[];
   /** Is told of each folder that was left unread. */
@@ -18,7 +20,7 @@ export type Walk = {
 export const nameIn = ({ name }: Folder, entry: string): string => (name === "" ? entry : `${name}/${entry}`);
 
 /** Goes level by level, so that a limit costs the most remote files and never the ones at the top. */
-export function walk(root: string, { depth, folders, visit, missed }: Walk): void {
+export function walk(root: string, { depth, folders, listed, visit, missed }: Walk): void {
   const queue: Folder[] = [{ path: root, name: "", depth: 0 }];
   for (const [count, folder] of queue.entries()) {
     const what = folder.name === "" ? "The folder" : `The folder ${folder.name}`;
@@ -31,7 +33,7 @@ export function walk(root: string, { depth, folders, visit, missed }: Walk): voi
       missed(folder, reason);
       return;
     }
-    const entries = listFolder(folder.path, what);
+    const entries = count === 0 && listed ? ok(listed) : listFolder(folder.path, what);
     if (!entries.ok) missed(folder, entries.failure);
     for (const { name } of entries.ok ? visit(folder, entries.value) : []) {
       queue.push({ path: below(folder.path, name), name: nameIn(folder, name), depth: folder.depth + 1 });

@@ -1,4 +1,4 @@
-import { visible } from "../../shared/visible.ts";
+import { isPlain, visible } from "../../shared/visible.ts";
 import type { Style } from "./style.ts";
 
 export type Span = { start: number; end: number };
@@ -6,13 +6,12 @@ export type Span = { start: number; end: number };
 /** Unescaped text, with its offset in the text that it was cut from. */
 export type Piece = { text: string; start: number };
 
-const PRINTABLE_ASCII = /^[ -~]*$/;
 const COMBINING = /[\p{Mn}\p{Me}]/u;
 const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/u;
 
 /** The terminal columns that `text` takes once it is made visible. */
 export function columnsOf(text: string): number {
-  if (PRINTABLE_ASCII.test(text)) return text.length;
+  if (isPlain(text)) return text.length;
   let columns = 0;
   for (const character of visible(text)) {
     if (!COMBINING.test(character)) columns += WIDE.test(character) ? 2 : 1;
@@ -22,6 +21,7 @@ export function columnsOf(text: string): number {
 
 /** Cuts one line into rows that fit, after a space where there is one in the row's second half. Nothing is dropped. */
 export function wrap({ text, start }: Piece, width: number): Piece[] {
+  if (text.length <= width && isPlain(text)) return [{ text, start }];
   const rows: Piece[] = [];
   let rowStart = 0;
   let offset = 0;

@@ -8,7 +8,7 @@ import { explainNetworkError } from "../network/errors.ts";
 
 type Query = Record<string, string | number | undefined>;
 
-/** The worker's API. Every answer is checked against the schema that the caller expects. */
+/** The worker's API. Every answer from outside is checked against the schema that the caller expects. */
 export type WorkerClient = {
   /** The worker's base URL. */
   url: string;
@@ -30,8 +30,8 @@ export type ClientOptions = {
   wait?: (milliseconds: number) => Promise<void>;
 };
 
-/** `text` is undefined for an answer that is too long. */
-type Received = { status: number; retryAfter?: string; date?: string; text: string | undefined };
+/** `text` is undefined for an answer that is too long. One that `isOwn` was made by this very program. */
+type Received = { status: number; retryAfter?: string; date?: string; text: string | undefined; isOwn?: boolean };
 
 const RETRIED_STATUSES = [429, 503];
 const RETRIES = 4;
@@ -122,7 +122,7 @@ export function createClient({
     const init: RequestInit = { method, redirect: "manual", ...encode(json) };
     return async () => {
       const direct = json === undefined ? undefined : post?.(path, json, headers);
-      if (direct) return direct;
+      if (direct) return { ...(await direct), isOwn: true };
       const response = await fetch(url + path, { ...init, signal: timeoutSignal(REQUEST_TIMEOUT_MS) });
       const [retryAfter, date] = ["retry-after", "date"].map((name) => response.headers.get(name) ?? undefined);
       return { status: response.status, retryAfter, date, text: await readAnswer(response) };
@@ -133,8 +133,9 @@ export function createClient({
     const send = exchange(method, path, body);
     try {
       for (let attempt = 0; ; attempt++) {
-        const { status, retryAfter, date, text } = await send();
+        const { status, retryAfter, date, text, isOwn } = await send();
         if (text === undefined) return fail(invalidAnswer(url, `gave an answer of over ${ANSWER_MIB} MiB`));
+        if (isOwn && status < 300) return ok(JSON.parse(text));
         const asked = askedWait(retryAfter, date);
         const delay = retryDelay(attempt, asked);
         const isRetried = RETRIED_STATUSES.includes(status) && attempt < RETRIES && delay <= LONGEST_WAIT_MS;

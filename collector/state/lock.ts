@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { mkdirSync, rmdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fail, ok, type Result } from "../../shared/failure.ts";
@@ -8,6 +8,15 @@ import { makePrivateFolder, stateUnwritable } from "./files.ts";
 const ABANDONED_AFTER_MS = 10_000;
 const RETRY_MS = 15;
 
+function release(lock: string): void {
+  try {
+    rmdirSync(lock);
+  } catch {
+    // It was taken for abandoned and is gone, or something was put in its place.
+    rmSync(lock, { recursive: true, force: true });
+  }
+}
+
 function tryLock(lock: string): boolean {
   try {
     mkdirSync(lock);
@@ -15,7 +24,7 @@ function tryLock(lock: string): boolean {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
     const takenAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Math.abs(Date.now() - takenAt) > ABANDONED_AFTER_MS) rmSync(lock, { recursive: true, force: true });
+    if (Math.abs(Date.now() - takenAt) > ABANDONED_AFTER_MS) release(lock);
     return false;
   }
 }
@@ -43,7 +52,7 @@ export async function withLock<T>(file: string, update: () => Result<T>): Promis
   try {
     return update();
   } finally {
-    rmSync(`${file}.lock`, { recursive: true, force: true });
+    release(`${file}.lock`);
   }
 }
 
@@ -65,6 +74,6 @@ export async function whileLocked<T>(file: string, work: () => Promise<Result<T>
     return await work();
   } finally {
     clearInterval(heartbeat);
-    rmSync(`${file}.lock`, { recursive: true, force: true });
+    release(`${file}.lock`);
   }
 }

@@ -1,5 +1,5 @@
 import type { DefinitionKind, Item } from "../../shared/definition.ts";
-import type { Version } from "../../shared/installation.ts";
+import type { Installation, Version } from "../../shared/installation.ts";
 import { type ObservationByManifest, placeOf } from "../../shared/snapshot.ts";
 import { subjectOf } from "../fingerprint/identity.ts";
 import { compareItems, type Difference, undo } from "./compare.ts";
@@ -105,6 +105,29 @@ export function subjectSeen(library: Library, seen: Sighting): string {
   return subjectOf(seen, definition?.kind === "launch" ? definition.body : undefined);
 }
 
+function installationSeen(
+  { library, device, now }: Occasion,
+  known: Installation | undefined,
+  seen: Sighting,
+  fingerprint: string,
+): Installation {
+  const hasLaunch = library.manifest(seen.manifest).items.some(isLaunch);
+  // A scan knows more of the place than the proxy does, such as the line and the other agents.
+  return Object.assign(placeOf(known && seen.view.via === "live" ? known : seen), {
+    id: seen.id,
+    device,
+    subject: known && !hasLaunch && seen.kind === "server" ? known.subject : subjectSeen(library, seen),
+    fingerprint,
+    status: seen.status,
+    failures: seen.failures,
+    serverInfo: seen.serverInfo ?? known?.serverInfo,
+    present: true,
+    firstSeenAt: known?.firstSeenAt ?? now,
+    lastSeenAt: now,
+    lastReadAt: seen.status === "inspected" ? now : known?.lastReadAt,
+  });
+}
+
 export type Advance = {
   record: InstallationRecord;
   differences: TrackedDifference[];
@@ -120,37 +143,21 @@ export async function advance(
   seen: Sighting,
   unapproved: Unapproved[],
 ): Promise<Advance> {
-  const { library, now } = occasion;
+  const { library } = occasion;
   const [launch, launchDifferences] = advanceLaunch(occasion, base, seen);
   const [listings, listingDifferences] = await advanceListing(occasion, base, seen, unapproved);
   const { fingerprint } = await library.compose(seen.kind, currentItems(library, { launch, listings }));
-  const known = previous?.installation;
-  const hasLaunch = library.manifest(seen.manifest).items.some(isLaunch);
-  const described: InstallationRecord =
+  const record: InstallationRecord =
     previous && isBehind(occasion, previous)
-      ? previous
+      ? { ...previous, launch, listings, installation: { ...previous.installation, fingerprint } }
       : {
           sourceId: seen.sourceId,
           position: occasion.position,
+          launch,
           listings,
           findingsDigest: previous?.findingsDigest,
-          installation: {
-            // A scan knows more of the place than the proxy does, such as the line and the other agents.
-            ...placeOf(known && seen.view.via === "live" ? known : seen),
-            id: seen.id,
-            device: occasion.device,
-            subject: known && !hasLaunch && seen.kind === "server" ? known.subject : subjectSeen(library, seen),
-            fingerprint,
-            status: seen.status,
-            failures: seen.failures,
-            serverInfo: seen.serverInfo ?? known?.serverInfo,
-            present: true,
-            firstSeenAt: known?.firstSeenAt ?? now,
-            lastSeenAt: now,
-            lastReadAt: seen.status === "inspected" ? now : known?.lastReadAt,
-          },
+          installation: installationSeen(occasion, previous?.installation, seen, fingerprint),
         };
-  const record = { ...described, launch, listings, installation: { ...described.installation, fingerprint } };
   const differences = [...launchDifferences, ...listingDifferences];
   return { record, differences, version: versionOf(occasion, previous, record, seen, differences) };
 }

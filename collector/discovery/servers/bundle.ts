@@ -7,7 +7,7 @@ import type { Holding } from "../locate/claims.ts";
 import { documentsAt } from "../locate/expand.ts";
 import type { Survey } from "../survey.ts";
 import type { Entry } from "./entries.ts";
-import { fillIn, type Surroundings } from "./placeholders.ts";
+import { fillIn, noUsage, type Surroundings } from "./placeholders.ts";
 
 const objectAt = (value: unknown, ...keys: string[]): JsonObject => {
   const found = select(value, keys)[0]?.value;
@@ -27,7 +27,7 @@ function userValues(manifest: unknown, settings: unknown, { account, path }: Hol
     supplied: new Map(),
     readFile: () => undefined,
   };
-  const fill = (text: unknown): string => fillIn(String(text), around, { variables: new Map(), missing: new Set() });
+  const fill = (text: unknown): string => fillIn(String(text), around, noUsage());
   const supplied: Surroundings["supplied"] = new Map();
   for (const [key, field] of membersOf(objectAt(manifest, "user_config"))) {
     const { default: preset, required } = objectAt(field);

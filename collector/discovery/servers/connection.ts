@@ -5,7 +5,7 @@ import { type Failure, fail, failure, ok, type Result } from "../../../shared/fa
 import { packageOf, programName } from "../../../shared/package-ref.ts";
 import type { Connection } from "../../inspect/types.ts";
 import type { FoundServer } from "../types.ts";
-import { fillIn, fillInArgument, type Surroundings, type Usage } from "./placeholders.ts";
+import { fillIn, fillInArgument, noUsage, type Surroundings, type Usage } from "./placeholders.ts";
 
 const UNSUPPORTED = failure(
   "transport-unsupported",
@@ -60,7 +60,7 @@ function connect(launch: Launch, around: Surroundings, usage: Usage): Result<Con
 
 /** What the agent would run or contact. A helper command is never run, so a server may then ask for a sign-in. */
 export function connectionOf(launch: Launch, around: Surroundings): Pick<FoundServer, "connection" | "variables"> {
-  const usage: Usage = { variables: new Map(), missing: new Set() };
+  const usage = noUsage();
   const connection = connect(launch, around, usage);
   return {
     connection: usage.missing.size > 0 ? fail(needsInput(usage.missing)) : connection,
@@ -78,7 +78,7 @@ export function scriptOf(launch: Launch, around: Surroundings): string | undefin
     /[\\/]/.test(command) && !/^(node|python[\d.]*|uv|deno|bun|docker|java)$/.test(programName(command));
   const script = args.find((arg) => SCRIPT.test(arg) && !arg.includes("://")) ?? (isProgramPath ? command : undefined);
   if (script === undefined) return undefined;
-  const usage: Usage = { variables: new Map(), missing: new Set() };
+  const usage = noUsage();
   const [folder, path] = [fillInPath(cwd, around, usage), fillInPath(script, around, usage)];
   // A variable's value may be private, and differs between a terminal and cron.
   if (usage.variables.size > 0) return undefined;

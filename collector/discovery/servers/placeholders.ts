@@ -16,6 +16,8 @@ export type Surroundings = {
 /** What filling in an entry has read, and what it lacked. */
 export type Usage = { variables: Map<string, string | undefined>; missing: Set<string> };
 
+export const noUsage = (): Usage => ({ variables: new Map(), missing: new Set() });
+
 const PLACEHOLDER =
   /\$\{\{ {0,8}((?:secrets|inputs)\.[\w./-]{1,256}) {0,8}\}\}|\$\{([^{}]{1,1024})\}|\{((?:env|file):[^{}]{1,1024})\}|\$([A-Za-z_]\w{0,256})/g;
 

@@ -51,13 +51,14 @@ function addLink(read: SkillFiles, path: string, name: string, root: string, all
   }
 }
 
-export function readSkillFolder(root: string): SkillFiles {
+export function readSkillFolder(root: string, listed?: Dirent[]): SkillFiles {
   const read: SkillFiles = { files: [], listedAll: true, failures: [] };
   const allowance = fullAllowance();
   let count = 0;
   walk(root, {
     depth: skillDepth,
     folders: skillFiles,
+    listed,
     missed: (_folder, reason) => miss(read, reason),
     visit(folder, entries) {
       const files = entries.filter(

@@ -4,7 +4,6 @@ import type { Failure } from "../../../shared/failure.ts";
 import { below, brokenLink, isWithin, kindAt, leaves, linkNotFollowed, realPath } from "../disk.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 import { type Holding, placeIn } from "../locate/claims.ts";
-
 import type { Survey } from "../survey.ts";
 import { type Folder, nameIn, walk } from "../walk.ts";
 import { isManifest, readSkillFile, readSkillFolder, type SkillFiles } from "./files.ts";
@@ -46,7 +45,7 @@ function visit(search: Search, folder: Folder, entries: Dirent[]): Dirent[] {
   const { within, location } = holding;
   const holdsCommands = location.layout === "commands";
   if (!holdsCommands && folder.depth > 0 && isSkill(entries)) {
-    addSkill(survey, holding, folder.name, folder.path, readSkillFolder(folder.path));
+    addSkill(survey, holding, folder.name, folder.path, readSkillFolder(folder.path, entries));
     return [];
   }
   return entries.filter((entry) => {

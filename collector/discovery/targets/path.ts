@@ -6,7 +6,6 @@ import type { Account } from "../locate/accounts.ts";
 import { agentClaims, type Claim, type Holding, holdingsOf, pluginClaims, projectClaims } from "../locate/claims.ts";
 import { isInstalled, withAncestors } from "../locate/machine.ts";
 import { readHolding, withServersOfSkills } from "../read.ts";
-
 import { isManifest, readSkillFile } from "../skills/files.ts";
 import { addLoneSkill, addSkill } from "../skills/folder.ts";
 import type { Survey } from "../survey.ts";
