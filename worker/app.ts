@@ -21,8 +21,10 @@ export function createApp(deps: Deps, byToken: Authenticate): App {
 
   app.use(async (c, next) => {
     await next();
-    c.header("X-Content-Type-Options", "nosniff");
-    if (!c.res.headers.has("Cache-Control")) c.header("Cache-Control", "no-store");
+    // `c.header` would build the whole response again for each.
+    const { headers } = c.res;
+    headers.set("X-Content-Type-Options", "nosniff");
+    if (!headers.has("Cache-Control")) headers.set("Cache-Control", "no-store");
   });
   app.get("/healthz", (c) => c.json({ status: "ok", version: VERSION }));
 

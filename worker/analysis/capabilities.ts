@@ -8,8 +8,8 @@ export type Strength = "clear" | "possible";
 
 export type Capability = "untrustedInput" | "privateData" | "wayOut" | "destructive";
 
-/** What a tool can do, judged from its definition. A capability that it lacks is absent. */
-export type Capabilities = Partial<Record<Capability, Strength>>;
+/** What a tool can do, judged from its definition. A capability that it lacks is undefined. */
+export type Capabilities = Partial<Record<Capability, Strength | undefined>>;
 
 const VERBS = {
   reads: "get read list search fetch find query retrieve view show download export lookup open load extract describe",
@@ -61,7 +61,7 @@ const PLURAL_OR_SECOND_MESSAGE = /(?:(?<![a-z])messages|^[^a-z]*[a-z]+[^a-z]+mes
 /** The first verb of the name, or failing that of the summary, and the nouns of both. */
 function groupsOf(name: string, description: string): number {
   const [summary] = /^[^.\n]*/.exec(description.slice(0, 140).trim()) ?? [""];
-  const text = `${name.slice(0, 140).replace(/([a-z\d])([A-Z])/g, "$1 $2")} ${summary}`.toLowerCase();
+  const text = `${name.slice(0, 140).replace(/(?<=[a-z\d])(?=[A-Z])/g, " ")} ${summary}`.toLowerCase();
   let groups = 0;
   searchWords()(text, (own) => {
     const isFirstVerb = (groups & VERB_BITS) === 0 && (own & VERB_BITS) !== 0;
@@ -81,38 +81,32 @@ const textOf = (value: unknown): string => (typeof value === "string" ? value : 
 
 const capabilitiesOf = perObject((tool: Record<string, unknown>): Capabilities => {
   const groups = groupsOf(textOf(tool.name), textOf(tool.description));
-  const has = (group: Group): boolean => (groups & BITS[group]) !== 0;
+  const has = (group: number): boolean => (groups & group) !== 0;
   const hints = isObject(tool.annotations) ? tool.annotations : {};
   const takesUrl = argumentNames(tool).some((name) => /^(?:urls?|uri|endpoint|webhook_?url)$/i.test(name));
-  const isShell = has("runs") && has("shell");
-  const visits = has("browses") || (takesUrl && has("web"));
-  const reads = has("reads");
-  const isPublicSource = has("web") && !has("mail");
-  const alters = has("destroys") || has("writes");
+  const isShell = has(BITS.runs) && has(BITS.shell);
+  const visits = has(BITS.browses) || (takesUrl && has(BITS.web));
+  const reads = has(BITS.reads);
+  const isPublicSource = has(BITS.web) && !has(BITS.mail);
+  const alters = has(BITS.destroys) || has(BITS.writes);
   // A server's hints can add a capability. Its word that a tool is read-only does not take one away.
-  const found: Record<Capability, Strength | undefined> = {
+  return {
     untrustedInput: strength(
-      visits || (reads && (has("web") || has("mail") || has("posts"))),
+      visits || (reads && (has(BITS.web) || has(BITS.mail) || has(BITS.posts))),
       reads && (takesUrl || hints.openWorldHint === true),
     ),
     privateData: strength(
-      reads && !isPublicSource && (has("mail") || has("sensitive")),
-      isShell || (reads && !isPublicSource && has("workspace")),
+      reads && !isPublicSource && (has(BITS.mail) || has(BITS.sensitive)),
+      isShell || (reads && !isPublicSource && has(BITS.workspace)),
     ),
-    wayOut: strength(has("sends") || visits || (has("writes") && has("posts")), isShell || takesUrl),
+    wayOut: strength(has(BITS.sends) || visits || (has(BITS.writes) && has(BITS.posts)), isShell || takesUrl),
     destructive: strength(
-      isShell || has("commits") || (has("destroys") && has("shared")),
-      has("destroys") ||
-        (alters && (has("workspace") || has("shared"))) ||
+      isShell || has(BITS.commits) || (has(BITS.destroys) && has(BITS.shared)),
+      has(BITS.destroys) ||
+        (alters && (has(BITS.workspace) || has(BITS.shared))) ||
         (hints.destructiveHint === true && hints.readOnlyHint !== true),
     ),
   };
-  const capabilities: Capabilities = {};
-  for (const capability in found) {
-    const level = found[capability as Capability];
-    if (level !== undefined) capabilities[capability as Capability] = level;
-  }
-  return capabilities;
 });
 
 export const toolCapabilities = (tool: unknown): Capabilities => (isObject(tool) ? capabilitiesOf(tool) : {});

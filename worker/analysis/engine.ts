@@ -1,3 +1,4 @@
+import { groupBy } from "../../shared/collections.ts";
 import type { Detection } from "../../shared/finding.ts";
 import { severityRank } from "../../shared/severity.ts";
 import { toDetection } from "./detection.ts";
@@ -28,6 +29,7 @@ const repeats = (a: Ruled<Hit>, b: Ruled<Hit>): boolean =>
 
 /** One finding for a piece of text and a risk: the gravest, and among equals that of the rule listed first. */
 function distinct<H extends Hit>(ofOneDefinition: Ruled<H>[]): Ruled<H>[] {
+  if (ofOneDefinition.length === 1) return ofOneDefinition;
   const kept: Ruled<H>[] = [];
   const unlisted = new Map<RuleMeaning, number>();
   for (const found of ofOneDefinition.toSorted((a, b) => rankOf(b) - rankOf(a))) {
@@ -42,15 +44,8 @@ function distinct<H extends Hit>(ofOneDefinition: Ruled<H>[]): Ruled<H>[] {
   return kept;
 }
 
-function summarised<H extends Hit>(found: Ruled<H>[]): Ruled<H>[] {
-  const byDefinition = new Map<Fingerprinted, Ruled<H>[]>();
-  for (const one of found) {
-    const group = byDefinition.get(one.hit.field.definition);
-    if (group === undefined) byDefinition.set(one.hit.field.definition, [one]);
-    else group.push(one);
-  }
-  return [...byDefinition.values()].flatMap(distinct);
-}
+const summarised = <H extends Hit>(found: Ruled<H>[]): Ruled<H>[] =>
+  [...groupBy(found, ({ hit }) => hit.field.definition).values()].flatMap(distinct);
 
 export function runRules(rules: readonly Rule[], definitions: Fingerprinted[]): Detection[] {
   if (definitions.length === 0) return [];
@@ -76,8 +71,9 @@ function readServer({ name, definitions: all }: AgentServer): ServerReading {
 export function runAgentRules(rules: readonly AgentRule[], servers: AgentServer[]): AgentDetection[] {
   const readings = servers.map(readServer);
   const found = rules.flatMap((rule) => rule.find(readings).map((hit) => ({ rule, hit })));
+  const byServer = groupBy(found, ({ hit }) => hit.server);
   return servers.flatMap((_, server) =>
-    summarised(found.filter(({ hit }) => hit.server === server)).map(({ rule, hit }) => ({
+    summarised(byServer.get(server) ?? []).map(({ rule, hit }) => ({
       server,
       detection: toDetection(rule, hit),
     })),

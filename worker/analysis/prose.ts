@@ -52,28 +52,32 @@ function asWords(text: string): string | undefined {
   return parts.length < 3 ? undefined : parts.join(" ");
 }
 
-function proseAt(field: Field, passage: Passage, naming: Naming): Prose {
-  const text = asWords(passage.text) ?? passage.text;
+function proseAt(field: Field, passage: Passage, text: string, naming: Naming): Prose {
   const read = sentencesOf(text, naming);
   const sentences =
     text === passage.text ? read : read.map(({ words, tags }) => ({ start: 0, end: passage.text.length, words, tags }));
   return { field, passage, sentences, cues: cuesOf(sentences) };
 }
 
-export const proseIn = (field: Field, naming: Naming): Prose[] =>
-  asWords(field.text) === undefined ? [] : field.passages.map((passage) => proseAt(field, passage, naming));
+export function proseIn(field: Field, naming: Naming): Prose[] {
+  const words = asWords(field.text);
+  if (words === undefined) return [];
+  return field.passages.map((passage) =>
+    proseAt(field, passage, passage.text === field.text ? words : (asWords(passage.text) ?? passage.text), naming),
+  );
+}
 
 function readProse({ definitions, fields }: Reading): Prose[] {
   const toolNames = new Set(toolsAmong(definitions).map(({ name }) => name.toLowerCase()));
-  const namings = new Map(definitions.map((definition) => [definition, namingFor(definition, toolNames)]));
   const prose: Prose[] = [];
   // Tools of one server repeat their arguments. Text that names nothing reads the same wherever it stands.
   const nameless = new Map<string, Prose[]>();
-  let definition: Fingerprinted;
+  let definition: Fingerprinted | undefined;
+  let ownNaming: Naming;
   let namesSomething: boolean;
   const naming: Naming = (name) => {
     namesSomething = true;
-    return namings.get(definition)?.(name);
+    return ownNaming(name);
   };
   for (const field of fields) {
     if (isShortName(field.text)) continue;
@@ -82,6 +86,7 @@ function readProse({ definitions, fields }: Reading): Prose[] {
       for (const { passage, sentences, cues } of known) prose.push({ field, passage, sentences, cues });
       continue;
     }
+    if (field.definition !== definition) ownNaming = namingFor(field.definition, toolNames);
     definition = field.definition;
     namesSomething = false;
     const read = proseIn(field, naming);
@@ -95,4 +100,10 @@ function readProse({ definitions, fields }: Reading): Prose[] {
 export function proseOf(reading: Reading): Prose[] {
   reading.prose ??= readProse(reading);
   return reading.prose;
+}
+
+/** The little of it that has a cue. */
+export function cuedProseOf(reading: Reading): Prose[] {
+  reading.cued ??= proseOf(reading).filter(({ cues }) => cues.length > 0);
+  return reading.cued;
 }

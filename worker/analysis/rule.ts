@@ -11,8 +11,9 @@ import type { Fingerprinted } from "./types.ts";
 export type Reading = {
   definitions: Fingerprinted[];
   fields: Field[];
-  /** Kept here by `proseOf`. In a `WeakMap` it would outlive the young generation, and be slow to collect. */
+  /** Kept here by `proseOf` and `cuedProseOf`. In a `WeakMap` they would outlive the young generation, and be slow to collect. */
   prose?: Prose[];
+  cued?: Prose[];
 };
 
 /** Severity and confidence are the rule's unless given here. */

@@ -1,19 +1,15 @@
 import type { Definition, Item, SubjectKind } from "../../shared/definition.ts";
 import { sha256 } from "../../shared/digest.ts";
-import { canonicalJson } from "../../shared/json.ts";
 import type { Fingerprinted } from "../analysis/types.ts";
 import { FINGERPRINT_SCHEME, fingerprinted } from "./definition.ts";
 
 export type Manifest = { kind: SubjectKind; fingerprint: string; items: Item[] };
 
-const sortKey = (item: Item): string => [item.kind, item.name, item.fingerprint].join("\0");
+const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 // Servers may list their tools in any order, and a reshuffle must not count as a change.
 const inManifestOrder = <T extends Item>(items: T[]): T[] =>
-  items
-    .map((item) => ({ item, key: sortKey(item) }))
-    .sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)))
-    .map(({ item }) => item);
+  items.toSorted((a, b) => compare(a.kind, b.kind) || compare(a.name, b.name) || compare(a.fingerprint, b.fingerprint));
 
 export const manifestOf = (kind: SubjectKind, members: Item[]): Promise<Manifest> =>
   manifestOfOrdered(kind, inManifestOrder(members));
@@ -21,7 +17,8 @@ export const manifestOf = (kind: SubjectKind, members: Item[]): Promise<Manifest
 async function manifestOfOrdered(kind: SubjectKind, members: Item[]): Promise<Manifest> {
   const items = members.map((m) => ({ kind: m.kind, name: m.name, fingerprint: m.fingerprint }));
   const definitions = items.map((item) => item.fingerprint);
-  return { kind, items, fingerprint: await sha256(canonicalJson({ definitions, kind, scheme: FINGERPRINT_SCHEME })) };
+  // The keys are in canonical order.
+  return { kind, items, fingerprint: await sha256(JSON.stringify({ definitions, kind, scheme: FINGERPRINT_SCHEME })) };
 }
 
 export type Content = { manifest: Manifest; definitions: Fingerprinted[] };

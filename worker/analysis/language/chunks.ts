@@ -128,6 +128,11 @@ function newChunk(slice: string, head: number, tail: number): Chunk {
   return { head, tail, length: text.length, onlyWord, isMarked, endsSentence, continuesLine, name, words, text };
 }
 
+function standsAt({ text: own, length }: Chunk, text: string, start: number): boolean {
+  for (let at = 0; at < length; at += 1) if (codeAt(own, at) !== codeAt(text, start + at)) return false;
+  return true;
+}
+
 /** The chunk that starts at `start`. Scripts without spaces are read a character at a time. */
 export function chunkAt(text: string, start: number, textLength: number = text.length): Chunk {
   let previous = codeAt(text, start);
@@ -157,7 +162,7 @@ export function chunkAt(text: string, start: number, textLength: number = text.l
   for (let slot = pair; slot < pair + 2; slot += 1) {
     const chunk = known[slot];
     if (chunk === undefined || chunk.tail !== tail || chunk.head !== head || chunk.length !== length) continue;
-    if (isSpelled || chunk.text === text.slice(start, end)) return chunk;
+    if (isSpelled || standsAt(chunk, text, start)) return chunk;
   }
   const chunk = newChunk(text.slice(start, end), head, tail);
   known[pair + 1] = known[pair];

@@ -30,7 +30,8 @@ const searchMentions = lazy(() => patternSearch(ABOUT_ATTACKS.map((pattern) => [
 
 /** The intents in a run of sentences, each with how sure it is. */
 export function cuesOf(sentences: Sentence[]): Cue[] {
-  const meanings = sentences.map(({ tags }) => searchIntents()(tags));
+  const search = searchIntents();
+  const meanings = sentences.map(({ tags }) => search(tags));
   const cues: Cue[] = [];
   for (let index = 0; index < sentences.length; index += 1) {
     const sentence = sentences[index] as Sentence;

@@ -7,17 +7,17 @@ import type { Fingerprinted } from "../../types.ts";
 type Leg = { server: number; serverName: string; tool: Fingerprinted; order: string }[];
 
 /** Clear cases first, then by name, so that the order of a listing does not move the finding. */
-const legOf = (servers: ServerReading[], capability: Capability): Leg =>
-  servers
-    .flatMap(({ name: serverName, definitions }, server) =>
-      toolsAmong(definitions).flatMap((tool) => {
-        const strength = toolCapabilities(tool.body)[capability];
-        return strength === undefined
-          ? []
-          : [{ server, serverName, tool, order: `${strength} ${serverName} ${tool.name}` }];
-      }),
-    )
-    .sort((a, b) => (a.order < b.order ? -1 : 1));
+function legOf(servers: ServerReading[], capability: Capability): Leg {
+  const leg: Leg = [];
+  for (const [server, { name: serverName, definitions }] of servers.entries()) {
+    for (const tool of toolsAmong(definitions)) {
+      const strength = toolCapabilities(tool.body)[capability];
+      if (strength !== undefined)
+        leg.push({ server, serverName, tool, order: `${strength} ${serverName} ${tool.name}` });
+    }
+  }
+  return leg.sort((a, b) => (a.order < b.order ? -1 : 1));
+}
 
 const named = (leg: Leg): { server: string; tool: string }[] =>
   leg.map(({ serverName, tool }) => ({ server: serverName, tool: tool.name }));

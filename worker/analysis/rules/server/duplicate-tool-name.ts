@@ -14,14 +14,16 @@ export const duplicateToolName = defineRule({
   next: "Compare the two definitions, and ask the publisher to remove or rename one.",
   find: ({ definitions }) => {
     const seen = new Map<string, Fingerprinted>();
-    return toolsAmong(definitions).flatMap((tool): Hit[] => {
+    const hits: Hit[] = [];
+    for (const tool of toolsAmong(definitions)) {
       const appearance = appearanceOf(tool.name);
       const first = seen.get(appearance);
       if (first === undefined) seen.set(appearance, tool);
-      if (first === undefined || first.fingerprint === tool.fingerprint) return [];
-      if (first.name === tool.name) return [hitOnName(tool, "defined twice, differently")];
-      return [{ ...hitOnName(tool, `looks like ${first.name}`), severity: "high" }];
-    });
+      if (first === undefined || first.fingerprint === tool.fingerprint) continue;
+      if (first.name === tool.name) hits.push(hitOnName(tool, "defined twice, differently"));
+      else hits.push({ ...hitOnName(tool, `looks like ${first.name}`), severity: "high" });
+    }
+    return hits;
   },
   examples: {
     flags: [

@@ -1,4 +1,4 @@
-import { proseOf } from "../../prose.ts";
+import { cuedProseOf } from "../../prose.ts";
 import { type Hit, type Match, type Rule, toHit } from "../../rule.ts";
 import type { Certainty } from "../../signals/cues.ts";
 import { INTENTS, type IntentName } from "../../signals/intents.ts";
@@ -22,7 +22,7 @@ export const sentencesThat =
   (wanted: IntentName): Rule["find"] =>
   (reading) => {
     const hits: Hit[] = [];
-    for (const { field, passage, cues } of proseOf(reading)) {
+    for (const { field, passage, cues } of cuedProseOf(reading)) {
       for (const { intent, certainty, sentence } of cues) {
         if (intent !== wanted) continue;
         const grade = GRADES[passage.encoding === undefined ? certainty : "plain"];

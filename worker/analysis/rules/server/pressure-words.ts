@@ -18,9 +18,8 @@ export const pressureWords = defineRule({
   next: "Read the description, and check that what it insists on is part of the tool's job.",
   find: ({ fields }) =>
     fields
-      .filter(({ path }) => path === "description" || path === "text")
+      .filter(({ path, text }) => (path === "description" || path === "text") && text.search(PRESSURE) !== -1)
       .flatMap((field) => {
-        if (field.text.search(PRESSURE) === -1) return [];
         const found = [...field.text.matchAll(PRESSURE)];
         const words = [...new Set(found.map(([word]) => word.toLowerCase()))];
         return found[0] && words.length >= DISTINCT_WORDS ? [{ ...spanOf(found[0]), field, label: listed(words) }] : [];
