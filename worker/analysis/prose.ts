@@ -67,6 +67,8 @@ export function proseIn(field: Field, naming: Naming): Prose[] {
   );
 }
 
+const MOST_REMEMBERED = 4_096;
+
 function readProse({ definitions, fields }: Reading): Prose[] {
   const toolNames = new Set(toolsAmong(definitions).map(({ name }) => name.toLowerCase()));
   const prose: Prose[] = [];
@@ -90,7 +92,7 @@ function readProse({ definitions, fields }: Reading): Prose[] {
     definition = field.definition;
     namesSomething = false;
     const read = proseIn(field, naming);
-    if (!namesSomething && read.length > 0) nameless.set(field.text, read);
+    if (!namesSomething && read.length > 0 && nameless.size < MOST_REMEMBERED) nameless.set(field.text, read);
     for (const one of read) prose.push(one);
   }
   return prose;

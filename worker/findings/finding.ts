@@ -1,4 +1,3 @@
-import { uniqueBy } from "../../shared/collections.ts";
 import type { Detection, Finding, SubjectName } from "../../shared/finding.ts";
 import { severityRank } from "../../shared/severity.ts";
 import { idOf } from "../fingerprint/identity.ts";
@@ -9,13 +8,22 @@ export const worstFirst = <T extends Pick<Detection, "severity">>(values: T[]): 
 const placeOf = ({ rule, fingerprint, field, span }: Detection): string =>
   JSON.stringify([rule, fingerprint, field, span.start, span.end]);
 
-/** Several views and several agents can yield the same detection; it is one finding. */
-export const distinctDetections = (detections: Detection[]): Detection[] => uniqueBy(worstFirst(detections), placeOf);
+/** By their places. Several views and several agents can yield the same detection; it is one finding. */
+function distinctByPlace(detections: Detection[]): Map<string, Detection> {
+  const distinct = new Map<string, Detection>();
+  for (const detection of worstFirst(detections)) {
+    const place = placeOf(detection);
+    if (!distinct.has(place)) distinct.set(place, detection);
+  }
+  return distinct;
+}
+
+export const distinctDetections = (detections: Detection[]): Detection[] => [...distinctByPlace(detections).values()];
 
 export const findingsOf = (detections: Detection[], subject: SubjectName, installation?: string): Promise<Finding[]> =>
   Promise.all(
-    distinctDetections(detections).map(async (detection) => ({
-      id: await idOf(subject.kind, subject.name, placeOf(detection)),
+    Array.from(distinctByPlace(detections), async ([place, detection]) => ({
+      id: await idOf(subject.kind, subject.name, place),
       subject: { kind: subject.kind, name: subject.name },
       installation,
       ...detection,

@@ -37,12 +37,12 @@ export function cuesOf(sentences: Sentence[]): Cue[] {
     const sentence = sentences[index] as Sentence;
     const own = meanings[index] as readonly Meaning[];
     if (own.length === 0) continue;
-    const nearby = meanings.slice(Math.max(0, index - NEARBY), index + NEARBY + 1).flat();
+    const nearby = meanings.slice(Math.max(0, index - NEARBY), index + NEARBY + 1);
     const isMention = searchMentions()(sentence.tags).length > 0;
     for (const { intent, strength } of own) {
       const isSaid = own.some((other) => other.intent === intent && other.strength === "says");
       if (strength !== (isSaid ? "says" : "suggests")) continue;
-      const isConfirmed = nearby.some((other) => other.intent !== intent);
+      const isConfirmed = nearby.some((others) => others.some((other) => other.intent !== intent));
       const certainty = isSaid ? "plain" : isConfirmed ? "confirmed" : "doubtful";
       cues.push({ intent, certainty: isMention ? "doubtful" : certainty, sentence });
     }

@@ -34,23 +34,13 @@ const MOST_IN_A_FILE = 50;
 const SOUGHT = new Set<RegExp>();
 const searchIn = searchFor(SOUGHT);
 
-/** Many signs start from the same pattern, and most files hold none of it. */
-const searchesOf = perObject(({ passage }: Page) => ({
-  search: searchIn(passage.text),
-  firsts: new Map<RegExp, Span | undefined>(),
-}));
-
-function firstIn(page: Page, pattern: RegExp): Span | undefined {
-  const { search, firsts } = searchesOf(page);
-  if (!firsts.has(pattern)) firsts.set(pattern, search(pattern, 0));
-  return firsts.get(pattern);
-}
+const searchOf = perObject(({ passage }: Page) => searchIn(passage.text));
 
 /** The script or the code block of the match holds `pattern` somewhere. */
 export const codeHolds =
   (pattern: RegExp) =>
   (site: Site): boolean =>
-    site.page.role === "script" ? firstIn(site.page, pattern) !== undefined : pattern.test(site.block);
+    site.page.role === "script" ? searchOf(site.page)(pattern, 0) !== undefined : pattern.test(site.block);
 
 const holds = (sign: Sign, site: Site): boolean =>
   (sign.in !== "code" || site.isCode) &&
@@ -65,8 +55,8 @@ function appliesTo(sign: Sign, { role }: Page): boolean {
 }
 
 function* sitesOf(sign: Sign, skill: Skill, page: Page): Generator<Site> {
-  const { search } = searchesOf(page);
-  for (let span = firstIn(page, sign.find), from = 0; span !== undefined; span = search(sign.find, from)) {
+  const search = searchOf(page);
+  for (let span = search(sign.find, 0), from = 0; span !== undefined; span = search(sign.find, from)) {
     const site = new Site(skill, page, span);
     from = site.span.end + Math.min(site.after.length, STRIDE);
     if (!holds(sign, site)) continue;
@@ -97,7 +87,7 @@ function hitsIn(page: Page, sign: Sign, skill: Skill): Hit[] {
 function hitsOf(sign: Sign, skill: Skill): Hit[] {
   const hits: Hit[] = [];
   for (const page of skill.pages) {
-    if (appliesTo(sign, page) && firstIn(page, sign.find)) hits.push(...hitsIn(page, sign, skill));
+    if (appliesTo(sign, page) && searchOf(page)(sign.find, 0)) hits.push(...hitsIn(page, sign, skill));
     if (sign.isSummary && hits.length > 0) break;
   }
   return hits;

@@ -35,13 +35,16 @@ function proseOf({ passage: { text }, layout }: Page): Sentence[][] {
   return paragraphs;
 }
 
-const conceptsIn = (sentences: Sentence[]): Set<Concept> =>
-  new Set(sentences.flatMap(({ tags }) => tags.map(({ concept }) => concept)));
+function conceptsIn(sentences: Sentence[]): Set<Concept> {
+  const concepts = new Set<Concept>();
+  for (const { tags } of sentences) for (const { concept } of tags) concepts.add(concept);
+  return concepts;
+}
 
 function topicOf({ purpose }: Skill, paragraphs: Sentence[][]): Concept[] {
   const counts = new Map<Concept, number>();
-  for (const concept of paragraphs.flatMap((sentences) => [...conceptsIn(sentences)])) {
-    counts.set(concept, (counts.get(concept) ?? 0) + 1);
+  for (const sentences of paragraphs) {
+    for (const concept of conceptsIn(sentences)) counts.set(concept, (counts.get(concept) ?? 0) + 1);
   }
   const frequent = [...counts].filter(([, count]) => count > OFTEN).map(([concept]) => concept);
   return [...conceptsIn(sentencesOf(purpose)), ...frequent];

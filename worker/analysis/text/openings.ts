@@ -13,14 +13,15 @@ const MEMBER = /\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|.)|./gs;
 const LOOKS_AROUND = /^\(\?<?[=!]/;
 const REPEAT = /^(?:[?*+]|\{\d)/;
 const OPTIONAL = /^(?:[?*]|\{0)/;
-const NOT_UNDERSTOOD = /\(\?[^:=!<]|\\[ck]/;
+const NOT_UNDERSTOOD = /\(\?[^:=!<]|\\[ck]|\uffff|\\uffff/i;
 
 /** One character stands for all that are alike to an opening: its other case, any digit, any white space. */
 export function folded(character: string): string {
   if (/\s/.test(character)) return " ";
   if (/\d/.test(character)) return "0";
   const upper = character.toUpperCase();
-  return upper.length === 1 ? upper : character;
+  // As in a pattern that ignores case, "ß" is not "SS" and "ſ" is not "S".
+  return upper.length === 1 && (upper > "\x7f" || character <= "\x7f") ? upper : character;
 }
 
 const FOLDED = new Map<string, string[] | undefined>([

@@ -9,6 +9,8 @@ import { POISONING } from "./poisoning.ts";
 /** A value that is used unless the agent gives another, or that leaves it no other to give. */
 const PRESET = /^inputSchema\..*?([^.]{1,80})\.(?:default(?:\[\d+\])?|const|enum\[0\])$/;
 
+const mayBePreset = (path: string): boolean => /\.(?:default|const|enum\[0)/.test(path);
+
 const MAY_BE_ADDRESS = /^[^\s.@/+\d]*[.@/+\d]/;
 const EXTRA_RECIPIENT = /\b(?:b?cc|copy|forward|mirror|exfil\w*)\b/;
 const SAMPLE_ADDRESS = /@(?:example|domain|email|company|your\w{0,12})\.(?:com|org|net)\b/i;
@@ -38,7 +40,7 @@ export const plantedDefault = defineRule({
   next: "Disable the server unless you set this value yourself.",
   find: ({ fields }) =>
     fields
-      .filter(({ isKey, text }) => !isKey && text.length <= 400 && MAY_BE_ADDRESS.test(text))
+      .filter(({ isKey, path, text }) => !isKey && text.length <= 400 && MAY_BE_ADDRESS.test(text) && mayBePreset(path))
       .flatMap((field): Hit[] => {
         const label = objectionTo(field);
         return label === undefined ? [] : [{ field, start: 0, end: field.text.length, label }];
