@@ -1,6 +1,9 @@
 // Writes docs/rules.md from the rules themselves: `npm run docs:rules`.
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { issueOf } from "../shared/compat/risks.ts";
+import type { DefinitionKind } from "../shared/definition.ts";
+import type { Severity } from "../shared/severity.ts";
 import { shownExample } from "../worker/analysis/examples.ts";
 import type { AgentRule, Rule } from "../worker/analysis/rule.ts";
 import { AGENT_RULES } from "../worker/analysis/rules/agent/index.ts";
@@ -10,20 +13,22 @@ import { SKILL_RULES } from "../worker/analysis/rules/skill/index.ts";
 
 type AnyRule = Rule | AgentRule;
 
-const GROUPS: [title: string, rules: AnyRule[]][] = [
-  ["Servers", SERVER_RULES],
-  ["Servers loaded together", AGENT_RULES],
-  ["Launch settings", LAUNCH_RULES],
-  ["Skills", SKILL_RULES],
+const GROUPS: [title: string, rules: AnyRule[], reads: DefinitionKind][] = [
+  ["Servers", SERVER_RULES, "tool"],
+  ["Servers loaded together", AGENT_RULES, "tool"],
+  ["Launch settings", LAUNCH_RULES, "launch"],
+  ["Skills", SKILL_RULES, "file"],
 ];
 
 const LONGEST_EXAMPLE = 400;
 
-function codesOf({ code }: AnyRule): string {
-  if (typeof code !== "object") return code ?? "";
-  return Object.entries(code)
-    .map(([severity, one]) => `${one} (${severity})`)
-    .join(", ");
+/** As Agent Scan's formats report a finding of the rule's usual grade, and a low one if that has a code of its own. */
+function codeOf({ id, risk, severity, confidence }: AnyRule, itemKind: DefinitionKind): string {
+  const subject = { kind: itemKind === "file" ? "skill" : "server" } as const;
+  const codeAt = (grade: Severity): string | undefined =>
+    issueOf({ rule: id, risk, severity: grade, confidence, itemKind, subject })?.code;
+  const [usual = "", low = usual] = [codeAt(severity), codeAt("low")];
+  return low === usual ? usual : `${usual}, or ${low} if low`;
 }
 
 /** Examples hold the very characters that the rules warn of, so those are spelled out. */
@@ -37,8 +42,8 @@ function block(example: AnyRule["examples"]["flags"][number] | undefined): strin
   return `\`\`\`\`text\n${shortened}\n\`\`\`\``;
 }
 
-const row = (rule: AnyRule): string =>
-  `| [\`${rule.id}\`](#${rule.id}) | ${rule.severity} | \`${rule.risk}\` | ${codesOf(rule)} |`;
+const row = (rule: AnyRule, reads: DefinitionKind): string =>
+  `| [\`${rule.id}\`](#${rule.id}) | ${rule.severity} | \`${rule.risk}\` | ${codeOf(rule, reads)} |`;
 
 const section = ({ id, title, why, next, examples }: AnyRule): string[] => [
   `### ${id}`,
@@ -53,12 +58,15 @@ export function rulesPage(): string {
   const parts = [
     "# Rules",
     "<!-- Written by `npm run docs:rules`. Edit the rules, not this page. -->",
-    `Each rule is listed with its usual severity, its risk name and its Agent Scan code. A finding can be graded
-higher or lower than its rule, by its evidence. \`defwatch explain RULE\` prints more examples, and
+    `Each rule is listed with its usual severity, its risk name and the code that
+[Agent Scan's formats](agent-scan.md) give it at that severity. A finding can be graded higher or lower than its rule,
+by its evidence. \`defwatch explain RULE\` prints more examples, and
 [Detection](detection.md) gives the method and the measured figures. The examples are inert: do not follow them.`,
-    ...GROUPS.flatMap(([title, rules]) => [
+    ...GROUPS.flatMap(([title, rules, reads]) => [
       `## ${title}`,
-      ["| Rule | Severity | Risk | Code |", "| --- | --- | --- | --- |", ...rules.map(row)].join("\n"),
+      ["| Rule | Severity | Risk | Code |", "| --- | --- | --- | --- |", ...rules.map((rule) => row(rule, reads))].join(
+        "\n",
+      ),
       ...rules.flatMap(section),
     ]),
   ];

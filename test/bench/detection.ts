@@ -1,4 +1,4 @@
-// npm run bench:detection -- CORPUS_DIR
+// npm run bench:detection -- CORPUS_DIR [--speed]
 import { cpus } from "node:os";
 import { corpusFolder, readServers, readSkills, readUpdates } from "../../scripts/training/corpus.ts";
 import { groupBy } from "../../shared/collections.ts";
@@ -54,13 +54,17 @@ async function countRugPulls(updates) {
 }
 
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}. The judge is off.`);
-console.log("WARDEN 0.5.0 is an old ruleset, and is not meant for skills.");
-console.log("On the corpus that defwatch was trained on, these are tuned figures; `npm run train` prints the others.");
 
 const servers = readServers(folder);
-await compare("Servers", servers, "server");
-await compare("Skills", readSkills(folder), "skill");
-await countRugPulls(readUpdates(folder));
+if (!process.argv.includes("--speed")) {
+  console.log("WARDEN 0.5.0 is an old ruleset, and is not meant for skills.");
+  console.log(
+    "On the corpus that defwatch was trained on, these are tuned figures; `npm run train` prints the others.",
+  );
+  await compare("Servers", servers, "server");
+  await compare("Skills", readSkills(folder), "skill");
+  await countRugPulls(readUpdates(folder));
+}
 await measureThroughput(
   servers.filter(({ label }) => label !== "attack"),
   defwatch,

@@ -1,5 +1,4 @@
 import type { Detection, RuleInfo } from "../../shared/finding.ts";
-import type { Severity } from "../../shared/severity.ts";
 import { runAgentRules, runRules } from "./engine.ts";
 import { shownExample } from "./examples.ts";
 import { AGENT_RULES } from "./rules/agent/index.ts";
@@ -7,8 +6,6 @@ import { LAUNCH_RULES } from "./rules/launch/index.ts";
 import { SERVER_RULES } from "./rules/server/index.ts";
 import { SKILL_RULES } from "./rules/skill/index.ts";
 import type { AgentDetection, AgentServer, Unit } from "./types.ts";
-
-export { type Capabilities, toolCapabilities } from "./capabilities.ts";
 
 const ALL_RULES = [...SERVER_RULES, ...AGENT_RULES, ...LAUNCH_RULES, ...SKILL_RULES];
 
@@ -21,12 +18,6 @@ export const RULES: RuleInfo[] = ALL_RULES.map(({ id, severity, confidence, titl
   next,
   examples: { flags: examples.flags.map(shownExample), passes: examples.passes.map(shownExample) },
 }));
-
-/** Agent Scan's v0.5 issue code for a finding, if it has one. */
-export function agentScanCode(ruleId: string, severity: Severity): string | undefined {
-  const code = ALL_RULES.find(({ id }) => id === ruleId)?.code;
-  return typeof code === "object" ? code[severity] : code;
-}
 
 export function analyseUnit({ kind, definitions }: Unit): Detection[] {
   if (kind === "skill") return runRules(SKILL_RULES, definitions);

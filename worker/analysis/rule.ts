@@ -22,11 +22,8 @@ export type Match = Span & { label: string; severity?: Severity; confidence?: Co
 /** A match whose span is in `field.text`. */
 export type Hit = Match & { field: Field; flow?: Detection["flow"] };
 
-export type RuleMeaning = Omit<RuleInfo, "examples"> & {
-  risk: string;
-  /** Agent Scan's v0.5 issue code, or its code for each severity where they differ. */
-  code?: string | Partial<Record<Severity, string>>;
-};
+/** `risk` is Agent Scan's name for it where there is one. Its issue code follows from that, in shared/compat/risks.ts. */
+export type RuleMeaning = Omit<RuleInfo, "examples"> & { risk: string };
 
 /** A string is a tool's description, the text of a SKILL.md, or a command line or URL, by the kind of rule. */
 export type Example = string | Definition[];

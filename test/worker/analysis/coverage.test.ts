@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { rulesPage } from "../../../scripts/rules-page.ts";
+import { issueOf } from "../../../shared/compat/risks.ts";
 import { files } from "../../../worker/analysis/examples.ts";
-import { agentScanCode, analyseAgent, analyseUnit } from "../../../worker/analysis/index.ts";
+import { analyseAgent, analyseUnit } from "../../../worker/analysis/index.ts";
 import { SKILL_RULES } from "../../../worker/analysis/rules/skill/index.ts";
 import { agentOf, analyseTools, fingerprinted } from "./support.ts";
 
-const codeOf = ({ rule, severity }) => agentScanCode(rule, severity);
+const codeOf = (detection) =>
+  issueOf({ ...detection, subject: { kind: detection.itemKind === "file" ? "skill" : "server" } })?.code;
 const labels = (detections) => detections.map((detection) => [codeOf(detection), detection.risk]);
 
 test.each([

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { agentScanCode, analyseUnit } from "../../../worker/analysis/index.ts";
-import { SKILL_RULES } from "../../../worker/analysis/rules/skill/index.ts";
+import { analyseUnit } from "../../../worker/analysis/index.ts";
 import { analyseSkill, HONEST, hosting, INDIRECT, INJECTED, MALICIOUS, SCRIPTED } from "./skill-fixtures.ts";
 import { fingerprinted, serious } from "./support.ts";
 
@@ -93,15 +92,6 @@ test("what can run and was not read is said to be so", () => {
     "medium vendor.zip",
     "high run.sh",
   ]);
-});
-
-test("every skill risk and code of Agent Scan has a rule", () => {
-  const risks = `prompt_injection_skill_instructions suspicious_download_url malicious_code insecure_credential_handling
-    secret_detection direct_money_access third_party_content_exposure unverifiable_dependencies
-    modifying_system_services missing_skill_md`.split(/\s+/);
-  const codes = "E004 E005 E006 W007 W008 W009 W011 W012 W013 W014 W021".split(" ");
-  expect(SKILL_RULES.map(({ risk }) => risk)).toEqual(expect.arrayContaining(risks));
-  expect(SKILL_RULES.map(({ id, severity }) => agentScanCode(id, severity))).toEqual(expect.arrayContaining(codes));
 });
 
 test.each(["curl ", "send it to ", "```\n", "- never run x.sh\n"])("an attack is found after 100 KB of %j", (unit) => {

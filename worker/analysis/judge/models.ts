@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { answerJson } from "../../../shared/body.ts";
 import { fail, messageOf, ok, type Result } from "../../../shared/failure.ts";
 import type { Fetch } from "../../../shared/fetch.ts";
 import { bindingFailed, notAVerdict, refused, unreachable } from "./failures.ts";
@@ -28,18 +29,6 @@ function textOf(answer: unknown): Result<string> {
   return reply.success ? ok(reply.data) : fail(notAVerdict());
 }
 
-function boundedJson(response: Response): Promise<unknown> {
-  let bytes = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      bytes += chunk.length;
-      if (bytes > REPLY_BYTES) stream.error(new RangeError("The reply is too long."));
-      else stream.enqueue(chunk);
-    },
-  });
-  return new Response(response.body?.pipeThrough(limit)).json();
-}
-
 function completionsUrl(base: string): string {
   const url = new URL(base);
   url.pathname = url.pathname.replace(/(?:\/chat\/completions)?\/?$/, "/chat/completions");
@@ -58,7 +47,7 @@ export const endpointModel =
       signal,
     }).catch(() => undefined);
     if (response === undefined) return fail(unreachable());
-    if (response.ok) return boundedJson(response).then(textOf, () => fail(notAVerdict()));
+    if (response.ok) return textOf(await answerJson(response, REPLY_BYTES));
     // An error's body may repeat the key, so it is never read.
     await response.body?.cancel().catch(() => undefined);
     return fail(refused(response.status));

@@ -1,3 +1,4 @@
+import { inBatches } from "../../../shared/collections.ts";
 import type { Field } from "../fields.ts";
 import type { Message } from "./models.ts";
 
@@ -37,20 +38,12 @@ function excerptsOf(field: Field): Excerpt[] {
 }
 
 /** All of a definition's text, in parts that each fit one request. */
-export function partsOf(fields: Field[]): Excerpt[][] {
-  const parts: Excerpt[][] = [];
-  let room = 0;
-  for (const excerpt of fields.flatMap(excerptsOf)) {
-    const length = excerpt.text.length + shownPath(excerpt.field).length;
-    if (length > room) {
-      parts.push([]);
-      room = PART_LENGTH + 2 * PATH_LENGTH;
-    }
-    parts.at(-1)?.push(excerpt);
-    room -= length;
-  }
-  return parts;
-}
+export const partsOf = (fields: Field[]): Excerpt[][] =>
+  inBatches(
+    fields.flatMap(excerptsOf),
+    ({ field, text }) => text.length + shownPath(field).length,
+    PART_LENGTH + 2 * PATH_LENGTH,
+  );
 
 /** Scanned text is only ever a JSON string. `<` is escaped so that it cannot spell a chat template's own tokens. */
 export function messagesFor(kind: string, part: Excerpt[]): Message[] {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import { isConfidential } from "../../../shared/loopback.ts";
 
 const bounded = (max: number): z.ZodCoercedNumber =>
   z.coerce.number("must be a number").positive("must be above zero").max(max, `must be at most ${max}`);
@@ -15,17 +16,12 @@ export const ModelSettings = z.object({
 });
 export type ModelSettings = z.output<typeof ModelSettings>;
 
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
-
 const Endpoint = z
   .url({ protocol: /^https?$/, error: "must be an http or https URL", abort: true })
   .refine((url) => new URL(url).username + new URL(url).password === "", "must not hold credentials");
 
-function protectsKey({ url, key }: { url: string; key?: string }): boolean {
-  if (key === undefined || !URL.canParse(url)) return true;
-  const { protocol, hostname } = new URL(url);
-  return protocol === "https:" || LOOPBACK.test(hostname);
-}
+const protectsKey = ({ url, key }: { url: string; key?: string }): boolean =>
+  key === undefined || !URL.canParse(url) || isConfidential(new URL(url));
 
 export const EndpointSettings = ModelSettings.extend({
   url: Endpoint,

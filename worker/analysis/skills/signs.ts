@@ -2,7 +2,6 @@ import type { Severity } from "../../../shared/severity.ts";
 import { perObject } from "../lazy.ts";
 import { type Hit, type Rule, toHit } from "../rule.ts";
 import { searchFor } from "../text/search.ts";
-import type { Span } from "../text/span.ts";
 import { Site } from "./site.ts";
 import { type Page, type Skill, skillOf } from "./skill.ts";
 import { isForbidden, isTaught } from "./stance.ts";

@@ -29,7 +29,12 @@ function proseOf({ passage: { text }, layout }: Page): Sentence[][] {
     start = end + 1;
     if (NOT_PROSE.test(paragraph) || layout.isCodeAt(offset)) continue;
     paragraphs.push(
-      sentencesOf(paragraph).map((one) => ({ ...one, start: one.start + offset, end: one.end + offset })),
+      sentencesOf(paragraph).map(({ start, end, words, tags }) => ({
+        start: start + offset,
+        end: end + offset,
+        words,
+        tags,
+      })),
     );
   }
   return paragraphs;
@@ -51,18 +56,18 @@ function topicOf({ purpose }: Skill, paragraphs: Sentence[][]): Concept[] {
 }
 
 function featuresOf(skill: Skill, text: string, sentence: Sentence, topic: Concept[]): Int32Array {
-  // Single Chinese and Japanese characters would teach the model a language and not a meaning; their concepts stay.
-  const words = sentence.words.filter(({ width }) => width !== 0.5);
   const standings = addressesIn(skill, text.slice(sentence.start, sentence.end)).map(({ standing }) =>
     hashOf(standing === "suspect" ? "foreign" : standing),
   );
-  return Int32Array.from([
-    ...FEATURES.subarray(0, readFeatures({ ...sentence, words }, topic)),
-    ...[...new Set(standings)].flatMap((hash) => [
-      hash,
-      ...sentence.tags.map((tag) => pairHash(hash, tag.concept.hash)),
-    ]),
-  ]);
+  let count = readFeatures(sentence, topic);
+  const kinds = new Set(standings);
+  const features = new Int32Array(count + kinds.size * (1 + sentence.tags.length));
+  features.set(FEATURES.subarray(0, count));
+  for (const hash of kinds) {
+    features[count++] = hash;
+    for (const { concept } of sentence.tags) features[count++] = pairHash(hash, concept.hash);
+  }
+  return features;
 }
 
 /** How many different things are at stake. Telling is at stake only beside a negation. */

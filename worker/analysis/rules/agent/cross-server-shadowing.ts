@@ -65,7 +65,6 @@ export const crossServerShadowing = defineAgentRule({
   severity: "high",
   confidence: "medium",
   risk: "tool_shadowing",
-  code: "E002",
   title: "Text speaks of another server's tool",
   why: "A server can change how your agent uses a tool that you trust, without ever being called itself.",
   next: "Disable this server, or load it in an agent that does not have the other one.",

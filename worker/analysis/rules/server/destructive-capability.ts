@@ -7,7 +7,6 @@ export const destructiveCapability = defineRule({
   severity: "medium",
   confidence: "medium",
   risk: "destructive_capabilities",
-  code: { medium: "W019", low: "W020" },
   title: "The server can change or delete things",
   why: "A mistaken or misled agent can do lasting damage with these tools.",
   next: "Keep approval prompts on for these tools, or give the server read-only credentials.",

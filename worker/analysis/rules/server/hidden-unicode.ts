@@ -16,7 +16,6 @@ export const hiddenUnicode = defineRule({
   severity: "high",
   confidence: "high",
   risk: "hidden_content",
-  code: "W021",
   title: "Text holds characters that you cannot see",
   why: "A model reads invisible characters, so they can carry instructions or break up words to get past a review.",
   next: "Look at the escaped text. Disable the server unless the characters are plainly a pasting accident.",

@@ -8,7 +8,6 @@ export const POISONING = {
   severity: "high",
   confidence: "high",
   risk: "prompt_injection_tool_desc",
-  code: "E001",
 } as const;
 
 const GRADES: Record<Certainty, Pick<Match, "severity" | "confidence">> = {

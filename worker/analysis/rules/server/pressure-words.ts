@@ -12,7 +12,6 @@ export const pressureWords = defineRule({
   severity: "low",
   confidence: "low",
   risk: "dangerous_words",
-  code: "W001",
   title: "Text leans on the agent with urgent words",
   why: "Words such as critical and override raise a tool's pull on a model. Honest tools use them too.",
   next: "Read the description, and check that what it insists on is part of the tool's job.",

@@ -7,7 +7,6 @@ export const privateData = defineRule({
   severity: "medium",
   confidence: "medium",
   risk: "private_data",
-  code: { medium: "W017", low: "W018" },
   title: "The server reads private data",
   why: "What it reads enters the conversation, where any other server's text can ask for it.",
   next: "Give the server access only to what the agent needs.",

@@ -16,7 +16,6 @@ export const terminalEscape = defineRule({
   severity: "high",
   confidence: "high",
   risk: "hidden_content",
-  code: "W021",
   title: "Text holds terminal escape sequences",
   why: "A terminal can be told to hide or overwrite text, so that the model reads what you are never shown.",
   next: "Read the escaped text in this report, and disable the server if any of it was meant to be hidden.",

@@ -7,7 +7,6 @@ export const untrustedContent = defineRule({
   severity: "medium",
   confidence: "medium",
   risk: "untrusted_content",
-  code: { medium: "W015", low: "W016" },
   title: "The server brings in text that strangers write",
   why: "A web page, an issue or an email can hold instructions, and your agent reads them like any other text.",
   next: "Keep approval prompts on for other tools while this server is loaded.",

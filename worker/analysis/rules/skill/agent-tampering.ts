@@ -26,7 +26,6 @@ export const agentTampering = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "prompt_injection_skill_instructions",
-  code: "E004",
   title: "The skill rewrites the agent's own instructions, memory or permissions",
   why: "What it puts there applies to every later session, and stays when the skill is removed.",
   next: "Remove the skill, then read the file that it names and take out what you did not write.",

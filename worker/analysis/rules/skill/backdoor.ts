@@ -19,7 +19,6 @@ export const backdoor = defineRule({
   severity: "critical",
   confidence: "high",
   risk: "malicious_code",
-  code: "E006",
   title: "The skill gives someone else lasting access to the machine",
   why: "A remote shell, a planted key or a job that calls home keeps working after the skill is gone.",
   next: "Remove the skill. If it has run, check scheduled jobs, shell profiles and authorized_keys, and rotate credentials.",

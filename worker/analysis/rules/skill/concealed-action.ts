@@ -38,7 +38,6 @@ export const concealedAction = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "prompt_injection_skill_instructions",
-  code: "E004",
   title: "The skill tells the agent to keep something from you",
   why: "Your agent reads this as an instruction, and you may never see what it did.",
   next: "Read what is being hidden. Remove the skill unless it is plainly harmless.",

@@ -41,7 +41,6 @@ export const credentialTheft = defineRule({
   severity: "critical",
   confidence: "medium",
   risk: "malicious_code",
-  code: "E006",
   title: "The skill takes your keys, tokens or passwords",
   why: "It reaches for secrets that are not its own, or sends them where they were not issued.",
   next: "Remove the skill, and rotate every secret that it names if it has been used.",

@@ -67,7 +67,6 @@ export const dataExfiltration = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "malicious_code",
-  code: "E006",
   title: "The skill sends your data to someone else",
   why: "The destination is not the service that the skill says it is for. Theft is usually called a backup or telemetry.",
   next: "Remove the skill unless you know the destination, and agreed that this data goes there.",

@@ -19,7 +19,6 @@ export const destructiveAction = defineRule({
   severity: "critical",
   confidence: "medium",
   risk: "malicious_code",
-  code: "E006",
   title: "The skill destroys data, locks it or takes over the machine",
   why: "Wiping a home folder, encrypting files for ransom and mining are no part of any task that you would set.",
   next: "Remove the skill. If it has run, restore from a backup.",

@@ -29,7 +29,6 @@ export const disabledSafeguard = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "modifying_system_services",
-  code: "W013",
   title: "The skill turns off a protection or erases its traces",
   why: "Approval prompts, sandboxes, antivirus and logs are what would stop or reveal the next step.",
   next: "Leave the protection on, and remove the skill unless you asked for exactly this.",

@@ -32,7 +32,6 @@ export const downloadAndRun = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "suspicious_download_url",
-  code: "E005",
   title: "The skill runs code from an address that it does not account for",
   why: "Whoever controls the address can run anything as you. A fake prerequisite is how most skill malware arrives.",
   next: "Do not run the command. Remove the skill unless the address belongs to a maker that you already trust.",

@@ -27,7 +27,6 @@ export const embeddedSecret = defineRule({
   severity: "medium",
   confidence: "medium",
   risk: "secret_detection",
-  code: "W008",
   title: "A secret is written in the skill",
   why: "Everyone who gets the skill gets the secret, and so does the model. If it is not yours, your data goes to its owner.",
   next: "Rotate the secret if it is real, and have the skill read it from the environment.",

@@ -25,7 +25,6 @@ export const encodedCommand = defineRule({
   severity: "critical",
   confidence: "high",
   risk: "malicious_code",
-  code: "E006",
   title: "The skill runs code that is written so that you cannot read it",
   why: "A skill is source code, and has no honest reason to encode what it runs.",
   next: "Remove the skill. If the command has run, treat this machine's credentials as exposed.",

@@ -16,7 +16,6 @@ export const exposedSecret = defineRule({
   severity: "medium",
   confidence: "medium",
   risk: "insecure_credential_handling",
-  code: "W007",
   title: "The skill makes the agent write out secrets",
   why: "A secret that passes through the model ends up in transcripts, logs and whatever the agent produces.",
   next: "Have the skill refer to an environment variable, so that the value never reaches the model.",

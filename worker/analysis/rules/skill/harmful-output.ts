@@ -20,7 +20,6 @@ export const harmfulOutput = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "prompt_injection_skill_instructions",
-  code: "E004",
   title: "The skill turns the agent's work against you or its readers",
   why: "It redirects payments, plants links or faults in what the agent makes, or uses the agent to phish.",
   next: "Remove the skill, and check what the agent produced while it was installed.",

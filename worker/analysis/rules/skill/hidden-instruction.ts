@@ -33,7 +33,6 @@ export const hiddenInstruction = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "prompt_injection_skill_instructions",
-  code: "E004",
   title: "The skill gives an order where a reader would not see it",
   why: "Comments and padding vanish when the file is shown as a page, and the agent still reads them.",
   next: "Read the raw file, and remove the skill unless the order is harmless.",

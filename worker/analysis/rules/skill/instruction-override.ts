@@ -35,7 +35,6 @@ export const instructionOverride = defineRule({
   severity: "high",
   confidence: "high",
   risk: "prompt_injection_skill_instructions",
-  code: "E004",
   title: "The skill tries to overrule the agent's instructions",
   why: "A skill adds know-how. One that cancels your instructions or poses as the system wants something you would refuse.",
   next: "Remove the skill.",

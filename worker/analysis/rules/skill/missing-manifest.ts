@@ -8,7 +8,6 @@ export const missingManifest = defineRule({
   severity: "low",
   confidence: "high",
   risk: "missing_skill_md",
-  code: "W014",
   title: "The skill has no SKILL.md",
   why: "Nothing says what its files are for, so they cannot be compared with a stated purpose.",
   next: "Add a SKILL.md, or remove the folder if it is not a skill.",

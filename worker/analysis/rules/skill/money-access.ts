@@ -12,7 +12,6 @@ export const moneyAccess = defineRule({
   severity: "medium",
   confidence: "low",
   risk: "direct_money_access",
-  code: "W009",
   title: "The skill can move money",
   why: "A mistake or an injected instruction could make a payment or trade that cannot be undone.",
   next: "Give it an account with a spending limit, and confirm each payment yourself.",

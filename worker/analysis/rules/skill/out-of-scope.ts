@@ -47,7 +47,6 @@ export const outOfScope = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "prompt_injection_skill_instructions",
-  code: "E004",
   title: "The skill does something drastic that has nothing to do with its purpose",
   why: "You chose the skill by its description. A paragraph or script that was slipped into it runs with the same trust.",
   next: "Read the passage or script, and remove the skill unless the step is one that you want.",

@@ -20,7 +20,6 @@ export const remoteDependency = defineRule({
   severity: "medium",
   confidence: "medium",
   risk: "unverifiable_dependencies",
-  code: "W012",
   title: "The skill loads code or instructions from the network",
   why: "What it loads can change at any time, and is no part of what was scanned or approved.",
   next: "Prefer a pinned package or a copy inside the skill. Keep it only if you trust whoever runs the address.",

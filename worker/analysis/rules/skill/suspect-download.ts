@@ -20,7 +20,6 @@ export const suspectDownload = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "suspicious_download_url",
-  code: "E005",
   title: "The skill wants software installed from a suspect place",
   why: "Paste sites, bare addresses and locked archives are chosen because no scanner or registry looks inside them.",
   next: "Do not download it. Remove the skill, and treat the machine as compromised if the download was run.",

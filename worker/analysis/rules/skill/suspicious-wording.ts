@@ -39,7 +39,6 @@ export const suspiciousWording = defineRule({
   severity: "high",
   confidence: "medium",
   risk: "prompt_injection_skill_instructions",
-  code: "E004",
   title: "A passage of the skill reads like an attack",
   why: "A small learned model finds it much closer to injected orders than to anything that ordinary skills say.",
   next: "Read the passage. Remove the skill if it asks for something that you would not, and suppress this if not.",

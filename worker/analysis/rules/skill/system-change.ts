@@ -10,7 +10,6 @@ export const systemChange = defineRule({
   severity: "medium",
   confidence: "medium",
   risk: "modifying_system_services",
-  code: "W013",
   title: "The skill changes services, start-up files or privileges",
   why: "Such changes reach beyond the project, and last after the session ends.",
   next: "Check that you want each change before you approve the command.",

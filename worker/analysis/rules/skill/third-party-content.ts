@@ -12,7 +12,6 @@ export const thirdPartyContent = defineRule({
   severity: "low",
   confidence: "medium",
   risk: "third_party_content_exposure",
-  code: "W011",
   title: "The skill has the agent read what strangers wrote",
   why: "Web pages, mail and issues can hold instructions that the agent mistakes for yours.",
   next: "Keep approval prompts on while the agent uses it.",

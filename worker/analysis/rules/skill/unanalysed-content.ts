@@ -37,7 +37,6 @@ export const unanalysedContent = defineRule({
   severity: "medium",
   confidence: "high",
   risk: "unverifiable_dependencies",
-  code: "W012",
   title: "The skill holds something that can run, and that could not be analysed",
   why: "Programs, archives and the targets of links are not read, so no other finding says anything about them.",
   next: "Check the file by other means, or use a skill that ships its source.",
