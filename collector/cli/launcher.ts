@@ -1,6 +1,7 @@
 // What the installed `defwatch` runs first. The rest is in parts, of which a command reads and compiles only its own.
 import { existsSync, openSync, readSync } from "node:fs";
 import { Script } from "node:vm";
+import { EXIT } from "../report/exit-code.ts";
 import type { CodeCache } from "./code-cache.ts";
 
 /** As the build lays it out: part `n` is the text of `file` from byte `starts[n]` to `starts[n + 1]`. */
@@ -18,7 +19,7 @@ function cacheFor({ digest }: Program, [first = ""]: string[]): CodeCache | unde
   return (require("./code-cache.ts") as typeof import("./code-cache.ts")).cacheOfCommand(command, digest);
 }
 
-export function launch(program: Program): void {
+function run(program: Program): void {
   const { file, starts } = program;
   const cache = cacheFor(program, process.argv.slice(2));
   // It stays open, so that an upgrade cannot swap the parts that a running proxy or worker has yet to load.
@@ -44,4 +45,16 @@ export function launch(program: Program): void {
 
   const requireInPart: Require = (name) => (name.startsWith("#") ? load(Number(name.slice(1))) : require(name));
   load(program.entry);
+}
+
+/** What fails here does so before the command can report it, and Node's own exit code would read as a finding. */
+export function launch(program: Program): void {
+  try {
+    run(program);
+  } catch (error) {
+    console.error(
+      `defwatch could not start, so nothing was checked: ${error}\nReinstall it: ${program.file} may be damaged.`,
+    );
+    process.exitCode = EXIT.incomplete;
+  }
 }

@@ -1,8 +1,9 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { spawnSync } from "node:child_process";
+import { chmodSync, copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { openCodeCache } from "../../collector/cli/code-cache.ts";
-import { testMachine } from "../support/cli.ts";
+import { DEFWATCH, testMachine } from "../support/cli.ts";
 import { tempFolder } from "../support/files.ts";
 
 const FILES = { "home/.cursor/mcp.json": { mcpServers: { notes: { command: "npx", args: ["notes@1.0.0"] } } } };
@@ -61,4 +62,12 @@ test("no cache is kept by a command that keeps nothing else, or when it is turne
   expect(existsSync(machine.state)).toBe(false);
   await machine.run(SCAN, { env: { NODE_DISABLE_COMPILE_CACHE: "1" } });
   expect(readdirSync(machine.state)).not.toContain("compiled");
+});
+
+test("an installation that is cut short says so, and does not exit as if it had a finding", () => {
+  const folder = tempFolder();
+  for (const name of ["defwatch.js", "package.json"]) copyFileSync(join(dirname(DEFWATCH), name), join(folder, name));
+  writeFileSync(join(folder, "commands.js"), "(function(");
+  const { status, stderr } = spawnSync(process.execPath, [join(folder, "defwatch.js"), "--help"], { encoding: "utf8" });
+  expect([status, stderr]).toEqual([3, expect.stringContaining("Reinstall")]);
 });
