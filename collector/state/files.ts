@@ -8,7 +8,7 @@ export const stateUnwritable = (path: string, error: unknown): Failure =>
   failure(
     "state-unwritable",
     `Could not write ${path}: ${messageOf(error)}`,
-    "Make the folder writable, or set DEFWATCH_HOME to one that is.",
+    "Make the folder writable and check its free space, or set DEFWATCH_HOME to another.",
   );
 
 export function makePrivateFolder(path: string): Result<void> {

@@ -62,7 +62,7 @@ function leave(context: Context, settings: Settings): Outcome {
   say(context, { status: "left", worker, device, discarded }, [
     `Left ${worker ?? "the fleet"}. This machine's token is deleted, and the consent that came with it has ended.`,
     ...(discarded > 0 ? [`Discarded ${counted(discarded, "undelivered item")}.`] : []),
-    `The worker keeps what it was sent. An admin ends the device there: defwatch admin retire ${device ?? "DEVICE"}`,
+    `The worker keeps what it was sent. An admin ends the device there:\ndefwatch admin retire ${device ?? "DEVICE"}`,
     ...(readInstalledJob(stateFolder) ? ["Remove the periodic job too: defwatch schedule --remove"] : []),
   ]);
   return ok(EXIT.clean);
