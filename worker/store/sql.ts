@@ -47,13 +47,17 @@ export const contains = (column: string, part: string): Sql =>
     postgres: sql`strpos(lower(${raw(column)}), lower(CAST(${part} AS TEXT))) > 0`,
   });
 
+const arrayLiteral = (texts: string[]): string =>
+  `{${texts.map((text) => `"${text.replace(/["\\]/g, "\\$&")}"`).join(",")}}`;
+
 /** The right side of `IN`. It takes one parameter however long the list is, because D1 allows only 100. */
 export function anyOf(values: Iterable<string>): Sql {
-  const list = JSON.stringify([...new Set(values)].map(storableText));
-  return perDialect({
-    sqlite: sql`(SELECT value FROM json_each(${list}))`,
-    postgres: sql`(SELECT json_array_elements_text(CAST(CAST(${list} AS TEXT) AS json)))`,
-  });
+  const list = [...new Set(values)].map(storableText);
+  return ({ dialect, bind }) =>
+    dialect === "sqlite"
+      ? `(SELECT value FROM json_each(${bind(JSON.stringify(list))}))`
+      : // The planner counts an array's elements. It takes JSON for a hundred, and then scans whole tables.
+        `(SELECT unnest(CAST(CAST(${bind(arrayLiteral(list))} AS TEXT) AS TEXT[])))`;
 }
 
 /** As `anyOf`, for a column of integers. */

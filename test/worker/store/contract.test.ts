@@ -50,6 +50,20 @@ describeOnStores("The store", (newStore) => {
     ]);
   });
 
+  test("a list matches exactly its values, whatever they hold, and an empty one matches nothing", async () => {
+    const store = await withNotes();
+    const ids = ["", "NULL", " a ", "a,b", 'a","b', "{a}", "a\\", '\\"', "a\nb", "é😀"];
+    await store.batch(
+      insertRows(
+        "notes",
+        [...ids, "a", "b"].map((id) => ({ id, size: 1, body: "" })),
+      ),
+    );
+    const among = async (list) =>
+      (await select(store, sql`SELECT id FROM notes WHERE id IN ${anyOf(list)}`)).map(({ id }) => id).sort();
+    expect([await among(ids), await among([])]).toEqual([ids.toSorted(), []]);
+  });
+
   test("thousands of rows and a row of the greatest size go in one batch", async () => {
     const store = await withNotes();
     const rows = range(5000).map((size) => ({ id: `n${size}`, size, body: "x".repeat(500) }));

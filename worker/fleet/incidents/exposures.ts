@@ -55,11 +55,8 @@ async function loadEvidence(deps: Deps, wanted: Wanted, records: InstallationRec
   const manifests = sql`SELECT manifest FROM versions WHERE installation IN ${ids} AND ${isMatch}
     UNION SELECT fingerprint FROM installations WHERE id IN ${ids}`;
   const [versions, matchesNow, items, launches] = (await deps.store.batch([
-    // What came before the first match is of no use, and without a match only the last version is.
-    sql`SELECT v.installation, subject, event, manifest, seen_by, seen_at, CASE WHEN ${isMatch} THEN 1 ELSE 0 END AS is_match
-      FROM (SELECT installation, COALESCE(MIN(CASE WHEN ${isMatch} THEN seq END), MAX(seq)) AS since
-        FROM versions WHERE installation IN ${ids} GROUP BY installation) useful
-      JOIN versions v ON v.installation = useful.installation AND v.seq >= useful.since ORDER BY seq`,
+    sql`SELECT installation, subject, event, manifest, seen_by, seen_at, CASE WHEN ${isMatch} THEN 1 ELSE 0 END AS is_match
+      FROM versions WHERE installation IN ${ids} ORDER BY seq`,
     sql`SELECT id FROM installations WHERE id IN ${ids} AND ${isWanted(wanted, sql`fingerprint`)}`,
     sql`SELECT manifest, kind, name, fingerprint FROM manifest_items
       WHERE manifest IN (${manifests}) AND fingerprint IN ${anyOf(wanted.definitions)} ORDER BY manifest, ordinal`,
