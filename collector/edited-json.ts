@@ -1,5 +1,6 @@
 // defwatch's own JSON files that people edit or merge. A fault names its place and never quotes text, which may be a key.
 import type * as z from "zod";
+import { TO_THE_FIRST_FAULT } from "../shared/checking.ts";
 import { encodingOf } from "./discovery/formats/text.ts";
 import { hasMoreValuesThan, MOST_JSON_VALUES } from "./json-values.ts";
 
@@ -43,9 +44,6 @@ export function parseEditedJson(bytes: Buffer): Checked<unknown> {
     return faulty(syntaxFault(text, error));
   }
 }
-
-/** Otherwise zod describes every wrong element, and there can be a million. */
-const TO_THE_FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 export function checkedBy<T>(schema: z.ZodType<T>, value: unknown): Checked<T> {
   const parsed = schema.safeParse(value, TO_THE_FIRST_FAULT);

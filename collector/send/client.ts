@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
+import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { DirectPost, Fetch } from "../../shared/fetch.ts";
 import { ErrorBody } from "../../shared/result.ts";
@@ -84,7 +85,7 @@ function parseJson(text: string): unknown {
 function interpret<T>(url: string, status: number, text: string, answer: z.ZodType<T>): Result<T> {
   const body = parseJson(text);
   if (status >= 200 && status < 300) {
-    const parsed = answer.safeParse(body);
+    const parsed = answer.safeParse(body, TO_THE_FIRST_FAULT);
     if (parsed.success) return ok(parsed.data);
     const field = parsed.error.issues[0]?.path.join(".");
     return fail(invalidAnswer(url, `gave an answer that is not understood${field ? ` (at ${field})` : ""}`));

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type * as z from "zod";
+import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { type Failure, fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 
 export const stateUnwritable = (path: string, error: unknown): Failure =>
@@ -48,7 +49,7 @@ export function writeIfChanged(path: string, text: string): Result<void> {
 /** Reads a JSON file that only saves work, so one that is missing or damaged is the same as none. */
 export function readCache<T>(path: string, schema: z.ZodType<T>): T | undefined {
   try {
-    return schema.parse(JSON.parse(readFileSync(path, "utf8")));
+    return schema.parse(JSON.parse(readFileSync(path, "utf8")), TO_THE_FIRST_FAULT);
   } catch {
     return undefined;
   }

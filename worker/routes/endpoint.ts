@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type * as z from "zod";
+import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Principal, Role } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
@@ -46,9 +47,6 @@ function causeOf(issue: z.core.$ZodIssue): string {
   if (inner) return causeOf({ ...inner, path: [...issue.path, ...inner.path] });
   return issue.path.length === 0 ? issue.message : `${issue.path.join(".")}: ${issue.message}`;
 }
-
-/** Otherwise zod describes every wrong element, and a body can hold millions. */
-const TO_THE_FIRST_FAULT: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
 export function validated<T>(schema: z.ZodType<T> | undefined, value: unknown, part: string): Result<T> {
   const parsed = schema?.safeParse(value, TO_THE_FIRST_FAULT);
