@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { openCodeCache } from "../../collector/cli/code-cache.ts";
 import { DEFWATCH, testMachine } from "../support/cli.ts";
+import { untouched } from "../support/code-cache.ts";
 import { tempFolder } from "../support/files.ts";
 
 const FILES = { "home/.cursor/mcp.json": { mcpServers: { notes: { command: "npx", args: ["notes@1.0.0"] } } } };
@@ -41,7 +42,7 @@ test.skipIf(process.platform === "win32")("compiled code that another user could
 });
 
 test("a damaged cache is replaced, and the scan is the same", async () => {
-  const machine = testMachine(FILES);
+  const machine = untouched(testMachine(FILES));
   const first = await machine.runJson(SCAN);
   const folder = join(machine.state, "compiled");
   const [cache] = readdirSync(folder).map((name) => join(folder, name));
@@ -57,7 +58,7 @@ test("a damaged cache is replaced, and the scan is the same", async () => {
 });
 
 test("no cache is kept by a command that keeps nothing else, or when it is turned off", async () => {
-  const machine = testMachine(FILES);
+  const machine = untouched(testMachine(FILES));
   await machine.run(["inspect", "--no-connect"]);
   expect(existsSync(machine.state)).toBe(false);
   await machine.run(SCAN, { env: { NODE_DISABLE_COMPILE_CACHE: "1" } });

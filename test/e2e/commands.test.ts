@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { listen } from "../fixtures/servers/http.mjs";
 import { DEFWATCH, REPOSITORY, RUN_SERVERS, testMachine } from "../support/cli.ts";
-import { machineWithNotes, POISONED } from "../support/notes.ts";
+import { untouched } from "../support/code-cache.ts";
+import { machineWithNotes, POISONED, scannedNotes } from "../support/notes.ts";
 
 test("--help loads little more than the argument parser, and writes nothing", async () => {
-  const machine = testMachine();
+  const machine = untouched(testMachine());
   expect(await machine.run(["--help"])).toMatchObject({
     code: 0,
     stderr: "",
@@ -50,8 +51,8 @@ test("a command is recognised after its flags, but not as a flag's value", async
 });
 
 test("the rule that a finding names can be explained", async () => {
-  const machine = machineWithNotes(POISONED);
-  const [finding] = (await machine.scan()).json.findings;
+  const machine = await scannedNotes(POISONED);
+  const [finding] = machine.report.findings;
   expect((await machine.run(["explain", finding.rule])).stdout).toContain(`[${finding.rule}] ${finding.title}`);
 });
 

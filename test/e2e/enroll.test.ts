@@ -5,7 +5,7 @@ import { spoolFolder, waitingIn } from "../../collector/send/spool.ts";
 import { hasTerminal, testMachine } from "../support/cli.ts";
 import { MANAGED, manage, testFleet } from "../support/laptops.ts";
 import { jsonMock } from "../support/loopback.ts";
-import { changesIn, machineWithNotes, POISONED } from "../support/notes.ts";
+import { changesIn, machineWithNotes, POISONED, scannedNotes } from "../support/notes.ts";
 import { connectAgent, eventually, proxied, sleeperServer } from "../support/proxy.ts";
 
 const enrolmentOf = ({ state }) => join(state, "fleet/enrolment.json");
@@ -78,10 +78,7 @@ test("the local history arrives with its changes, once, and the next scan adds n
 });
 
 test("the whole local history is spooled before any is sent, so a push finishes an interrupted upload", async () => {
-  const [fleet, machine] = [await testFleet(), machineWithNotes()];
-  await machine.scan();
-  machine.publish(POISONED);
-  await machine.scan();
+  const [fleet, machine] = [await testFleet(), await scannedNotes("Saves a note.", POISONED)];
   let spooled = 0;
   fleet.instead = ({ url }, response) => {
     if (url !== "/v1/snapshots") return false;
@@ -107,8 +104,7 @@ test("after enrolment the proxy reports to the fleet, and an admin's approval re
 });
 
 test.skipIf(!hasTerminal)("on a terminal, enrolling offers the history and says what it consents to", async () => {
-  const [fleet, machine] = [await testFleet(), machineWithNotes()];
-  await machine.scan();
+  const [fleet, machine] = [await testFleet(), await scannedNotes("Saves a note.")];
   const env = { DEFWATCH_WORKER_URL: fleet.url, DEFWATCH_ENROLL_KEY: fleet.key };
   const { stdout } = await machine.runOnTerminal(["enroll"], [[/\[y\/N\]/, "y"]], { env });
   expect(stdout.replace(/\s+/g, " ")).toMatch(/contacted without asking.*Uploaded 1 version/);

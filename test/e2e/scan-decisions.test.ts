@@ -1,16 +1,19 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { hasTerminal } from "../support/cli.ts";
-import { changesIn, machineWithNotes, POISONED } from "../support/notes.ts";
+import { changesIn, machineWithNotes, POISONED, scannedNotes } from "../support/notes.ts";
+
+const HOUR = 3_600_000;
+const CLOCK_AN_HOUR_AHEAD = `const { now } = Date;
+globalThis.Date = class extends Date {
+  static now = () => now() + ${HOUR};
+  constructor(...given) { super(...(given.length > 0 ? given : [Date.now()])); }
+};`;
 
 const isHigh = ({ severity }) => ["high", "critical"].includes(severity);
 
 async function changedTo(description) {
-  const machine = machineWithNotes();
-  await machine.scan();
-  machine.publish(description);
-  const { json } = await machine.scan();
-  return { ...machine, report: json, fingerprint: json.servers[0].fingerprint };
+  const machine = await scannedNotes("Saves a note.", description);
+  return { ...machine, fingerprint: machine.report.servers[0].fingerprint };
 }
 
 test("a rug pull is left open by approve --all, and approving it by name leaves its finding", async () => {
@@ -60,8 +63,8 @@ test("both sides of a change can be read by the fingerprints that reports show",
 });
 
 test("a suppression needs a reason, is counted, and lapses when the text changes", async () => {
-  const machine = machineWithNotes(POISONED);
-  const { findings } = (await machine.scan()).json;
+  const machine = await scannedNotes(POISONED);
+  const { findings } = machine.report;
   expect((await machine.run(["suppress", "notes"])).code).toBe(2);
   expect((await machine.run(["suppress", "notes", "--reason", "Our own test server."])).code).toBe(0);
   expect(await machine.scan()).toMatchObject({
@@ -74,17 +77,15 @@ test("a suppression needs a reason, is counted, and lapses when the text changes
 });
 
 test("a suppression ends when it expires", async () => {
-  const machine = machineWithNotes(POISONED);
-  const started = Date.now();
-  await machine.scan();
-  // Long enough for the command to start, however loaded the machine is.
-  const expires = new Date(Date.now() + 3 * (Date.now() - started));
-  const made = await machine.runJson(["suppress", "notes", "--reason", "For now.", "--expires", expires.toISOString()]);
-  expect(made.json.decision.expiresAt).toBe(expires.toISOString());
+  const machine = await scannedNotes(POISONED);
+  const expires = new Date(Date.now() + HOUR).toISOString();
+  const made = await machine.runJson(["suppress", "notes", "--reason", "For now.", "--expires", expires]);
+  expect(made.json.decision.expiresAt).toBe(expires);
 
-  await sleep(expires - Date.now() + 10);
-  expect(await machine.scan()).toMatchObject({ code: 1, json: { suppressed: [] } });
-  expect((await machine.run(["decisions"])).stdout).toMatch(/suppressed +notes \(.*"For now\." +expired /);
+  machine.write({ "later.cjs": CLOCK_AN_HOUR_AHEAD });
+  const later = { env: { NODE_OPTIONS: `--require ${machine.root}/later.cjs` } };
+  expect(await machine.scan([], later)).toMatchObject({ code: 1, json: { suppressed: [] } });
+  expect((await machine.run(["decisions"], later)).stdout).toMatch(/suppressed +notes \(.*"For now\." +expired /);
 });
 
 test("a block overrides an approval and fails every scan, even of files only, until it is revoked", async () => {

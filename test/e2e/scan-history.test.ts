@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listen, mcpHandler } from "../fixtures/servers/http.mjs";
 import { testMachine } from "../support/cli.ts";
-import { changesIn, machineWithNotes } from "../support/notes.ts";
+import { untouched } from "../support/code-cache.ts";
+import { changesIn, machineWithNotes, scannedNotes } from "../support/notes.ts";
 import { toolWith } from "../support/readings.ts";
 
 const skill = (body) => `---\nname: tables\ndescription: Formats tables.\n---\n${body}\n`;
@@ -32,8 +33,7 @@ test("scanning one file, another folder, or without a server removes nothing fro
 });
 
 test("a config file that stops parsing is reported, and its servers are not removed", async () => {
-  const machine = machineWithNotes();
-  await machine.scan();
+  const machine = await scannedNotes("Saves a note.");
   machine.write({ "home/.cursor/mcp.json": '{"mcpServers":' });
   expect(await machine.scan()).toMatchObject({
     code: 3,
@@ -77,7 +77,7 @@ test("a new URL under an old name is a modification", async () => {
 });
 
 test("scans that run at once on one state folder all succeed, and record a change once", async () => {
-  const machine = machineWithNotes();
+  const machine = untouched(machineWithNotes());
   const scanThrice = async () => (await Promise.all([1, 2, 3].map(() => machine.scan()))).map(({ code }) => code);
   expect(await scanThrice()).toEqual([0, 0, 0]);
   machine.publish("Saves a memo.");

@@ -12,6 +12,9 @@ export function tempFolder() {
   return folder;
 }
 
+/** A folder that is removed when the whole run ends. */
+export const runFolder = () => mkdtempSync(join(process.env.TEST_RUN_FOLDER, "kept-"));
+
 /** Writes `{ "a/b.json": content }` below `folder`. Text and bytes are written as they are, anything else as JSON. */
 export function writeTree(folder, files) {
   for (const [path, content] of Object.entries(files)) {

@@ -7,6 +7,7 @@ import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, beforeAll, describe } from "vitest";
+import { shareCodeCache } from "./code-cache.ts";
 import { hasPostgres, MINIFLARE_OPTIONS, postgresDatabase } from "./stores.ts";
 import { ADMIN_TOKEN, apiClient } from "./worker.ts";
 
@@ -21,7 +22,7 @@ async function listening(command, args, env) {
   const url = await new Promise((found, failed) => {
     const read = (text) => {
       output += text;
-      const [address] = /http:\/\/127\.0\.0\.1:\d+/.exec(output) ?? [];
+      const [address] = /http:\/\/127\.0\.0\.1:\d+(?=\D)/.exec(output) ?? [];
       if (address) found(address);
     };
     child.stdout.on("data", read);
@@ -35,11 +36,15 @@ async function listening(command, args, env) {
   return { ...reachedAt(url), pid: child.pid, output: () => output, stop };
 }
 
-export const startNode = (db, env = {}) =>
-  listening(process.execPath, [join(REPOSITORY, "dist/defwatch.js"), "serve", "--port", "0", "--db", db], {
+export function startNode(db, env = {}) {
+  const state = join(process.env.HOME, "worker-state");
+  shareCodeCache(state);
+  return listening(process.execPath, [join(REPOSITORY, "dist/defwatch.js"), "serve", "--port", "0", "--db", db], {
+    DEFWATCH_HOME: state,
     DEFWATCH_ADMIN_TOKEN: ADMIN_TOKEN,
     ...env,
   });
+}
 
 /** With the permissions that the deployment page lists, and no more. */
 export function startDeno(db, env = {}) {
@@ -52,6 +57,7 @@ export function startDeno(db, env = {}) {
     ["run", ...flags, join(REPOSITORY, "dist/worker-deno.js")],
     {
       DENO_NO_UPDATE_CHECK: "1",
+      DENO_DIR: process.env.TEST_RUN_FOLDER && join(process.env.TEST_RUN_FOLDER, "deno"),
       DEFWATCH_ADMIN_TOKEN: ADMIN_TOKEN,
       DEFWATCH_DB: db,
       DEFWATCH_PORT: "0",
@@ -60,15 +66,18 @@ export function startDeno(db, env = {}) {
   );
 }
 
+let cloudflareBundle = null;
+
 /** In workerd, with a D1 database that is kept in `folder`. */
 export async function startCloudflare(folder, env = {}) {
-  const { outputFiles } = await build({
+  cloudflareBundle ??= build({
     entryPoints: [join(REPOSITORY, "worker/hosts/cloudflare.ts")],
     bundle: true,
     write: false,
     format: "esm",
     conditions: ["workerd", "worker"],
   });
+  const { outputFiles } = await cloudflareBundle;
   const miniflare = new Miniflare({
     ...MINIFLARE_OPTIONS,
     modules: [{ type: "ESModule", path: "worker.js", contents: outputFiles[0].text }],

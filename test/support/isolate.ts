@@ -10,6 +10,8 @@ const locatesRealFiles = /^(DEFWATCH_|XDG_|CLAUDE_|CODEX_|COPILOT_|GEMINI_|OPENC
 for (const name of Object.keys(process.env)) {
   if (locatesRealFiles.test(name)) delete process.env[name];
 }
+// Every child would parse these certificates as it starts, and no test needs them.
+delete process.env.NODE_EXTRA_CA_CERTS;
 Object.assign(process.env, {
   HOME: home,
   USERPROFILE: home,
