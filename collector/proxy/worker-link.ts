@@ -21,7 +21,8 @@ const tooSlow = (): Failure =>
 export function linkWorker(client: WorkerClient, timeoutSeconds: number, notes: Notes): WorkerLink {
   const unanswered = new Set<Promise<unknown>>();
   let isSlow = false;
-  let isFailing = false;
+  /** The code of the failure that was last reported. */
+  let reported: string | undefined;
 
   return {
     client,
@@ -29,19 +30,23 @@ export function linkWorker(client: WorkerClient, timeoutSeconds: number, notes: 
       unanswered.add(question);
       const answered = question.then((answer) => {
         unanswered.delete(question);
-        if (answer.ok && isFailing) notes.say("The worker answers again.");
-        if (answer.ok) [isSlow, isFailing] = [false, false];
+        isSlow &&= !answer.ok;
+        // Any other fault, such as a full disk, may fail only some questions, so one answer does not show its end.
+        if (answer.ok && reported === "worker-unreachable") {
+          notes.say("The worker answers again.");
+          reported = undefined;
+        }
         return answer;
       });
       const patience = Math.min(timeoutSeconds * 1000, isSlow ? PATIENCE_WHEN_DOWN_MS : Number.POSITIVE_INFINITY);
       const timely = await within(patience, answered);
       isSlow ||= timely === undefined;
       const outcome = timely ?? fail(tooSlow());
-      if (!outcome.ok && !isFailing) {
+      if (!outcome.ok && outcome.failure.code !== reported) {
+        reported = outcome.failure.code;
         notes.problem(outcome.failure);
         notes.say("Until that is mended, only what the worker has cleared before counts as checked.");
       }
-      isFailing ||= !outcome.ok;
       return outcome;
     },
     idle: () => Promise.allSettled(unanswered),

@@ -4,6 +4,7 @@ import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { DirectPost, Fetch } from "../../shared/fetch.ts";
 import { ErrorBody } from "../../shared/result.ts";
+import { countValues } from "../json-values.ts";
 import { timeoutSignal } from "../network/deadline.ts";
 import { explainNetworkError } from "../network/errors.ts";
 
@@ -41,6 +42,8 @@ const LONGEST_WAIT_MS = 60_000;
 const REQUEST_TIMEOUT_MS = 180_000;
 const COMPRESS_FROM_LENGTH = 1_024;
 const ANSWER_MIB = 128;
+/** Parsed, each costs dozens of times its two bytes. */
+const ANSWER_CONTAINERS = 2_000_000;
 
 /** A date is counted from the worker's own clock, since this machine's may be wrong. */
 function askedWait(header = "", date = ""): number {
@@ -83,6 +86,12 @@ function parseJson(text: string): unknown {
 }
 
 function interpret<T>(url: string, status: number, text: string, answer: z.ZodType<T>): Result<T> {
+  if (
+    text.length > ANSWER_CONTAINERS &&
+    countValues(text, { most: ANSWER_CONTAINERS, onlyContainers: true }) > ANSWER_CONTAINERS
+  ) {
+    return fail(invalidAnswer(url, `gave an answer of over ${ANSWER_CONTAINERS} lists and objects`));
+  }
   const body = parseJson(text);
   if (status >= 200 && status < 300) {
     const parsed = answer.safeParse(body, TO_THE_FIRST_FAULT);

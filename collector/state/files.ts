@@ -5,12 +5,18 @@ import type * as z from "zod";
 import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { type Failure, fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 
-export const stateUnwritable = (path: string, error: unknown): Failure =>
-  failure(
+export function stateUnwritable(path: string, error: unknown): Failure {
+  // Node's message goes on to name the call, and a temporary file that means nothing to the user.
+  const [, code, reason = messageOf(error)] = /^(E[A-Z]+): ([^,]+)/.exec(messageOf(error)) ?? [];
+  const isFull = code === "ENOSPC" || code === "EDQUOT";
+  return failure(
     "state-unwritable",
-    `Could not write ${path}: ${messageOf(error)}`,
-    "Make the folder writable and check its free space, or set DEFWATCH_HOME to another.",
+    `Could not write ${path}: ${reason}.`,
+    isFull
+      ? "Free some space, or set DEFWATCH_HOME to a folder that has some."
+      : "Make the folder writable, or set DEFWATCH_HOME to one that is.",
   );
+}
 
 export function makePrivateFolder(path: string): Result<void> {
   try {

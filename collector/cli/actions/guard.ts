@@ -102,7 +102,9 @@ async function notesOnInstall(context: Context, input: InstallInput, done: Step[
   );
   const variables = ["DEFWATCH_HOME", "DEFWATCH_WORKER_URL", "DEFWATCH_TOKEN"].filter((name) => env[name]);
   if (variables.length > 0)
-    notes.push(`The proxies need ${variables.join(" and ")} too, and many agents do not pass variables on.`);
+    notes.push(
+      `The proxies need ${new Intl.ListFormat("en-GB").format(variables)} too, and many agents do not pass variables on.`,
+    );
 
   const choice = chooseWorker(context, input);
   const options = choice.ok ? await withFleetSettings(context, choice.value, input) : input;

@@ -58,3 +58,8 @@ test("a list that never ends is a failure, not a hang", async () => {
   const result = await decisions(clientOver(async () => Response.json({ decisions: [decision], nextCursor: "1" })));
   expect(result.failure.code).toBe("worker-answer-invalid");
 });
+
+test("an answer of countless empty objects is refused before it is parsed", async () => {
+  const client = clientOver(async () => new Response(`[${"{},".repeat(2_000_000)}{}]`));
+  expect((await client.get("/v1/rules", z.unknown())).failure.message).toContain("lists and objects");
+});
