@@ -67,6 +67,8 @@ async function codeFrom(callback: Callback, issuer: string | undefined, seconds:
 }
 
 async function authorise(url: string, callback: Callback, options: FlowOptions): Promise<Result<Login>> {
+  // Every later scan would send the token there.
+  assertSecure(new URL(url));
   const fetchFn = oauthFetch(options.network);
   const challenge = await challengeOf(url, options);
   const found = await discoverOAuthServerInfo(url, { resourceMetadataUrl: challenge?.resourceMetadataUrl, fetchFn });

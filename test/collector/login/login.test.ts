@@ -132,6 +132,12 @@ describe("login", () => {
     expect((await login(remote(`${url}/mcp`), options)).failure.message).toBe(message);
   });
 
+  test("a server that is reached over plain HTTP is not signed in to, since its token could be read", async () => {
+    const network = { fetch: vi.fn() };
+    const { failure } = await login(remote("http://wiki.example/mcp"), { stateFolder: tempFolder(), network });
+    expect([failure.message, network.fetch.mock.calls]).toEqual([expect.stringContaining("not HTTPS"), []]);
+  });
+
   test("a local server has no sign-in", async () => {
     const options = { stateFolder: tempFolder(), network: testNetwork(), openBrowser: browse };
     expect((await login(mock("noisy"), options)).failure.code).toBe("usage");
