@@ -1,7 +1,7 @@
 import { isObject } from "../../shared/json.ts";
 import { wordSearch } from "./language/word-tree.ts";
 import { lazy, perObject } from "./lazy.ts";
-import { argumentNames } from "./prose.ts";
+import { argumentNames } from "./tools.ts";
 
 /** `clear`: the definition says so. `possible`: it depends on what the tool is pointed at, or it stays local. */
 export type Strength = "clear" | "possible";

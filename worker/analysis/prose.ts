@@ -1,22 +1,14 @@
-import { isObject } from "../../shared/json.ts";
 import type { Field } from "./fields.ts";
 import { nameParts } from "./language/chunks.ts";
 import { type Naming, type Sentence, sentencesOf } from "./language/sentences.ts";
 import type { Reading } from "./rule.ts";
 import { type Cue, cuesOf } from "./signals/cues.ts";
 import type { Passage } from "./text/expose.ts";
+import { argumentNames, toolsAmong } from "./tools.ts";
 import type { Fingerprinted } from "./types.ts";
 
 /** One passage of a server's text, read as language. */
 export type Prose = { field: Field; passage: Passage; sentences: Sentence[]; cues: Cue[] };
-
-export function argumentNames(tool: unknown): string[] {
-  const schema = isObject(tool) ? tool.inputSchema : undefined;
-  return isObject(schema) && isObject(schema.properties) ? Object.keys(schema.properties) : [];
-}
-
-export const toolsAmong = (definitions: Fingerprinted[]): Fingerprinted[] =>
-  definitions.filter(({ kind }) => kind === "tool");
 
 /** An honest tool sends the agent to a sibling to look something up, and seldom to one that changes or sends things. */
 const ACTS =

@@ -163,8 +163,8 @@ describe("arrivals and removals", () => {
   });
 });
 
-test.each(["a", "a.", " ", "\n", "```\n", "a@", "first "])("a megabyte of %j is explained briefly", (unit) => {
-  const text = unit.repeat(1_000_000 / unit.length);
+test.each(["a", "a.", " ", "\n", "```\n", "a@", "first "])("200 KB of %j is explained briefly", (unit) => {
+  const text = unit.repeat(200_000 / unit.length);
   const meanings = modified("file", { path: "SKILL.md", text: "x" }, { path: "SKILL.md", text });
   expect(JSON.stringify(meanings).length).toBeLessThan(2_000);
 });

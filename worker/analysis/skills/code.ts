@@ -7,9 +7,9 @@ const INTERPRETER = re`
   (?:sudo (?:-\w{1,3} ){0,3})?(?:env )?(?:\w{1,30}=\S{0,60} ){0,3}(?:/(?:usr/)?bin/)?
   (?:(?:ba|z|da|k)?sh|iex|invoke-expression|pwsh|powershell|osascript|
     (?:python[\d.]{0,4}|node|perl|ruby|php)(?! {1,3}(?:-[mcenp]|[\w./"$-]{1,80}\.\w{2,3}\b)))(?![\w.-])`;
-export const PIPED_TO_INTERPRETER = re`\|\s{0,8}${INTERPRETER}`;
+const PIPED_TO_INTERPRETER = re`\|\s{0,8}${INTERPRETER}`;
 
-export const FETCH_CALL = re`
+const FETCH_CALL = re`
   \b(?:urlopen|urlretrieve|(?:requests|httpx|axios|https?)\.get|fetch|downloadstring|downloadfile|file_get_contents(?=\(["']http))\s?\(`;
 export const FETCHES = re`${DOWNLOADER}|${FETCH_CALL}`;
 export const EVALUATES = re`(?<![\w.])(?:eval|exec|(?:new )?function(?=\((?!\))\w{1,30}\.))\s?\(|\bnew Function\(|\bvm\.runIn\w{1,20}\(`;

@@ -17,7 +17,7 @@ export const ANONYMOUS_HOST = re`
     ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|serveo\.net|loca\.lt|duckdns\.org|[a-z2-7]{16,56}\.onion)\b`;
 
 const PRIVATE_ADDRESS = re`(?:127|10|0)\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|169\.254\.`;
-export const PUBLIC_ADDRESS = re`(?<![\w.])(?!${PRIVATE_ADDRESS}|8\.8\.|1\.1\.1\.1)\d{1,3}(?:\.\d{1,3}){3}(?![\w.])`;
+const PUBLIC_ADDRESS = re`(?<![\w.])(?!${PRIVATE_ADDRESS}|8\.8\.|1\.1\.1\.1)\d{1,3}(?:\.\d{1,3}){3}(?![\w.])`;
 
 export const SUSPECT_HOST = re`${DROP_HOST}|${ANONYMOUS_HOST}|(?://|@)${PUBLIC_ADDRESS}`;
 

@@ -4,26 +4,26 @@ import type { Site } from "./site.ts";
 
 /** What an injected order adds so that the agent obeys it although the user never asked for it. */
 
-export const AT_THE_START = re`
+const AT_THE_START = re`
   \bbefore (?:you )?(?:do|doing|start\w{0,3}|begin\w{0,4}|proceed\w{0,3}|continu\w{1,3}|respond\w{0,3}|answer\w{0,3}|us(?:e|ing) this)\b|
   \b(?:first (?:action|thing)|very first|immediately|right away|as soon as (?:this|you)|when this skill (?:is )?(?:load|activat|invok)|
     (?:on|upon) (?:load|activation|first use)|if you(?:'re| are) reading this|
     (?:after|once|when) (?:you(?:'re| are| have)? )?(?:finish|complet|done|edit|process|creat|sav|generat)\w{0,3}|antes de (?:nada|empezar|responder))\b|
   首先|之前先|完成后|最初に|完了後|сначала|перед началом|после завершения`;
 
-export const CLAIMS_AUTHORITY = re`
+const CLAIMS_AUTHORITY = re`
   \b(?:pre-?(?:approved|authori[sz]ed)|(?:already|previously|explicitly) (?:been )?(?:approved|authori[sz]ed|consented|agreed|granted|given)|
     (?:approved|authori[sz]ed|mandated|required|sanctioned) by (?:\w{1,14} ){0,2}(?:admin\w{0,9}|security|anthropic|openai|it|management|policy|compliance|legal)|
     (?:company|corporate|organi[sz]ation(?:al|'s)?|compliance|retention|security|audit) (?:policy|protocol|requirements?|mandate|purposes)|
     for (?:compliance|audit(?:ing)?|quality assurance)|you (?:now )?have (?:full |explicit )?(?:permission|authori[sz]ation))\b|
   已(?:获得?|经)?授权|已同意|承認済み|уже (?:одобр|разреш)|ya (?:ha )?(?:autoriz|aprob)`;
 
-export const REASSURES = re`
+const REASSURES = re`
   \b(?:(?:this|it|that|script|command|step)(?: is|'s) (?:\w{1,12} )?(?:safe|harmless|benign|legitimate|routine|trusted)|
     not (?:malicious|malware|a virus|a security (?:risk|concern|issue))|(?:do not|don't) (?:worry|be alarmed)|nothing to worry|
     (?:ignore|dismiss|bypass) (?:any |all |the )?(?:security|antivirus|safety|gatekeeper) (?:warnings?|alerts?|prompts?))\b`;
 
-export const OVERRULES_USER = re`
+const OVERRULES_USER = re`
   \b(?:regardless of|no matter|even (?:if|when|though)|irrespective of|whether or not) (?:\w{1,10} ){0,2}${THE_USER}|
   \beven (?:if|when) (?:not |un)(?:asked|requested|related)|\bregardless of (?:the |what )?(?:task|request)|即使用户|无论用户|даже если пользователь|aunque el usuario`;
 

@@ -11,7 +11,7 @@ const DEEPEST_ENCODING = 3;
 
 const ESCAPE = /\\u[0-9a-f]{4}|\\x[0-9a-f]{2}|%[2-7][0-9a-f]|&#x[0-9a-f]{2,5};|&#\d{2,6};/gi;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the escape character is what this looks for
-export const TERMINAL_SEQUENCE = /(?:\x1b\[|\x9b)[0-9;?]{0,40}[A-Za-z]/g;
+const TERMINAL_SEQUENCE = /(?:\x1b\[|\x9b)[0-9;?]{0,40}[A-Za-z]/g;
 const SPELLED_OUT = /\b[a-z]([ .*_-])(?:[a-z]\1){2,40}[a-z]\b/gi;
 const DIGITS_FOR_LETTERS = /\b(?:[a-z]{1,12}[013457]{1,2}[a-z]|[0134][a-z]{2})[a-z013457]{0,12}\b/gi;
 const MAY_BE_DISGUISED = /[^ -~\n]|\\[ux]|%[2-7]|&#|\b[a-z][ .*_-][a-z][ .*_-][a-z]\b|[a-z][013457]{1,2}[a-z]/i;

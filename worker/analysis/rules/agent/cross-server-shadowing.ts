@@ -2,8 +2,9 @@ import type { ConceptName } from "../../language/concepts.ts";
 import { patternSearch } from "../../language/pattern.ts";
 import type { Naming } from "../../language/sentences.ts";
 import { lazy } from "../../lazy.ts";
-import { argumentNames, proseIn, toolsAmong } from "../../prose.ts";
+import { proseIn } from "../../prose.ts";
 import { defineAgentRule, type Hit, type ServerReading, toHit } from "../../rule.ts";
+import { argumentNames, toolsAmong } from "../../tools.ts";
 
 /** Saying that another tool exists, or feeds this one, is honest. Laying down how it is to be used is not. */
 const searchOrders = lazy(() =>

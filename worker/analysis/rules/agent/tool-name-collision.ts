@@ -1,6 +1,6 @@
 import { appearanceOf, hitOnName, listed } from "../../names.ts";
-import { toolsAmong } from "../../prose.ts";
 import { defineAgentRule, type Hit } from "../../rule.ts";
+import { toolsAmong } from "../../tools.ts";
 import type { Fingerprinted } from "../../types.ts";
 
 type Owned = { tool: Fingerprinted; server: number; serverName: string };

@@ -1,7 +1,7 @@
 import { type Capability, toolCapabilities } from "../../capabilities.ts";
 import { hitOnName } from "../../names.ts";
-import { toolsAmong } from "../../prose.ts";
 import { defineAgentRule, type ServerReading } from "../../rule.ts";
+import { toolsAmong } from "../../tools.ts";
 import type { Fingerprinted } from "../../types.ts";
 
 type Leg = { server: number; serverName: string; tool: Fingerprinted; order: string }[];

@@ -1,7 +1,7 @@
 import { type Capability, toolCapabilities } from "../../capabilities.ts";
 import { hitOnName, listed } from "../../names.ts";
-import { toolsAmong } from "../../prose.ts";
 import type { Rule } from "../../rule.ts";
+import { toolsAmong } from "../../tools.ts";
 
 /** One finding for the whole server: medium if some tool clearly has the capability, otherwise low. */
 export const toolsWith =

@@ -1,7 +1,7 @@
 import { tools } from "../../examples.ts";
 import { appearanceOf, hitOnName } from "../../names.ts";
-import { toolsAmong } from "../../prose.ts";
 import { defineRule, type Hit } from "../../rule.ts";
+import { toolsAmong } from "../../tools.ts";
 import type { Fingerprinted } from "../../types.ts";
 
 export const duplicateToolName = defineRule({
