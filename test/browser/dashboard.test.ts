@@ -6,7 +6,7 @@ import { listingServer, testMachine } from "../support/cli.ts";
 import { POISON, server, skill, testDevice, tool } from "../support/snapshots.ts";
 import { ADMIN_TOKEN, testWorker } from "../support/worker.ts";
 import { crawl, signedIn, smallFleet } from "../worker/dashboard/support.ts";
-import { describeInBrowser, violationsOn } from "./support.ts";
+import { describeInBrowser, violationsOn, withAxe } from "./support.ts";
 
 async function signInTo(worker, page) {
   const listener = serve({ fetch: worker.app.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
@@ -170,6 +170,7 @@ describeInBrowser("the dashboard in Chromium", (newPage) => {
     expect(links.length).toBeGreaterThan(25);
     const page = await newPage();
     const origin = await signInTo(worker, page);
+    await withAxe(page);
     const found = [];
     for (const link of links) {
       await Promise.all([

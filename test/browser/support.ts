@@ -1,6 +1,6 @@
 // Real Chromium, which can reach nothing but loopback. TEST_CHROMIUM names another binary than Debian's.
 import { existsSync } from "node:fs";
-import axe from "axe-core";
+import { createRequire } from "node:module";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
 
@@ -20,7 +20,8 @@ export function describeInBrowser(title, suite) {
     beforeAll(async () => {
       browser = await chromium.launch({
         executablePath,
-        args: OFFLINE,
+        // Without a graphics card, Chromium would emulate one.
+        args: [...OFFLINE, "--disable-gpu"],
         env: { HOME: process.env.HOME, PATH: process.env.PATH },
       });
     });
@@ -42,9 +43,12 @@ export function describeInBrowser(title, suite) {
   });
 }
 
-/** Of every impact, under WCAG 2.2 AA and axe's best practices. */
+/** Loads axe into every document that `page` opens from now on. */
+export const withAxe = (page) =>
+  page.addInitScript({ path: createRequire(import.meta.url).resolve("axe-core/axe.min.js") });
+
+/** Of every impact, under WCAG 2.2 AA and axe's best practices, on a page `withAxe`. */
 export async function violationsOn(page, rules) {
-  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
   const runOnly = rules ?? ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
   const { violations } = await page.evaluate((options) => window.axe.run(options), {
     runOnly,

@@ -7,6 +7,13 @@ import { DEFWATCH, REPOSITORY, RUN_SERVERS, testMachine } from "../support/cli.t
 import { untouched } from "../support/code-cache.ts";
 import { machineWithNotes, POISONED, scannedNotes } from "../support/notes.ts";
 
+const PRINTS_CHARACTERS_COMPILED = `const vm = require("node:vm");
+let total = 0;
+vm.Script = class extends vm.Script {
+  constructor(source, options) { super(source, options); total += source.length; }
+};
+process.on("exit", () => console.error(total));`;
+
 test("--help loads little more than the argument parser, and writes nothing", async () => {
   const machine = untouched(testMachine());
   expect(await machine.run(["--help"])).toMatchObject({
@@ -16,11 +23,10 @@ test("--help loads little more than the argument parser, and writes nothing", as
   });
   expect(existsSync(machine.state)).toBe(false);
 
-  const first = readFileSync(DEFWATCH);
-  expect(first.length).toBeLessThan(100_000);
-  machine.write({ "alone.cjs": first });
-  const alone = spawnSync(process.execPath, ["alone.cjs", "--help"], { cwd: machine.root, env: machine.env });
-  expect(alone.status).toBe(0);
+  machine.write({ "count.cjs": PRINTS_CHARACTERS_COMPILED });
+  const { stderr } = await machine.run(["--help"], { env: { NODE_OPTIONS: `--require ${machine.root}/count.cjs` } });
+  expect(Number(stderr)).toBeGreaterThan(0);
+  expect(readFileSync(DEFWATCH).length + Number(stderr)).toBeLessThan(100_000);
 });
 
 test("a Node.js that is too old is named as the cause", async () => {

@@ -21,7 +21,8 @@ async function scannedOnce(toolCount = 1) {
   return { ...machine, db: join(machine.state, "history.db"), change: () => say("Counts up to") };
 }
 
-test("a scan that is killed while it writes leaves a store in which the next scan records the change once", async () => {
+/** A machine whose second scan was killed once it had begun to write. On a busy one, that scan may end first. */
+async function killedWhileWriting(attempts = 5) {
   const machine = await scannedOnce(200);
   machine.change();
   const scan = machine.run(SCAN);
@@ -30,8 +31,14 @@ test("a scan that is killed while it writes leaves a store in which the next sca
     machine.state,
     () => statSync(log, { throwIfNoEntry: false })?.size && scan.child.kill("SIGKILL"),
   );
-  expect((await scan).code).toBe(null);
-  watcher.close();
+  const { code } = await scan.finally(() => watcher.close());
+  if (code === 1 && attempts > 1) return killedWhileWriting(attempts - 1);
+  expect(code).toBe(null);
+  return machine;
+}
+
+test("a scan that is killed while it writes leaves a store in which the next scan records the change once", async () => {
+  const machine = await killedWhileWriting();
   const { code, json } = await machine.runJson(SCAN);
   expect([code, json.changes.length]).toEqual([1, 200]);
   expect((await machine.runJson(["history", "--limit", "1000"])).json.changes).toHaveLength(200);

@@ -80,9 +80,10 @@ async function tour(entry) {
     ],
   };
 
+  // It would outlast any pause of this process, so the cancellation always comes first.
   const stop = new AbortController();
   const cancelled = await outcomeOf(
-    slowCall({ duration: 1, steps: 2 }, { signal: stop.signal, onprogress: () => stop.abort("Enough.") }),
+    slowCall({ duration: 60, steps: 600 }, { signal: stop.signal, onprogress: () => stop.abort("Enough.") }),
   );
   const unknown = await call("no-such-tool", {});
   return { ...seen, cancelled, isUnknownAnError: unknown.isError, ping: await client.ping() };
@@ -122,7 +123,11 @@ test.each(["input", "SIGTERM"])("a server that would stay is ended when the agen
   const { env, project } = testMachine();
   const proxy = spawn(command, args, { env, cwd: project });
   onTestFinished(() => void proxy.kill());
-  const pid = Number(/pid (\d+)/.exec(await once(proxy.stderr, "data"))[1]);
+  let log = "";
+  proxy.stderr.on("data", (text) => {
+    log += text;
+  });
+  const pid = Number(await eventually(() => /pid (\d+)\n/.exec(log)[1]));
   if (how === "input") proxy.stdin.end();
   else proxy.kill(how);
   expect(await once(proxy, "exit")).toEqual(how === "input" ? [0, null] : [null, how]);

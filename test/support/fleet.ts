@@ -1,8 +1,6 @@
 // What tests of a fleet share: enrolled devices, and a webhook receiver.
 import { createHmac } from "node:crypto";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { onTestFinished } from "vitest";
+import { listen } from "../fixtures/servers/http.mjs";
 import { server, testDevice, tool } from "./snapshots.ts";
 
 /** A `testDevice` with its own token. `api` is its client. */
@@ -29,18 +27,12 @@ export async function oneByOne(api, path, key) {
 /** Listens on loopback until the test ends. Set `answer` to `[status, headers]` to change what it says. */
 export async function webhookReceiver() {
   const receiver = { requests: [], answer: [204] };
-  const listener = createServer(async (request, response) => {
-    const body = Buffer.concat(await request.toArray()).toString();
-    receiver.requests.push({ path: request.url, headers: request.headers, body, json: JSON.parse(body) });
+  const listener = await listen(({ url, headers, body }, response) => {
+    receiver.requests.push({ path: url, headers, body, json: JSON.parse(body) });
     response.writeHead(...receiver.answer).end();
   });
-  await once(listener.listen(0, "127.0.0.1"), "listening");
-  const close = () => {
-    listener.close();
-    listener.closeAllConnections();
-  };
-  onTestFinished(close);
-  return Object.assign(receiver, { url: `http://127.0.0.1:${listener.address().port}/hooks/made-up-path`, close });
+  const close = () => listener.server.close().closeAllConnections();
+  return Object.assign(receiver, { url: `${listener.url}/hooks/made-up-path`, close });
 }
 
 /** As a receiver checks a Standard Webhooks signature. */

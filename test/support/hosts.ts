@@ -3,15 +3,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, beforeAll, describe } from "vitest";
+import { DEFWATCH, REPOSITORY } from "./cli.ts";
 import { shareCodeCache } from "./code-cache.ts";
 import { hasPostgres, MINIFLARE_OPTIONS, postgresDatabase } from "./stores.ts";
 import { ADMIN_TOKEN, apiClient } from "./worker.ts";
-
-const REPOSITORY = resolve(import.meta.dirname, "../..");
 
 const reachedAt = (url) => ({ url, api: apiClient((path, init) => fetch(url + path, init)) });
 
@@ -39,7 +38,7 @@ async function listening(command, args, env) {
 export function startNode(db, env = {}) {
   const state = join(process.env.HOME, "worker-state");
   shareCodeCache(state);
-  return listening(process.execPath, [join(REPOSITORY, "dist/defwatch.js"), "serve", "--port", "0", "--db", db], {
+  return listening(process.execPath, [DEFWATCH, "serve", "--port", "0", "--db", db], {
     DEFWATCH_HOME: state,
     DEFWATCH_ADMIN_TOKEN: ADMIN_TOKEN,
     ...env,

@@ -1,7 +1,7 @@
 // Agents for the built proxy: the real SDK clients, each keeping every message that reached it.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { Client as ModernClient } from "@modelcontextprotocol/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -19,10 +19,13 @@ export const sleeperServer = (...flags) => ({ command: process.execPath, args: [
 export async function startListening({ command, args }, env = {}) {
   const child = spawn(command, args, { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "ignore"] });
   onTestFinished(() => void child.kill());
-  for (;;) {
-    const found = /^(http\S+|port \d+)$/m.exec((await once(child.stdout, "data")).toString());
-    if (found) return found[1];
+  for await (const line of createInterface({ input: child.stdout })) {
+    if (!/^(http\S+|port \d+)$/.test(line)) continue;
+    // Leaving the loop pauses the pipe, and a server that logs would stop once it was full.
+    setImmediate(() => child.stdout.resume());
+    return line;
   }
+  throw new Error(`${args.join(" ")} ended before it listened.`);
 }
 
 /** The config entry that runs another one through the proxy. */
