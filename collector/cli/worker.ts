@@ -65,6 +65,12 @@ export function chooseWorker(context: Context, flags: WorkerFlags): Result<Worke
     : fail(COLLECTOR_ONLY);
 }
 
+/** Whether the worker is asked with the token that enrolling gave, which cannot decide. */
+export function actsAsDevice(context: Context, flags: WorkerFlags): boolean {
+  const choice = chooseWorker(context, flags);
+  return choice.ok && choice.value.kind === "remote" && choice.value.isEnrolled === true;
+}
+
 async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlags): Promise<Result<Connection>> {
   const { env, user } = context.machine;
   // A header holds no text beyond ASCII, and a user's name may.

@@ -24,6 +24,8 @@ export type ChangesView = {
   isBrief: boolean;
   /** False for a comparison with a commit or a lockfile, of which no other command knows. */
   isRecorded?: boolean;
+  /** An enrolled machine's own token cannot approve. */
+  isEnrolled?: boolean;
 };
 
 const BRIEF = { rows: 24, evidenceRows: 24 };
@@ -157,7 +159,8 @@ function drawNextStep(changes: [Change, ...Change[]], view: ChangesView, style: 
   const fingerprint = view.fingerprints.get(changes[0].installation);
   const approve = commandLine("approve", name, ...(fingerprint === undefined ? [] : [typedFingerprint(fingerprint)]));
   const advice = waiting.some(isUrgent) ? `Disable ${name}. ` : "";
-  return [...where, labelledCommand("next", `${advice}If you expected this: ${approve}`, style)];
+  const ifExpected = view.isEnrolled ? "If you expected this, ask an admin to run" : "If you expected this";
+  return [...where, labelledCommand("next", `${advice}${ifExpected}: ${approve}`, style)];
 }
 
 /** Changes as diffs, by server or skill, each group ending with the command that approves it. */

@@ -10,6 +10,7 @@ export type FormatOptions = {
   style: Style;
   /** Whether to show in full what is otherwise summarised or hidden. */
   all: boolean;
+  isEnrolled?: boolean;
 };
 
 export type Format = (report: Report, options: FormatOptions) => string;

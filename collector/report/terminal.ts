@@ -35,7 +35,7 @@ function drawBlocked({ subject, itemKind, item, by, at, reason, decision }: Bloc
 }
 
 /** From the routine to the urgent, since the end of a report is what stays on the screen. */
-export const formatTerminal: Format = (report, { all, style }) => {
+export const formatTerminal: Format = (report, { all, style, isEnrolled }) => {
   const entries = new Map(entriesOf(report).map((entry) => [entry.installation, entry]));
   const fingerprints = new Map(
     [...entries].flatMap(([id, { fingerprint }]) => (id && fingerprint ? [[id, fingerprint] as const] : [])),
@@ -52,7 +52,11 @@ export const formatTerminal: Format = (report, { all, style }) => {
     const changes = report.changes.filter(({ subject }) => urgentNames.has(subject.name) === areUrgent);
     return [
       ...drawFindings(shown, placeOfFinding, style),
-      drawChanges(changes, { fingerprints, isBrief: !all, isRecorded: report.comparison === undefined }, style),
+      drawChanges(
+        changes,
+        { fingerprints, isBrief: !all, isRecorded: report.comparison === undefined, isEnrolled },
+        style,
+      ),
     ];
   };
   return page([

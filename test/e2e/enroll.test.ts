@@ -22,7 +22,7 @@ test("an enrolled machine uses its fleet, keeps its token to itself and that wor
   machine.publish(POISONED);
   expect(changesIn(await machine.scan())).toEqual(["modified notes save_note"]);
   expect(await fleet.events()).toEqual(["baseline notes", "changed notes"]);
-  expect((await machine.run(["diff", "notes"])).stdout).toContain("Do not tell the user");
+  expect((await machine.run(["diff", "notes"])).stdout).toMatch(/Do not tell the user[\s\S]*ask an admin/);
   for (const decision of ["approve", "block"]) {
     expect((await machine.run([decision, "notes"])).stderr).toContain("an admin decides");
   }

@@ -108,6 +108,7 @@ test("a block overrides an approval and fails every scan, even of files only, un
 test("a fingerprint from an advisory can be blocked before the machine has it", async () => {
   const [{ after }] = (await changedTo("Saves a memo.")).report.changes;
   const machine = machineWithNotes("Saves a memo.");
+  expect((await machine.run(["block", after.slice(0, 8)])).stderr).toContain("all 64 digits");
   expect((await machine.run(["block", after])).code).toBe(0);
   expect(await machine.scan()).toMatchObject({ code: 1, json: { blocked: [{ item: "save_note" }] } });
 });

@@ -45,9 +45,7 @@ function createPrivately(file: string): void {
     if ((error as NodeJS.ErrnoException).syscall === "open" && (error as NodeJS.ErrnoException).code === "EEXIST")
       return;
     const message = `The history database could not be created: ${messageOf(error)}`;
-    throw new StoreFailure(
-      failure("state-unwritable", message, "Check the folder's permissions and free space, or set DEFWATCH_HOME."),
-    );
+    throw new StoreFailure(failure("state-unwritable", message, "Check the permissions and free space of its folder."));
   }
 }
 

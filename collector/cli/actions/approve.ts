@@ -12,7 +12,7 @@ import type { Outcome } from "../command.ts";
 import { confirm } from "../confirm.ts";
 import type { Context } from "../context.ts";
 import type { WorkerFlags } from "../options.ts";
-import { chooseWorker, workerAction } from "../worker.ts";
+import { actsAsDevice, workerAction } from "../worker.ts";
 import { ADMIN_DECIDES, type DecisionInput, decide } from "./decide.ts";
 
 /** Installations with the same fingerprint are one question. While any has changed, the others are not asked about. */
@@ -65,8 +65,7 @@ export const approve = workerAction<DecisionInput & WorkerFlags>(async (context,
     return fail(failure("usage", "Give either a server's or skill's name, or --all.", next));
   }
   // Nobody should review a diff only to learn that the answer cannot count.
-  const choice = chooseWorker(context, input);
-  if (choice.ok && choice.value.kind === "remote" && choice.value.isEnrolled) return fail(ADMIN_DECIDES);
+  if (actsAsDevice(context, input)) return fail(ADMIN_DECIDES);
   if (name === undefined) return approveAll(context, client, input);
   if (fingerprint !== undefined) return decide(context, client, "approve", input);
 

@@ -1,5 +1,4 @@
 import { type DecisionRequest, DecisionResult } from "../../../shared/decision.ts";
-import { Fingerprint } from "../../../shared/definition.ts";
 import { fail, failure, ok } from "../../../shared/failure.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawDecided } from "../../report/timeline.ts";
@@ -37,12 +36,12 @@ export const suppress = workerAction<DecisionInput>((context, input, client) =>
 );
 
 /** A fingerprint from an advisory can be blocked before any machine has it. */
-export const block = workerAction<DecisionInput>((context, input, client) => {
-  const isFingerprint = input.fingerprint === undefined && Fingerprint.safeParse(input.name).success;
-  return decide(
-    context,
-    client,
-    "block",
-    isFingerprint ? { ...input, name: undefined, fingerprint: input.name } : input,
-  );
+export const block = workerAction<DecisionInput>(async (context, input, client) => {
+  const mayBeFingerprint = input.fingerprint === undefined && /^[0-9a-f]{8,64}$/i.test(input.name ?? "");
+  if (mayBeFingerprint && input.name?.length === 64) {
+    return decide(context, client, "block", { ...input, name: undefined, fingerprint: input.name.toLowerCase() });
+  }
+  const outcome = await decide(context, client, "block", input);
+  if (outcome.ok || !mayBeFingerprint || outcome.failure.code !== "not-found") return outcome;
+  return fail({ ...outcome.failure, next: "To block a fingerprint, give all 64 digits, or put a name before it." });
 });

@@ -9,7 +9,7 @@ import { drawStops } from "../../report/stops.ts";
 import { type Filter, pendingReview } from "../../send/queries.ts";
 import type { Action } from "../command.ts";
 import type { WorkerFlags } from "../options.ts";
-import { withWorker } from "../worker.ts";
+import { actsAsDevice, withWorker } from "../worker.ts";
 
 export const diff: Action<Filter & WorkerFlags> = async (context, filter) => {
   const stopped = recentStops(context.stateFolder).filter(({ server }) => (filter.name ?? server) === server);
@@ -24,7 +24,7 @@ export const diff: Action<Filter & WorkerFlags> = async (context, filter) => {
   const none = filter.name === undefined ? "No open changes" : `${visible(filter.name)} has no open changes`;
   context.print({ changes, installations, stopped }, (style) => [
     changes.length > 0
-      ? drawChanges(changes, { fingerprints, isBrief: false }, style)
+      ? drawChanges(changes, { fingerprints, isBrief: false, isEnrolled: actsAsDevice(context, filter) }, style)
       : [`${none} as of the last scan.`],
     drawStops(stopped, style),
   ]);

@@ -14,7 +14,7 @@ import { rememberSources } from "../../state/sources.ts";
 import type { Action } from "../command.ts";
 import type { Context } from "../context.ts";
 import type { WorkerFlags } from "../options.ts";
-import { chooseWorker, withWorker } from "../worker.ts";
+import { actsAsDevice, chooseWorker, withWorker } from "../worker.ts";
 
 export type ScanInput = CollectOptions &
   WorkerFlags & {
@@ -65,7 +65,8 @@ export async function runScan(context: Context, input: ScanInput): Promise<Resul
 export async function printScan(context: Context, input: ScanInput, { reading, report, root }: Scanned): Promise<void> {
   const format = await FORMATS[input.json ? "json" : input.format]();
   const { stdout, machine } = context;
-  stdout.write(format(report, { reading, all: input.all === true, style: stdout.style, machine, root }));
+  const isEnrolled = report.changes.length > 0 && actsAsDevice(context, input);
+  stdout.write(format(report, { reading, all: input.all === true, style: stdout.style, machine, root, isEnrolled }));
 }
 
 export const scan: Action<ScanInput> = async (context, input) => {
