@@ -17,7 +17,7 @@ function realPath(path: string): string {
   }
 }
 
-export function thisRuntime(): Runtime {
+function thisRuntime(): Runtime {
   const kind = process.versions.deno ? "deno" : process.getBuiltinModule("node:sea")?.isSea() ? "executable" : "node";
   // npm's `bin` entry is a link, and the chunks lie beside its target.
   return { kind, execPath: process.execPath, script: realPath(process.argv[1] ?? "") };

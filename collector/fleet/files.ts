@@ -56,7 +56,7 @@ function read<T>(path: string, schema: z.ZodType<T>, distrust?: () => string | u
 }
 
 /** Not ProgramData on Windows, where any user may create the folder before the admin does. */
-export function managedPath({ platform, systemRoot, env }: Machine): string {
+function managedPath({ platform, systemRoot, env }: Machine): string {
   const folder = { linux: "/etc", darwin: "/Library/Application Support", win32: "/Program Files" }[platform];
   const onWindows = env.ProgramW6432 || env.ProgramFiles || `C:${folder}`;
   const base = systemRoot === "" && platform === "win32" ? onWindows : join(systemRoot, folder);

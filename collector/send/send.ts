@@ -20,7 +20,7 @@ export type SendOptions = {
 const REJECTIONS: readonly string[] = ["invalid-request", "too-large", "not-found"] satisfies FailureCode[];
 
 /** Whether the worker knows of snapshots in this epoch that this state folder did not make. */
-export function wasRestored(delivered: Result<SnapshotResult>, epoch: string, stateFolder: string): boolean {
+function wasRestored(delivered: Result<SnapshotResult>, epoch: string, stateFolder: string): boolean {
   if (!delivered.ok) return delivered.failure.code === "epoch-conflict";
   // Read again, since a scan that ran at the same time may have taken a higher counter.
   const own = readSequence(stateFolder);

@@ -9,11 +9,11 @@ import { type Concern, SCORES } from "./risks.ts";
 
 export type Component = { observation: Observation; concerns: Concern[] };
 
-export const fileType = (path: string): "instruction" | "script" | "asset" =>
+const fileType = (path: string): "instruction" | "script" | "asset" =>
   /\.md$/i.test(path) ? "instruction" : /\.(py|js|ts|sh)$/i.test(path) ? "script" : "asset";
 
 /** In the order in which Agent Scan counts entities. */
-export const ENTITY_KINDS = ["prompt", "resource", "resourceTemplate", "tool"] as const;
+const ENTITY_KINDS = ["prompt", "resource", "resourceTemplate", "tool"] as const;
 export type EntityKind = (typeof ENTITY_KINDS)[number];
 
 /** v0.5 presents a skill as a server, with its files as these. */

@@ -18,7 +18,7 @@ const REFERENCES = new RegExp(REFERENCE, "g");
 const AUTH_SCHEME = /^(?:Bearer|Basic|Token|Bot|ApiKey|Api-Key) +/i;
 
 /** What a marker calls `value`: its format, or else what its name suggests. */
-export function kindOfValue(value: string, kindOfName: string | undefined): string {
+function kindOfValue(value: string, kindOfName: string | undefined): string {
   const format = findTokens(value)[0]?.kind;
   if (format !== undefined) return format;
   return kindOfName === undefined || isPlaceholder(value) || isPath(value) ? PLAIN_VALUE : kindOfName;

@@ -11,7 +11,7 @@ import type { InstallationFilter } from "./inventory.ts";
 type TimelineQuery = InstallationFilter & { limit: number };
 
 /** Newest first. */
-export async function listVersions(deps: Deps, query: TimelineQuery): Promise<Version[]> {
+async function listVersions(deps: Deps, query: TimelineQuery): Promise<Version[]> {
   const rows = await select<Omit<Version, "view"> & { view: string }>(
     deps.store,
     sql`SELECT installation, device, name, subject, source, event, manifest AS fingerprint, seen_by AS "view", seen_at AS "seenAt"

@@ -10,7 +10,7 @@ const TARGETS =
   "config files, skills, folders, saved tools/list results, URLs, or npm:NAME, pypi:NAME, oci:IMAGE (default: this machine)";
 
 /** The flags of `CollectOptions`, for every command that reads servers and skills. */
-export const withCollectOptions = (command: Command): Command =>
+const withCollectOptions = (command: Command): Command =>
   withSandboxFlags(command)
     .optionsGroup("What is read:")
     .option("--no-connect", "read files only; start and contact no server")

@@ -37,7 +37,7 @@ export function matchesPattern(name: string, pattern: string): boolean {
   return at >= 0 && name.endsWith(last) && name.length - last.length >= at;
 }
 
-export function templatesIn(paths: Paths): Template[] {
+function templatesIn(paths: Paths): Template[] {
   if (typeof paths === "string") return [paths];
   if ("on" in paths) return Object.values(paths.on).flatMap(templatesIn);
   if ("file" in paths) return [paths.file];
