@@ -1,4 +1,4 @@
-import type { Exposure, PastInstallation } from "./fleet.ts";
+import type { Exposure, PastInstallation } from "./incidents.ts";
 import { safeJson } from "./json.ts";
 import { visible } from "./visible.ts";
 

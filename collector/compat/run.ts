@@ -1,8 +1,8 @@
 // What Agent Scan's flags mean for one run of ours.
 import { statSync } from "node:fs";
 import { extname, resolve } from "node:path";
+import { Policy } from "../../shared/access.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { Policy } from "../../shared/fleet.ts";
 import { withHome } from "../../shared/redaction/home.ts";
 import type { Context } from "../cli/context.ts";
 import type { WorkerFlags } from "../cli/options.ts";

@@ -2,8 +2,8 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
+import { Policy } from "../../shared/access.ts";
 import type { Result } from "../../shared/failure.ts";
-import { Policy } from "../../shared/fleet.ts";
 import { withHome } from "../../shared/redaction/home.ts";
 import { loadsCode } from "../../shared/redaction/names.ts";
 import type { FoundServer } from "../discovery/types.ts";

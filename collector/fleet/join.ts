@@ -1,5 +1,5 @@
+import { Enrolment } from "../../shared/access.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { Enrolment } from "../../shared/fleet.ts";
 import type { Context } from "../cli/context.ts";
 import type { WorkerFlags } from "../cli/options.ts";
 import { withConnection } from "../cli/worker.ts";

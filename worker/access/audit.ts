@@ -1,4 +1,4 @@
-import type { AuditEntry } from "../../shared/fleet.ts";
+import type { AuditEntry } from "../../shared/access.ts";
 import type { Deps } from "../deps.ts";
 import { type Page, type PageQuery, pageOf } from "../history/page.ts";
 import { appendRows } from "../store/sequence.ts";

@@ -1,4 +1,4 @@
-import type { Policy, PolicyUpdate } from "../../shared/fleet.ts";
+import type { Policy, PolicyUpdate } from "../../shared/access.ts";
 import type { Deps } from "../deps.ts";
 import { insertRows, replacing } from "../store/insert.ts";
 import { sql } from "../store/sql.ts";

@@ -1,6 +1,6 @@
+import type { NewToken, RetiredDevice, Token, TokenRequest, TokenRole } from "../../shared/access.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { NewToken, RetiredDevice, Token, TokenRequest, TokenRole } from "../../shared/fleet.ts";
 import type { Deps } from "../deps.ts";
 import type { Page, PageQuery } from "../history/page.ts";
 import { type Nullable, withoutNulls } from "../store/rows.ts";

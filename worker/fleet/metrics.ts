@@ -1,4 +1,4 @@
-import { AlertKind } from "../../shared/fleet.ts";
+import { AlertKind } from "../../shared/alerts.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
 import { ReadStatus } from "../../shared/snapshot.ts";
 import { VERSION } from "../../shared/version.ts";

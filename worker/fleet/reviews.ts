@@ -1,6 +1,6 @@
 import type { ChangeState, Review } from "../../shared/change.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { FleetReview } from "../../shared/fleet.ts";
+import type { FleetReview } from "../../shared/incidents.ts";
 import { type Severity, severityRank } from "../../shared/severity.ts";
 import { isApproved, isBlocked } from "../decisions/in-force.ts";
 import type { Deps } from "../deps.ts";

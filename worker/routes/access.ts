@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { ok } from "../../shared/failure.ts";
 import {
   AuditPage,
   EnrollRequest,
@@ -16,7 +15,8 @@ import {
   TokenPage,
   TokenRequest,
   TokenRole,
-} from "../../shared/fleet.ts";
+} from "../../shared/access.ts";
+import { ok } from "../../shared/failure.ts";
 import { listAudit } from "../access/audit.ts";
 import { createKey, enroll, listKeys, revokeKey } from "../access/enrolment.ts";
 import { policyFor, updatePolicy } from "../access/policy.ts";

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { ok } from "../../shared/failure.ts";
 import {
   AlertKind,
   AlertPage,
@@ -8,7 +7,8 @@ import {
   WebhookList,
   WebhookRequest,
   WebhookTest,
-} from "../../shared/fleet.ts";
+} from "../../shared/alerts.ts";
+import { ok } from "../../shared/failure.ts";
 import { RefusalPage, RefusalReceipt, RefusedCall } from "../../shared/refusal.ts";
 import { deviceScope } from "../access/principal.ts";
 import { listAlerts } from "../fleet/alerts/alerts.ts";

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { ChangeState } from "../../shared/change.ts";
+import { Time } from "../../shared/fields.ts";
 import { SeverityName } from "../../shared/finding.ts";
-import { DeviceAtTime, ExposurePage, FleetReview, Question, ReviewPage, Time } from "../../shared/fleet.ts";
+import { DeviceAtTime, ExposurePage, FleetReview, Question, ReviewPage } from "../../shared/incidents.ts";
 import { PAST_COLUMNS } from "../../shared/tabular.ts";
 import { deviceAt } from "../fleet/incidents/device-at.ts";
 import { findExposures } from "../fleet/incidents/exposures.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DeviceAtTime, ExposurePage } from "../../../shared/fleet.ts";
+import { DeviceAtTime, ExposurePage } from "../../../shared/incidents.ts";
 import { fields, toCsv } from "../../../shared/tabular.ts";
 import { credentialNames } from "../../../worker/fleet/incidents/credentials.ts";
 import { notesSaying, oneByOne } from "../../support/fleet.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ReviewPage } from "../../../shared/fleet.ts";
+import { ReviewPage } from "../../../shared/incidents.ts";
 import { notesSaying, oneByOne } from "../../support/fleet.ts";
 import { POISON, testDevice } from "../../support/snapshots.ts";
 import { describeOnStores } from "../../support/stores.ts";

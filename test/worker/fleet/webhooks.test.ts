@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { WebhookList } from "../../../shared/fleet.ts";
+import { WebhookList } from "../../../shared/alerts.ts";
 import { runMaintenance } from "../../../worker/fleet/maintenance/run.ts";
 import { isSignedWith, notesSaying, webhookReceiver } from "../../support/fleet.ts";
 import { POISON, testDevice, unique } from "../../support/snapshots.ts";

@@ -1,6 +1,6 @@
 import type { Change, Review } from "../../../shared/change.ts";
 import type { Decision } from "../../../shared/decision.ts";
-import type { FleetReview } from "../../../shared/fleet.ts";
+import type { FleetReview } from "../../../shared/incidents.ts";
 import { type Severity, severityRank } from "../../../shared/severity.ts";
 import type { View } from "../../../shared/snapshot.ts";
 import { listDecisions } from "../../decisions/list.ts";

@@ -1,4 +1,4 @@
-import { type Alert, AlertKind } from "../../../shared/fleet.ts";
+import { type Alert, AlertKind } from "../../../shared/alerts.ts";
 import { listAlerts } from "../../fleet/alerts/alerts.ts";
 import { definitionLink, deviceLink, link, reviewLink, subjectLink } from "../paths.ts";
 import { choiceOf, digitsOf } from "../query.ts";

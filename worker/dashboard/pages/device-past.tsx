@@ -1,4 +1,4 @@
-import type { PastInstallation } from "../../../shared/fleet.ts";
+import type { PastInstallation } from "../../../shared/incidents.ts";
 import { deviceAt } from "../../fleet/incidents/device-at.ts";
 import { DAY, timeAfter } from "../../time.ts";
 import { link, subjectLink } from "../paths.ts";

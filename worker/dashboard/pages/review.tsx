@@ -1,7 +1,7 @@
 import type { Change } from "../../../shared/change.ts";
 import { uniqueBy } from "../../../shared/collections.ts";
 import type { Detection } from "../../../shared/finding.ts";
-import type { FleetReview } from "../../../shared/fleet.ts";
+import type { FleetReview } from "../../../shared/incidents.ts";
 import { getReview } from "../../fleet/reviews.ts";
 import { loadReviewDetail, type ReviewDetail } from "../data/review.ts";
 import { deviceLink, link, reviewLink, subjectLink } from "../paths.ts";

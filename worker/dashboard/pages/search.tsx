@@ -1,6 +1,6 @@
 import { uniqueBy } from "../../../shared/collections.ts";
 import { fail } from "../../../shared/failure.ts";
-import { type Exposure, Question } from "../../../shared/fleet.ts";
+import { type Exposure, Question } from "../../../shared/incidents.ts";
 import { findExposures } from "../../fleet/incidents/exposures.ts";
 import { exportExposures } from "../../routes/exports.ts";
 import { checked } from "../actions.ts";

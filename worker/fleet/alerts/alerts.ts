@@ -1,5 +1,5 @@
+import type { Alert, AlertKind } from "../../../shared/alerts.ts";
 import { uniqueBy } from "../../../shared/collections.ts";
-import type { Alert, AlertKind } from "../../../shared/fleet.ts";
 import type { Deps } from "../../deps.ts";
 import { type Page, type PageQuery, pageOf } from "../../history/page.ts";
 import { KEEP_EXISTING } from "../../store/insert.ts";

@@ -1,4 +1,4 @@
-import type { Policy } from "../../../shared/fleet.ts";
+import type { Policy } from "../../../shared/access.ts";
 import { idOf } from "../../fingerprint/identity.ts";
 import { type Sql, sql } from "../../store/sql.ts";
 import { select } from "../../store/store.ts";

@@ -1,7 +1,7 @@
 import { groupBy, uniqueBy } from "../../../shared/collections.ts";
 import type { Item } from "../../../shared/definition.ts";
 import { fail, ok, type Result } from "../../../shared/failure.ts";
-import type { DeviceAtTime, PastInstallation } from "../../../shared/fleet.ts";
+import type { DeviceAtTime, PastInstallation } from "../../../shared/incidents.ts";
 import { unknownDevice } from "../../access/tokens.ts";
 import type { Deps } from "../../deps.ts";
 import { manifestOf } from "../../fingerprint/manifest.ts";

@@ -1,7 +1,7 @@
 import { groupBy, uniqueBy } from "../../../shared/collections.ts";
 import type { Item, Launch } from "../../../shared/definition.ts";
 import { fail, ok, type Result } from "../../../shared/failure.ts";
-import type { Exposure, Question } from "../../../shared/fleet.ts";
+import type { Exposure, Question } from "../../../shared/incidents.ts";
 import type { Version } from "../../../shared/installation.ts";
 import { unknownDevice } from "../../access/tokens.ts";
 import type { Deps } from "../../deps.ts";

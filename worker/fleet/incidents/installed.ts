@@ -1,5 +1,5 @@
 import type { Launch } from "../../../shared/definition.ts";
-import type { Exposure } from "../../../shared/fleet.ts";
+import type { Exposure } from "../../../shared/incidents.ts";
 import type { Installation } from "../../../shared/installation.ts";
 import { credentialNames } from "./credentials.ts";
 

@@ -1,6 +1,6 @@
 import type { Launch } from "../../../shared/definition.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import type { Question } from "../../../shared/fleet.ts";
+import type { Question } from "../../../shared/incidents.ts";
 import { type PackageRef, packageOf, parseSpecifier } from "../../../shared/package-ref.ts";
 import type { Deps } from "../../deps.ts";
 import { contains, type Sql, sql } from "../../store/sql.ts";

@@ -1,5 +1,6 @@
+import type { Policy } from "../../../shared/access.ts";
+import type { MaintenanceReport } from "../../../shared/alerts.ts";
 import { type Failure, failure } from "../../../shared/failure.ts";
-import type { MaintenanceReport, Policy } from "../../../shared/fleet.ts";
 import { visible } from "../../../shared/visible.ts";
 import { loadPolicy } from "../../access/policy.ts";
 import { randomHex } from "../../access/secrets.ts";

@@ -1,4 +1,4 @@
-import type { Alert, WebhookFormat } from "../../../shared/fleet.ts";
+import type { Alert, WebhookFormat } from "../../../shared/alerts.ts";
 import { safeJson } from "../../../shared/json.ts";
 import { visible } from "../../../shared/visible.ts";
 

@@ -1,5 +1,5 @@
 import { decodeBase64, encodeBase64 } from "hono/utils/encode";
-import type { Alert, WebhookFormat } from "../../../shared/fleet.ts";
+import type { Alert, WebhookFormat } from "../../../shared/alerts.ts";
 import { VERSION } from "../../../shared/version.ts";
 import type { Deps } from "../../deps.ts";
 import { payloadOf } from "./payload.ts";

@@ -1,5 +1,5 @@
+import type { Alert, NewWebhook, Webhook, WebhookRequest, WebhookTest } from "../../../shared/alerts.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import type { Alert, NewWebhook, Webhook, WebhookRequest, WebhookTest } from "../../../shared/fleet.ts";
 import { isConfidential } from "../../../shared/loopback.ts";
 import { auditWrites } from "../../access/audit.ts";
 import { newId, randomHex } from "../../access/secrets.ts";

@@ -1,4 +1,3 @@
-import { ok } from "../../../../shared/failure.ts";
 import {
   type AuditEntry,
   AuditPage,
@@ -11,7 +10,8 @@ import {
   Token,
   TokenPage,
   type TokenRole,
-} from "../../../../shared/fleet.ts";
+} from "../../../../shared/access.ts";
+import { ok } from "../../../../shared/failure.ts";
 import { fields } from "../../../../shared/tabular.ts";
 import { EXIT } from "../../../report/exit-code.ts";
 import { table } from "../../../report/layout.ts";

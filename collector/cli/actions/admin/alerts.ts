@@ -1,5 +1,4 @@
 import { text } from "node:stream/consumers";
-import { ok } from "../../../../shared/failure.ts";
 import {
   type Alert,
   AlertPage,
@@ -8,7 +7,8 @@ import {
   Webhook,
   WebhookList,
   WebhookTest,
-} from "../../../../shared/fleet.ts";
+} from "../../../../shared/alerts.ts";
+import { ok } from "../../../../shared/failure.ts";
 import { RefusalPage, type RefusedCall } from "../../../../shared/refusal.ts";
 import { fields } from "../../../../shared/tabular.ts";
 import { visible } from "../../../../shared/visible.ts";

@@ -1,3 +1,4 @@
+import { RetiredDevice } from "../../../../shared/access.ts";
 import { ChangePage } from "../../../../shared/change.ts";
 import { DecisionResult } from "../../../../shared/decision.ts";
 import { fail, failure, ok } from "../../../../shared/failure.ts";
@@ -8,9 +9,8 @@ import {
   FleetReview,
   type PastInstallation,
   Question,
-  RetiredDevice,
   ReviewPage,
-} from "../../../../shared/fleet.ts";
+} from "../../../../shared/incidents.ts";
 import type { Device } from "../../../../shared/inventory.ts";
 import { EXPOSURE_COLUMNS, fields, PAST_COLUMNS } from "../../../../shared/tabular.ts";
 import { drawChangesOf } from "../../../report/changes.ts";

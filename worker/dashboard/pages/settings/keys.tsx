@@ -1,4 +1,4 @@
-import { type EnrolmentKey, KeyRequest, type NewKey } from "../../../../shared/fleet.ts";
+import { type EnrolmentKey, KeyRequest, type NewKey } from "../../../../shared/access.ts";
 import { createKey, listKeys } from "../../../access/enrolment.ts";
 import { publicOrigin } from "../../access/cookie.ts";
 import { checked, expiryOf } from "../../actions.ts";

@@ -1,4 +1,4 @@
-import type { AuditEntry } from "../../../../shared/fleet.ts";
+import type { AuditEntry } from "../../../../shared/access.ts";
 import { listAudit } from "../../../access/audit.ts";
 import { listDecisions } from "../../../decisions/list.ts";
 import { reviewLink, withQuery } from "../../paths.ts";

@@ -1,4 +1,4 @@
-import { type NewToken, type Token, TokenRequest } from "../../../../shared/fleet.ts";
+import { type NewToken, type Token, TokenRequest } from "../../../../shared/access.ts";
 import { createToken, listTokens } from "../../../access/tokens.ts";
 import { checked, expiryOf } from "../../actions.ts";
 import { choiceOf, keyOf } from "../../query.ts";

@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import { AlertKind, type Webhook, WebhookRequest } from "../../../../shared/fleet.ts";
+import { AlertKind, type Webhook, WebhookRequest } from "../../../../shared/alerts.ts";
 import { createWebhook, listWebhooks, testWebhook } from "../../../fleet/webhooks/webhooks.ts";
 import { checked } from "../../actions.ts";
 import { render } from "../../render.tsx";

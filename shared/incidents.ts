@@ -1,0 +1,67 @@
+// What an admin asks of the whole fleet: who saw a change, and who had what.
+import * as z from "zod";
+import { ChangeState, Review } from "./change.ts";
+import { Fingerprint, Item, SubjectKind } from "./definition.ts";
+import { NextCursor } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+
+/** A distinct change, and where it stands across the fleet. */
+export const FleetReview = Review.extend({
+  state: ChangeState,
+  /** How many devices ever saw it. */
+  devices: z.int(),
+  firstSeenAt: z.string(),
+  lastSeenAt: z.string(),
+}).meta({ id: "FleetReview" });
+export type FleetReview = z.infer<typeof FleetReview>;
+export const ReviewPage = z.object({ reviews: z.array(FleetReview), nextCursor: NextCursor });
+
+const Term = z.string().min(1).max(LIMITS.pathLength).optional();
+
+/** Give exactly one. */
+export const Question = z.object({
+  fingerprint: z
+    .string()
+    .regex(/^[0-9a-f]{8,64}$/, "must be 8 to 64 hex digits")
+    .optional()
+    .meta({ description: "Of a definition, server or skill, or at least its first 8 digits" }),
+  package: Term.meta({ description: "Such as left-pad, npm:left-pad or left-pad@1.3.0" }),
+  url: Term.meta({ description: "A host, or any other part of a remote server's URL" }),
+  text: Term.meta({ description: "Text anywhere in a definition; the case of ASCII letters is ignored" }),
+  subject: Term.meta({ description: "A subject's id, such as npm:left-pad" }),
+});
+export type Question = z.infer<typeof Question>;
+
+const Installed = z.object({
+  device: z.string(),
+  hostname: z.string(),
+  installation: z.string(),
+  kind: SubjectKind,
+  name: z.string(),
+  subject: z.string(),
+  user: z.string(),
+  agent: z.string(),
+  source: z.string(),
+  /** Names of the variables, headers and arguments that held credentials. Values never reach the worker. */
+  credentials: z.array(z.string()),
+});
+
+/** One installation that has, or ever had, what was asked about. */
+export const Exposure = Installed.extend({
+  /** It still had it when last seen. */
+  current: z.boolean(),
+  firstSeenAt: z.string(),
+  /** The last reading that had it or, once it is gone, the reading that showed it gone. */
+  lastSeenAt: z.string(),
+  /** The definitions that matched. */
+  items: z.array(Item),
+}).meta({ id: "Exposure" });
+export type Exposure = z.infer<typeof Exposure>;
+export const ExposurePage = z.object({ exposures: z.array(Exposure), nextCursor: NextCursor });
+
+export const PastInstallation = Installed.extend({ fingerprint: Fingerprint, since: z.string(), items: z.array(Item) });
+export type PastInstallation = z.infer<typeof PastInstallation>;
+
+/** What the worker knew a device to have at one time. */
+export const DeviceAtTime = z.object({ device: z.string(), at: z.string(), installations: z.array(PastInstallation) });
+export type DeviceAtTime = z.infer<typeof DeviceAtTime>;
