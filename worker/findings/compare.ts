@@ -18,7 +18,9 @@ type Facts = Omit<ReviewFacts, "installation">;
 const launchAmong = (definitions: Definition[]) => definitions.find((one) => one.kind === "launch")?.body;
 
 function factsOf(pair: Pair, { was, is }: Sides, hasNewerRedactor: boolean): Facts[] {
-  const [brought, cleared] = [missingFrom(was.detections, is.detections), missingFrom(is.detections, was.detections)];
+  const brought = missingFrom(was.detections, is.detections);
+  // An analyser that failed has not shown that anything is gone.
+  const cleared = is.failures.length > 0 ? [] : missingFrom(is.detections, was.detections);
   if (pair.after === null) return [{ kind: "removed", diff: [], brought, cleared }];
   // There is no history to look a new server up in, so its change shows how it is launched.
   if (pair.before === null)

@@ -54,7 +54,7 @@ async function changesOf(tools: Tools, step: Step, was: Detection[], is: Detecti
   const [wasOf, isOf] = [byDefinition(was), byDefinition(is)];
   // A change to one file of a skill can complete an attack whose evidence is in another, unchanged one.
   const unchanged = new Set(step.base ? currentItems(library, step.base).map((item) => item.fingerprint) : []);
-  const own = tools.analyst.ofRecord(step.record).detections;
+  const { detections: own, failures } = tools.analyst.ofRecord(step.record);
   let indirect = missingFrom(was, own).filter((detection) => isHigh(detection) && unchanged.has(detection.fingerprint));
 
   for (const { track, hasNewerRedactor, ...difference } of step.differences) {
@@ -70,11 +70,9 @@ async function changesOf(tools: Tools, step: Step, was: Detection[], is: Detecti
     if (VARYING_KINDS.some((kind) => kind === (after ?? before)?.kind) && brought.length === 0 && !isRevert) continue;
     if (after) indirect = [];
     const kind = before && after ? "modified" : after ? "added" : "removed";
-    await add(
-      { kind, before, after, diff, brought, cleared: missingFrom(has, had) },
-      { ...difference, track },
-      isRevert,
-    );
+    // An analyser that failed has not shown that anything is gone.
+    const cleared = after && failures.length > 0 ? [] : missingFrom(has, had);
+    await add({ kind, before, after, diff, brought, cleared }, { ...difference, track }, isRevert);
   }
   return changes;
 }
