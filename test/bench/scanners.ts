@@ -1,11 +1,24 @@
 import { silentLogger, ThreatFeed, Warden } from "@aimarket/warden";
 import { isAtLeast } from "../../shared/severity.ts";
+import { analyze as analyzeObjects } from "../../worker/findings/analyze.ts";
 import { openEmbeddedWorker } from "../../worker/hosts/embedded.ts";
 
 /** What a scanner said about one row. `item` is a tool's name or a file's path; a whole server has none. */
 export type Verdict = { findings: { item?: string; rule: string; isSerious: boolean }[]; failed: boolean };
 
 const FAILED: Verdict = { findings: [], failed: true };
+
+function verdictOf(answer): Verdict {
+  if (answer === undefined) return FAILED;
+  return {
+    findings: answer.findings.map(({ item, rule, severity }) => ({
+      item,
+      rule,
+      isSerious: isAtLeast(severity, "high"),
+    })),
+    failed: answer.failures.length > 0,
+  };
+}
 
 /** The worker as the command line embeds it, with no judge. `/v1/analyze` caches no rule's result. */
 export async function openDefwatch() {
@@ -20,24 +33,18 @@ export async function openDefwatch() {
     });
     return response.ok ? response.json() : undefined;
   };
-  const analyze = async (request): Promise<Verdict> => {
-    const answer = await post(request);
-    if (answer === undefined) return FAILED;
-    return {
-      findings: answer.findings.map(({ item, rule, severity }) => ({
-        item,
-        rule,
-        isSerious: isAtLeast(severity, "high"),
-      })),
-      failed: answer.failures.length > 0,
-    };
-  };
+  const analyze = async (request) => verdictOf(await post(request));
   return {
     name: "defwatch",
     server: ({ server, tools }) => analyze({ servers: [{ name: server, tools }] }),
     /** Each in an agent of its own, as when they are sent one by one. */
     servers: (rows) =>
       analyze({ servers: rows.map(({ id, server, tools }) => ({ name: server, tools, agents: [id] })) }),
+    /** What the route calls, handed objects as WARDEN is. */
+    withoutHttp: {
+      server: async ({ server, tools }) =>
+        verdictOf(await analyzeObjects({ analysers: [] }, { servers: [{ name: server, tools }] })),
+    },
     skill: ({ name, files }) => analyze({ skills: [{ name, files }] }),
     close: worker.close,
   };

@@ -19,8 +19,9 @@ function unseenServers(round) {
   }));
 }
 
-function roundsOf(scanner) {
-  let round = 0;
+/** No two scanners are given the same tools, since two of them share this process's copy of defwatch. */
+function roundsOf(scanner, index) {
+  let round = index * ROUNDS;
   return async () => {
     const servers = unseenServers(round++);
     const before = process.cpuUsage();
@@ -43,7 +44,11 @@ async function builtScanners(folder) {
 export async function analysisRows(folder) {
   const { openDefwatch, openWarden } = await builtScanners(folder);
   const [defwatch, warden] = [await openDefwatch(), openWarden()];
-  const [ours, theirs] = await inTurn(ROUNDS, [defwatch, warden].map(roundsOf));
+  const scanners = [defwatch.withoutHttp, defwatch, warden];
+  const [called, routed, theirs] = await inTurn(ROUNDS, scanners.map(roundsOf));
   await defwatch.close();
-  return [row(`Uncached analysis of 2,000 tools, against ${warden.name}`, ours, theirs, { most: 1 })];
+  return [
+    row(`Uncached analysis of 2,000 tools as a function, against ${warden.name}`, called, theirs, { most: 1 }),
+    row("The same through `POST /v1/analyze`", routed, theirs, { most: 1 }),
+  ];
 }
