@@ -1,20 +1,32 @@
 // Cached findings are keyed by this digest. It is taken from the sources, since bundles differ from host to host.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { posix } from "node:path";
 
 const DIGEST_FILE = "ruleset-digest.ts";
+const IMPORT_OF_VALUES = /^(?:import|export) (?!type )[^";]*"(\.[^"]+)";/gm;
+
+/** Every source in `folder`, and whatever they import values from, as the rules do with `shared/`. */
+function sourcesFrom(folder: string): [path: string, text: string][] {
+  const own = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) => /\.(?:ts|json)$/.test(path));
+  const paths = new Set(own.map((path) => path.replaceAll("\\", "/")));
+  const sources: [string, string][] = [];
+  for (const path of paths) {
+    if (path === DIGEST_FILE) continue;
+    const text = readFileSync(posix.join(folder, path), "utf8").replaceAll("\r\n", "\n");
+    sources.push([path, text]);
+    for (const [, name = ""] of text.matchAll(IMPORT_OF_VALUES)) paths.add(posix.join(posix.dirname(path), name));
+  }
+  return sources.sort(([a], [b]) => (a < b ? -1 : 1));
+}
 
 export function writeRulesetDigest(folder = "worker/analysis"): string {
-  const sources = readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .map((path) => path.replaceAll("\\", "/"))
-    .filter((path) => /\.(?:ts|json)$/.test(path) && path !== DIGEST_FILE)
-    .sort()
-    .map((path) => [path, readFileSync(join(folder, path), "utf8").replaceAll("\r\n", "\n")]);
-  const digest = createHash("sha256").update(JSON.stringify(sources)).digest("hex");
+  const digest = createHash("sha256")
+    .update(JSON.stringify(sourcesFrom(folder)))
+    .digest("hex");
   writeFileSync(
-    join(folder, DIGEST_FILE),
-    `// Written by the build, from every other source file in this folder.\nexport const RULESET_DIGEST = "${digest}";\n`,
+    posix.join(folder, DIGEST_FILE),
+    `// Written by the build, from this folder's other sources and what they import.\nexport const RULESET_DIGEST = "${digest}";\n`,
   );
   return digest;
 }
