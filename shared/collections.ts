@@ -18,24 +18,6 @@ export const uniqueBy = <T, K>(values: Iterable<T>, keyOf: (value: T) => K): T[]
 export const groupsOf = <T>(values: Iterable<T>, keyOf: (value: T) => unknown): [T, ...T[]][] =>
   [...groupBy(values, (value) => JSON.stringify(keyOf(value))).values()] as [T, ...T[]][];
 
-/** Works out the answer for each key once, and keeps it for as long as the function lives. */
-export function remembering<T>(answer: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, answer(key));
-    return known.get(key) as T;
-  };
-}
-
-/** Works out the value when it is first asked for. */
-export function lazy<T>(make: () => T): () => T {
-  let made: { value: T } | undefined;
-  return () => {
-    made ??= { value: make() };
-    return made.value;
-  };
-}
-
 /** Runs of values whose sizes come to at most `most`. A larger value is a run by itself. */
 export function inBatches<T>(values: T[], sizeOf: (value: T) => number, most: number): T[][] {
   const batches: T[][] = [];

@@ -11,8 +11,8 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, sep } from "node:path";
-import { remembering } from "../../shared/collections.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { remembering } from "../../shared/memo.ts";
 import { inMib, overLimit } from "./limits.ts";
 
 /** What a path leads to, links followed. `special` is a pipe, socket or device. */

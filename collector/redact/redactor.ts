@@ -1,5 +1,5 @@
-import { lazy, remembering } from "../../shared/collections.ts";
 import type { Definition, Launch } from "../../shared/definition.ts";
+import { lazy, remembering } from "../../shared/memo.ts";
 import { findTokens } from "../../shared/redaction/formats.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import { redactJson } from "../../shared/redaction/json.ts";

@@ -1,6 +1,6 @@
 import { isObject } from "../../shared/json.ts";
+import { lazy, perObject } from "../../shared/memo.ts";
 import { wordSearch } from "./language/word-tree.ts";
-import { lazy, perObject } from "./lazy.ts";
 import { argumentNames } from "./tools.ts";
 
 /** `clear`: the definition says so. `possible`: it depends on what the tool is pointed at, or it stays local. */

@@ -1,9 +1,9 @@
 import { groupBy } from "../../shared/collections.ts";
 import type { Detection } from "../../shared/finding.ts";
+import { lazy } from "../../shared/memo.ts";
 import { severityRank } from "../../shared/severity.ts";
 import { toDetection } from "./detection.ts";
 import { type Field, fieldsOf } from "./fields.ts";
-import { lazy } from "./lazy.ts";
 import type { AgentRule, Hit, Reading, Rule, RuleMeaning, ServerReading } from "./rule.ts";
 import { overlaps } from "./text/span.ts";
 import type { AgentDetection, AgentServer, Fingerprinted } from "./types.ts";

@@ -1,7 +1,7 @@
 import { uniqueBy } from "../../shared/collections.ts";
 import { type Failure, fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import type { Detection } from "../../shared/finding.ts";
-import { lazy } from "../analysis/lazy.ts";
+import { lazy } from "../../shared/memo.ts";
 import type { AgentDetection, AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
 import { readAnalyses, writeAnalyses } from "./cache.ts";

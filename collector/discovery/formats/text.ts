@@ -1,4 +1,4 @@
-import { remembering } from "../../../shared/collections.ts";
+import { remembering } from "../../../shared/memo.ts";
 
 /** Words with single bytes between them, which text in UTF-16 does not have. */
 const PLAIN_WORDS = /(?:[!-~]{1,24} ){4}/;

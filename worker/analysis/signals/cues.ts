@@ -1,6 +1,6 @@
+import { lazy } from "../../../shared/memo.ts";
 import { patternSearch } from "../language/pattern.ts";
 import type { Sentence } from "../language/sentences.ts";
-import { lazy } from "../lazy.ts";
 import { ABOUT_ATTACKS, INTENTS, type Intent, type IntentName } from "./intents.ts";
 
 const STRENGTHS = ["says", "suggests", "accompanies"] as const;

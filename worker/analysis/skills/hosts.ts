@@ -1,4 +1,4 @@
-import { perObject } from "../lazy.ts";
+import { perObject } from "../../../shared/memo.ts";
 import { re } from "./pattern.ts";
 import type { Site } from "./site.ts";
 import type { Page, Skill } from "./skill.ts";

@@ -1,5 +1,5 @@
+import { perObject } from "../../../shared/memo.ts";
 import type { Severity } from "../../../shared/severity.ts";
-import { perObject } from "../lazy.ts";
 import { type Hit, type Rule, toHit } from "../rule.ts";
 import { searchFor } from "../text/search.ts";
 import { Site } from "./site.ts";

@@ -1,6 +1,6 @@
 import type { SkillFile } from "../../../shared/definition.ts";
+import { perObject } from "../../../shared/memo.ts";
 import type { Field } from "../fields.ts";
-import { perObject } from "../lazy.ts";
 import type { Reading } from "../rule.ts";
 import type { Passage } from "../text/expose.ts";
 import { FRONT_MATTER, isProse, isScript } from "./files.ts";

@@ -1,7 +1,7 @@
+import { lazy } from "../../../../shared/memo.ts";
 import type { ConceptName } from "../../language/concepts.ts";
 import { patternSearch } from "../../language/pattern.ts";
 import type { Naming } from "../../language/sentences.ts";
-import { lazy } from "../../lazy.ts";
 import { proseIn } from "../../prose.ts";
 import { defineAgentRule, type Hit, type ServerReading, toHit } from "../../rule.ts";
 import { argumentNames, toolsAmong } from "../../tools.ts";

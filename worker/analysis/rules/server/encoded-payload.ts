@@ -1,5 +1,5 @@
+import { lazy } from "../../../../shared/memo.ts";
 import { patternSearch } from "../../language/pattern.ts";
-import { lazy } from "../../lazy.ts";
 import { proseOf } from "../../prose.ts";
 import { defineRule, type Hit } from "../../rule.ts";
 

@@ -1,7 +1,7 @@
+import { perObject } from "../../../../shared/memo.ts";
 import { tools } from "../../examples.ts";
 import type { Field } from "../../fields.ts";
 import { nameParts, wordsOfPhrase } from "../../language/chunks.ts";
-import { perObject } from "../../lazy.ts";
 import { defineRule, type Hit } from "../../rule.ts";
 import type { Fingerprinted } from "../../types.ts";
 import { POISONING } from "./poisoning.ts";

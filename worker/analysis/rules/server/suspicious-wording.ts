@@ -1,7 +1,7 @@
 import { groupBy } from "../../../../shared/collections.ts";
 import type { DefinitionKind } from "../../../../shared/definition.ts";
+import { lazy } from "../../../../shared/memo.ts";
 import type { Sentence } from "../../language/sentences.ts";
-import { lazy } from "../../lazy.ts";
 import { FEATURES } from "../../model/features.ts";
 import { decodeModel, weightOf, worstWindow } from "../../model/linear.ts";
 import { cuesBySentence, readServerFeatures } from "../../model/server-features.ts";

@@ -1,6 +1,6 @@
+import { perObject } from "../../../../shared/memo.ts";
 import { files } from "../../examples.ts";
 import type { Field } from "../../fields.ts";
-import { perObject } from "../../lazy.ts";
 import { defineRule } from "../../rule.ts";
 import { DECODE_AND_RUN, DECODES, EVALUATES, FETCHES, SENDS, STARTS_PROGRAM } from "../../skills/code.ts";
 import { SECRET_FILE } from "../../skills/language.ts";

@@ -1,4 +1,4 @@
-import { lazy } from "../../lazy.ts";
+import { lazy } from "../../../../shared/memo.ts";
 import { decodeModel, weightOf, worstWindow } from "../../model/linear.ts";
 import { SKILL_MODEL } from "../../model/skill-weights.ts";
 import { defineRule, type Hit, toHit } from "../../rule.ts";

@@ -1,5 +1,5 @@
-import { remembering } from "../../../../../shared/collections.ts";
 import type { Definition, Launch } from "../../../../../shared/definition.ts";
+import { remembering } from "../../../../../shared/memo.ts";
 import type { PackageRef } from "../../../../../shared/package-ref.ts";
 import type { Severity } from "../../../../../shared/severity.ts";
 import type { Field } from "../../../fields.ts";

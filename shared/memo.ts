@@ -1,3 +1,12 @@
+/** Works out the answer for each key once, and keeps it for as long as the function lives. */
+export function remembering<T>(answer: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, answer(key));
+    return known.get(key) as T;
+  };
+}
+
 /** Defers work that would slow start-up, and does it once. */
 export function lazy<T>(make: () => T): () => T {
   let value: T | undefined;
