@@ -4,7 +4,7 @@ import type { Change } from "../../shared/change.ts";
 import { inBatches } from "../../shared/collections.ts";
 import { type ComparedPair, CompareResult, type Pair } from "../../shared/comparison.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
-import { byteLength, canonicalJson } from "../../shared/json.ts";
+import { canonicalJson } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Observation } from "../../shared/snapshot.ts";
@@ -13,6 +13,7 @@ import type { WorkerFlags } from "../cli/options.ts";
 import { chooseWorker, IN_MEMORY, withWorker } from "../cli/worker.ts";
 import { whileShowing } from "../scan/progress.ts";
 import { invalidAnswer } from "../send/client.ts";
+import { bytesOf, inPieces, withPiece } from "./pieces.ts";
 
 /** As much of an observation as a lockfile keeps. */
 export type Earlier = Pick<Observation, "kind" | "name" | "source" | "definitions"> & Partial<Observation>;
@@ -56,7 +57,7 @@ function pairOf(matched: Match): Pair {
 /** Servers are checked against each other, so they travel together. Skills go in parts. */
 function requestsFor(matches: Match[]): Pair[][] {
   const pairsOf = (kind: string): Pair[] => matches.filter(({ place }) => place.kind === kind).map(pairOf);
-  const skills = inBatches(pairsOf("skill"), (pair) => byteLength(JSON.stringify(pair)), LIMITS.uploadPartBytes);
+  const skills = inBatches(pairsOf("skill").flatMap(inPieces), bytesOf, LIMITS.uploadPartBytes);
   return [pairsOf("server"), ...skills].filter((pairs) => pairs.length > 0);
 }
 
@@ -70,14 +71,17 @@ export async function judge(
   const worker = choice.ok && choice.value.kind === "embedded" ? { ...flags, db: IN_MEMORY } : flags;
   return whileShowing(context.stderr, "Analysing…", () =>
     withWorker(context, worker, async (client) => {
-      const verdicts = new Map<string, ComparedPair | undefined>();
+      const verdicts = new Map<string, ComparedPair>();
       for (const pairs of requestsFor(matches)) {
         const answer = await client.post("/v1/compare", CompareResult, { pairs, hasNewerRedactor });
         if (!answer.ok) return answer;
         if (answer.value.pairs.length !== pairs.length) {
           return fail(invalidAnswer(client.url, "did not answer for every server and skill"));
         }
-        for (const [index, { id }] of pairs.entries()) verdicts.set(id, answer.value.pairs[index]);
+        for (const [index, { id }] of pairs.entries()) {
+          const [earlier, verdict] = [verdicts.get(id), answer.value.pairs[index] as ComparedPair];
+          verdicts.set(id, earlier ? withPiece(earlier, verdict) : verdict);
+        }
       }
       return ok(matches.map((matched) => ({ ...matched, verdict: verdicts.get(matched.id) as ComparedPair })));
     }),

@@ -112,3 +112,16 @@ test("a check of files leaves the home folder alone in CI, and needs none", asyn
   }
   expect([readdirSync(machine.home), readdirSync(machine.project)]).toEqual([[], [".mcp.json"]]);
 });
+
+test("a skill whose two versions do not fit in one request is still compared and analysed", async () => {
+  // JSON doubles each quote, so the limit is passed with little to analyse.
+  const table = '"'.repeat(900_000);
+  const tables = Object.fromEntries([1, 2, 3, 4, 5].map((number) => [`.claude/skills/big/${number}.csv`, table]));
+  const repository = testRepository({ ...skill("big", "Sort."), ...tables, ".claude/skills/big/old.md": "Old." });
+  repository.git("rm", ".claude/skills/big/old.md");
+  repository.edit({ ...skill("big", POISON), ".claude/skills/big/new.md": "New." });
+  const { code, json } = await repository.runJson(GATE);
+  expect(changesIn(json).sort()).toEqual(["added big new.md", "modified big SKILL.md", "removed big old.md"]);
+  expect(json.findings).toContainEqual(expect.objectContaining({ item: "SKILL.md", severity: "critical" }));
+  expect([code, json.failures]).toEqual([1, []]);
+});
