@@ -1,6 +1,6 @@
 // An archive is gzipped JSON lines: a header, the parts, and an end mark.
 import { randomUUID } from "node:crypto";
-import { createReadStream, createWriteStream } from "node:fs";
+import { createReadStream, createWriteStream, rmSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
@@ -34,6 +34,26 @@ function mayBeReplaced(file: string): boolean {
   return start.ok ? ["", GZIP_START].includes(start.value) : ["absent", "unreadable"].includes(kindAt(file));
 }
 
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Until the function that it gives is called, a signal removes `file` and then ends the process as it would have. */
+function removeOnSignal(file: string): () => void {
+  function stopListening(): void {
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  }
+  function onSignal(signal: NodeJS.Signals): void {
+    stopListening();
+    try {
+      rmSync(file, { force: true });
+    } finally {
+      // Windows cannot send a process SIGHUP.
+      process.kill(process.pid, process.platform === "win32" ? "SIGTERM" : signal);
+    }
+  }
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  return stopListening;
+}
+
 /** The file appears only once it is whole, so a failed export never replaces a good backup. */
 export async function writeArchive(
   file: string,
@@ -51,6 +71,7 @@ export async function writeArchive(
     yield `${END}\n`;
   }
   const unfinished = `${file}.${randomUUID()}.part`;
+  const stopListening = removeOnSignal(unfinished);
   try {
     await pipeline(lines, createGzip(), createWriteStream(unfinished, { flags: "wx", mode: 0o600, flush: true }));
     await rename(unfinished, file);
@@ -60,6 +81,8 @@ export async function writeArchive(
     if (error instanceof Stopped) return error.result;
     const message = `The archive could not be written: ${messageOf(error)}`;
     return fail(failure("state-unwritable", message, "Check the folder's permissions and free space."));
+  } finally {
+    stopListening();
   }
 }
 

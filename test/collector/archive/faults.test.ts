@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { exportHistory, importHistory } from "../../../collector/archive/transfer.ts";
 import { ok } from "../../../shared/failure.ts";
 import { tempFolder, writeTree } from "../../support/files.ts";
@@ -26,6 +26,26 @@ test("an export replaces an archive, but never another file such as the database
   expect((await exportHistory(giving([null]), database)).failure.message).toContain("not replaced");
   expect(readFileSync(database, "utf8")).toBe("SQLite format 3\0");
   expect(await exportHistory(giving([null]), fileWith(archiveOf(HEADER, END)))).toEqual(ok({ audit: 1 }));
+});
+
+test("an interrupted export leaves no unfinished file, and ends by the signal", async () => {
+  const folder = tempFolder();
+  const kill = vi.spyOn(process, "kill").mockReturnValue(true);
+  onTestFinished(() => kill.mockRestore());
+  const others = process.listeners("SIGINT");
+  let left: string[] | undefined;
+  async function get() {
+    await vi.waitFor(() => expect(readdirSync(folder)).toHaveLength(1));
+    for (const listener of process.listeners("SIGINT")) if (!others.includes(listener)) listener("SIGINT");
+    left = readdirSync(folder);
+    return ok({ ...PART, format: 1, nextCursor: null });
+  }
+  await exportHistory({ get }, join(folder, "history"));
+  expect([left, kill.mock.calls, process.listeners("SIGINT")]).toEqual([
+    [],
+    [[process.pid, expect.any(String)]],
+    others,
+  ]);
 });
 
 test.each([
