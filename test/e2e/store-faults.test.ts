@@ -64,6 +64,12 @@ test("a damaged store is named with the next step, and is not replaced", async (
   expect(readFileSync(machine.db).equals(damaged)).toBe(true);
 });
 
+test("a report names a damaged store without the home folder", async () => {
+  const machine = testMachine({ "project/tools.json": { tools: [] }, "home/state/history.db": "x".repeat(4096) });
+  const { json } = await machine.runJson(SCAN, { env: { DEFWATCH_HOME: join(machine.home, "state") } });
+  expect(json.failures[0].message).toMatch(/\(~.state.history\.db\)/);
+});
+
 test("damaging the history does not hide a poisoned tool", async () => {
   const machine = testMachine({
     "project/tools.json": { tools: [tool("save", POISON)] },

@@ -53,13 +53,14 @@ export async function runScan(context: Context, input: ScanInput): Promise<Resul
     ),
   );
   if (sent.ok) await rememberSources(context.stateFolder, reading);
-  const given = { reading, failOn: input.failOn, failures: sent.ok ? problems : [...problems, sent.failure] };
+  else onProblem(sent.failure);
+  const given = { reading, failOn: input.failOn, failures: problems };
   if (sent.ok) return ok({ reading, report: buildReport({ ...given, result: sent.value }) });
   // Whoever can damage the history must not thereby switch off the rules too.
   const isStateAtFault = chosen.value.kind === "embedded" && STATE_FAULTS.includes(sent.failure.code);
   if (!isStateAtFault) return ok({ reading, report: buildReport(given) });
   const { analyseAlone } = await import("../../gate/index.ts");
-  return ok({ reading, report: await analyseAlone(context, input, reading, given.failures) });
+  return ok({ reading, report: await analyseAlone(context, input, reading, problems) });
 }
 
 export async function printScan(context: Context, input: ScanInput, { reading, report, root }: Scanned): Promise<void> {
