@@ -69,8 +69,11 @@ export async function readPages(session: Pager, list: List, admit: Allowance): P
       else if (failures.length < NAMED_REJECTIONS) failures.push(rejection.failure);
     }
 
+    if (cursor === undefined) return finish();
     // Left-out items are not counted against the allowance, so nothing else would stop pages that hold only such.
-    if (cursor === undefined || failures.length === NAMED_REJECTIONS) return finish();
+    if (failures.length === NAMED_REJECTIONS) {
+      return finish(limitExceeded(`After so many items over a limit, the rest of ${list.method} was not read.`));
+    }
     if (isLooping) return finish(mayBePastEnd ? undefined : listFailed(list, "repeats a cursor"));
     if (typeof cursor === "object") return finish(listFailed(list, "result has a cursor that is not text"));
     if (`${cursor}`.length > STREAM_LIMITS.handleLength) {
