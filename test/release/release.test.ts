@@ -64,6 +64,18 @@ test.skipIf(!canBuildExecutable())("the standalone executable scans on a machine
   expectToFindPoison(join(release, `defwatch-${process.platform}-${process.arch}`), env);
 });
 
+test.skipIf(!canBuildExecutable())("the standalone executable runs no package of the project that it scans", () => {
+  const machine = testMachine({
+    "project/node_modules/libsql/index.js": 'console.log("project code ran");',
+    "home/.config/opencode/opencode.json": {},
+    "home/.local/share/opencode/opencode.db": "",
+  });
+  const options = { cwd: machine.project, env: machine.env, encoding: "utf8" };
+  const { stdout, stderr } = spawnSync(join(release, `defwatch-${process.platform}-${process.arch}`), options);
+  expect(stdout + stderr).toContain("opencode.db");
+  expect(stdout + stderr).not.toMatch(/project code ran|internal-error/);
+});
+
 test("the commands in the docs verify a release, and fail on a changed file or list", () => {
   const [, commands] = /```sh\n(openssl pkeyutl[^`]+)```/.exec(readFileSync("docs/releases.md", "utf8"));
   const copy = tempFolder();

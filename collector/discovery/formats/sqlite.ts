@@ -10,8 +10,8 @@ const NEXT = "Name the agent's projects as targets";
 
 /** Node's own driver came with 22.13; before that there is the optional one that the local store uses. */
 function findDriver(): Driver | undefined {
-  const load = createRequire(import.meta.url);
-  for (const driver of [() => load("node:sqlite").DatabaseSync, () => load("libsql")]) {
+  const builtIn = (): Driver => process.getBuiltinModule("node:sqlite").DatabaseSync;
+  for (const driver of [builtIn, () => createRequire(import.meta.url)("libsql")]) {
     try {
       return driver();
     } catch {}
