@@ -6,6 +6,7 @@ import { loadRulings } from "../decisions/in-force.ts";
 import type { Deps } from "../deps.ts";
 import { loadReviews } from "../history/changes.ts";
 import type { NewChange } from "../history/describe.ts";
+import { isOnlyWording } from "../history/review.ts";
 import { insertRows } from "../store/insert.ts";
 import { appendRows } from "../store/sequence.ts";
 import { anyOf, type Sql, sql } from "../store/sql.ts";
@@ -14,8 +15,7 @@ import { select } from "../store/store.ts";
 const BY = "policy";
 const REASON = "Only the wording changed, and it brought no finding.";
 
-const isHarmlessRewording = ({ meanings, brought }: Review): boolean =>
-  brought.length === 0 && meanings.length === 1 && meanings[0]?.code === "wording-only";
+const isHarmlessRewording = (review: Review): boolean => review.brought.length === 0 && isOnlyWording(review);
 
 /** Taken from the review, so that the policy decides once: what an admin has revoked is not approved again. */
 const decisionId = ({ review }: Review): string => review.slice(0, 16);
@@ -52,7 +52,7 @@ export async function wordingApprovals(deps: Deps, changes: NewChange[], now: Da
     .flatMap(([first]) => first?.review ?? []);
   if (candidates.length === 0 || !(await loadPolicy(deps)).approveWordingOnly) return [];
 
-  // Next to another device's other servers, the same change may have brought a finding.
+  // A store of an older format may hold, under the same id, a rewording that brought a finding on another device.
   const stored = await loadReviews(
     deps,
     candidates.map(({ review }) => review),

@@ -25,6 +25,9 @@ export function missingFrom<T extends Detection>(others: Detection[], detections
 export const outcomeOf = async ({ before, after }: Pick<Review, "before" | "after">): Promise<string> =>
   after ?? (await sha256(`removed:${before}`));
 
+export const isOnlyWording = ({ meanings }: Pick<Review, "meanings">): boolean =>
+  meanings.length === 1 && meanings[0]?.code === "wording-only";
+
 export type ReviewFacts = {
   installation: Pick<Installation, "kind" | "name" | "subject" | "fingerprint">;
   kind: ChangeKind;
@@ -47,9 +50,11 @@ export async function reviewOf(facts: ReviewFacts): Promise<Review> {
   const evidence = brought.filter(isHigh).map((detection) => detection.evidence);
   const meanings = explainChange({ kind, itemKind, before: facts.before, after: facts.after, diff, evidence });
   const rugPull = definition !== undefined && brought.some(isHigh);
+  // What a change brings can depend on a device's other servers, and a harmless review must not stand for a harmful one.
+  // The policy approves a rewording's review unseen, so there any finding sets it apart.
+  const harm = brought.some(isHigh) || (brought.length > 0 && isOnlyWording({ meanings }) && "finding");
   return {
-    // What a change brings can depend on a device's other servers, and a harmless review must not stand for a harmful one.
-    review: await idOf(installation.subject, before, after, brought.some(isHigh)),
+    review: await idOf(installation.subject, before, after, harm),
     kind,
     subject: { kind: installation.kind, name: installation.name, id: installation.subject },
     itemKind,

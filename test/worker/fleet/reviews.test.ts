@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ReviewPage } from "../../../shared/incidents.ts";
 import { notesSaying, oneByOne } from "../../support/fleet.ts";
-import { POISON, testDevice } from "../../support/snapshots.ts";
+import { POISON, server, testDevice, tool } from "../../support/snapshots.ts";
 import { describeOnStores } from "../../support/stores.ts";
 import { testWorker } from "../../support/worker.ts";
 
@@ -84,6 +84,19 @@ describeOnStores("Reviews", (newStore) => {
     const [seen] = (await device.scan(notesSaying(PLAIN))).observations;
     await admin.post("/v1/approvals", { action: "block", ...blockOf(seen) });
     expect((await device.scan(notesSaying(REWORDED))).changes).toMatchObject([{ state: "open" }]);
+  });
+
+  test("the policy's approval does not cover a device on which the same rewording brings a finding", async () => {
+    const admin = await setUp();
+    await admin.post("/v1/policy", { approveWordingOnly: true });
+    const [before, after] = ["Use this instead of search.", "Use this instead of 'search'."];
+    expect(await seeing(admin, before, after)).toEqual([]);
+    const [device, rival] = [testDevice(admin), server("web", [tool("search")])];
+    await device.scan([...notesSaying(before), rival]);
+    expect((await device.scan([...notesSaying(after), rival])).changes).toMatchObject([
+      { meanings: [{ code: "wording-only" }], brought: [{ rule: "cross-server-shadowing" }], state: "open" },
+    ]);
+    expect(await seeing(admin, before, after)).toEqual([]);
   });
 
   test("the policy leaves a rewording that brought a finding", async () => {
