@@ -146,6 +146,20 @@ test.for([false, true])(
   },
 );
 
+test("while alerts keep coming, webhooks that want none of them do not keep another from its turn", async () => {
+  const fetch = vi.fn(async () => new Response(null, { status: 204 }));
+  const admin = await testWorker({ queryLimit: 50, fetch });
+  for (let index = 0; index < 9; index++)
+    await admin.post("/v1/webhooks", { name: "idle", url: `http://127.0.0.1:1/${index}`, kinds: ["refused-call"] });
+  await admin.post("/v1/webhooks", { name: "siem", url: "http://127.0.0.1:1/siem" });
+  for (let round = 0; round < 6; round++) {
+    await testDevice(admin).scan(notesSaying(`Saves ${round}. ${POISON}`));
+    await runMaintenance(admin.deps);
+    admin.clock.advance({ minutes: 1 });
+  }
+  expect(fetch).toHaveBeenCalled();
+});
+
 test("hourly tasks rest in between", async () => {
   const admin = await testWorker();
   await runMaintenance(admin.deps);

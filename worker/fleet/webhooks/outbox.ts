@@ -50,7 +50,7 @@ async function settle(deps: Deps, webhook: string, { alert, attempts }: Delivery
 
 type WebhookRow = Receiver & { id: string; last_alert: number; newest_alert: number };
 
-/** The one that was tried longest ago is first, for a step that cannot serve them all. */
+/** For a step that cannot serve them all, the one furthest behind the alerts is first, and then the one tried longest ago. */
 function webhooksWithWork({ store, now }: Deps): Promise<WebhookRow[]> {
   const time = now().toISOString();
   return select<WebhookRow>(
@@ -59,7 +59,8 @@ function webhooksWithWork({ store, now }: Deps): Promise<WebhookRow[]> {
       FROM webhooks w, (SELECT COALESCE(MAX(seq), 0) AS newest_alert FROM alerts) a
       WHERE w.paused_until <= ${time} AND (w.last_alert < a.newest_alert
         OR EXISTS (SELECT 1 FROM deliveries d WHERE d.webhook = w.id AND d.state = 'pending' AND d.due_at <= ${time}))
-      ORDER BY CASE WHEN w.last_delivered_at > w.paused_until THEN w.last_delivered_at ELSE w.paused_until END`,
+      ORDER BY w.last_alert,
+        CASE WHEN w.last_delivered_at > w.paused_until THEN w.last_delivered_at ELSE w.paused_until END`,
   );
 }
 
