@@ -83,10 +83,13 @@ test("scanned text cannot steer a terminal, hide, or forge a line of the report"
         expect(drawing.split("\n")).not.toContain(FORGED);
       }
     }),
-    { numRuns: 60 },
+    { seed: 20_261_225, numRuns: 60 },
   );
 });
 
 test("the JSON report still parses to exactly what was scanned", () => {
-  fc.assert(fc.property(hostileText, (text) => JSON.parse(formatJson({ text })).text === text));
+  fc.assert(
+    fc.property(hostileText, (text) => JSON.parse(formatJson({ text })).text === text),
+    { seed: 20_261_225 },
+  );
 });

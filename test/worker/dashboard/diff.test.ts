@@ -50,7 +50,7 @@ test("a diff loses nothing of either text and hides no difference, whatever its 
       expect([after, after.replace(/\n$/, "")]).toContain(side("-"));
       expect(lines.every(({ sign }) => sign === " ")).toBe(before === after);
     }),
-    { numRuns: 500 },
+    { seed: 20_261_225, numRuns: 500 },
   );
 });
 
