@@ -91,7 +91,14 @@ function exitAsIncomplete(error: NodeJS.ErrnoException | undefined): never {
   process.exit(EXIT.incomplete);
 }
 
-/** Sets the exit code and returns, since `process.exit` would cut off output that a pipe has not yet taken. */
+/** Left to end by itself, Node would first collect and free its heap. `process.exit` cuts off whatever is under way. */
+function exitIfIdle(): void {
+  const hasOutput = process.stdout.writableLength + process.stderr.writableLength > 0;
+  // The standard streams, and the freeing of what a native module has let go.
+  const isIdle = (resource: string): boolean => ["PipeWrap", "TTYWrap", "Immediate"].includes(resource);
+  if (!hasOutput && !process.versions.deno && process.getActiveResourcesInfo().every(isIdle)) process.exit();
+}
+
 export async function main(args: string[], hosts?: WorkerHosts): Promise<void> {
   if (process.getBuiltinModule === undefined) {
     console.error(`defwatch needs Node.js 20.19 or later, and this is ${process.version}.`);
@@ -102,11 +109,13 @@ export async function main(args: string[], hosts?: WorkerHosts): Promise<void> {
   process.stdout.on("error", ignoreClosedPipe);
   process.stderr.on("error", ignoreClosedPipe);
   // A scan is run far more often than the rest, and need not wait for their flags to be declared.
-  const program = createProgram((args[0] ?? "scan") === "scan" ? [scanningCommands] : COMMANDS, hosts);
+  const isScan = (args[0] ?? "scan") === "scan";
+  const program = createProgram(isScan ? [scanningCommands] : COMMANDS, hosts);
   try {
     await program.parseAsync(withCommandFirst(program, args), { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.usage;
   }
+  if (isScan) exitIfIdle();
 }

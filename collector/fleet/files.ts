@@ -42,7 +42,8 @@ const MOST_BYTES = 1024 * 1024;
 
 function read<T>(path: string, schema: z.ZodType<T>, distrust?: () => string | undefined): Result<T | undefined> {
   try {
-    const stats = statSync(path);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats === undefined) return ok(undefined);
     if (!stats.isFile()) return unusable(path, "it is not a file");
     if (stats.size > MOST_BYTES) return unusable(path, "it is over the limit of 1 MiB");
     const doubt = distrust?.();

@@ -12,12 +12,17 @@ const WORTH_REMEMBERING = 500;
  * Does not search again a text that `redact` left as it was. A text is known by its whole content, never by a file's
  * size or time. `redact` must depend on nothing but `home`.
  */
-export const skippingUnaltered =
-  (redact: (text: string) => string, home: string, { before, now }: Unaltered) =>
-  (text: string): string => {
+export function skippingUnaltered(
+  redact: (text: string) => string,
+  home: string,
+  { before, now }: Unaltered,
+): (text: string) => string {
+  const redactor = hash("sha256", JSON.stringify([VERSION, REDACTOR_VERSION, home]), "base64").slice(0, 16);
+  return (text) => {
     if (text.length < WORTH_REMEMBERING) return redact(text);
-    const key = hash("sha256", JSON.stringify([VERSION, REDACTOR_VERSION, home]) + text, "base64");
+    const key = redactor + hash("sha256", text, "base64");
     const redacted = before.has(key) ? text : redact(text);
     if (redacted === text) now.add(key);
     return redacted;
   };
+}

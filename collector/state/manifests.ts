@@ -12,13 +12,12 @@ const KEPT_ENTRIES = 2 * LIMITS.installationsPerSnapshot;
 /** Only a key into the cache. The worker computes every fingerprint itself. */
 export function contentKey({ kind, definitions }: Observation): string {
   // Files' texts are nearly all of the bytes, and escaping them as JSON would take longer than hashing them.
-  const texts: string[] = [];
-  const outline = definitions.map((definition) => {
-    if (definition.kind !== "file" || !definition.body.text?.isWellFormed()) return definition;
-    texts.push(definition.body.text);
-    return { ...definition.body, text: definition.body.text.length };
-  });
-  return hash("sha256", JSON.stringify([kind, outline]) + texts.join(""));
+  const outline = definitions.map((definition) =>
+    definition.kind === "file" && definition.body.text?.isWellFormed()
+      ? { ...definition.body, text: hash("sha256", definition.body.text) }
+      : definition,
+  );
+  return hash("sha256", JSON.stringify([kind, outline]));
 }
 
 /** What one worker called the definitions that it was sent, by `contentKey`, least recently used first. */

@@ -21,10 +21,21 @@ function builtInDriver(): Driver | undefined {
   }
 }
 
+/**
+ * libsql asks twice which C library this is. The first question makes a whole diagnostic report, which is slow and looks
+ * up the peer of every open socket. It is left unanswered, since the second has the last word and reads one file.
+ */
 async function optionalDriver(): Promise<Driver> {
-  // libsql asks for a diagnostic report to learn the C library, and a report looks up the name of every open socket's peer.
-  if (process.report) Object.assign(process.report, { excludeNetwork: true });
-  return (await import("libsql")).default as unknown as Driver;
+  const { getReport } = process.report;
+  process.report.getReport = () => {
+    process.report.getReport = getReport;
+    return {};
+  };
+  try {
+    return (await import("libsql")).default as unknown as Driver;
+  } finally {
+    process.report.getReport = getReport;
+  }
 }
 
 async function loadDriver(): Promise<Driver> {
@@ -62,6 +73,15 @@ async function enableWal(database: SqliteDatabase): Promise<void> {
   }
 }
 
+/** libsql really closes only once its statements are collected, and a process may end before that. */
+function emptyLog(database: SqliteDatabase): void {
+  try {
+    database.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+  } catch {
+    // What is in the log is safe there, and the next process to close the file moves it.
+  }
+}
+
 /** Opens, creates or migrates a SQLite file, on Node or Deno. Several processes may share it. */
 export async function openSqliteFile(file: string): Promise<Result<Store>> {
   let database: SqliteDatabase | undefined;
@@ -74,7 +94,14 @@ export async function openSqliteFile(file: string): Promise<Result<Store>> {
     // The version is checked first, because switching to WAL writes to the file.
     await migrate(store);
     await enableWal(database);
-    return ok(store);
+    const opened = database;
+    return ok({
+      ...store,
+      close() {
+        emptyLog(opened);
+        return store.close();
+      },
+    });
   } catch (error) {
     database?.close();
     const explained = error instanceof StoreFailure ? error : sqliteError(error);
