@@ -44,6 +44,12 @@ test("a scan that is killed while it writes leaves a store in which the next sca
   expect((await machine.runJson(["history", "--limit", "1000"])).json.changes).toHaveLength(200);
 });
 
+test("after a scan, the one file holds the whole history, so a copy of it is a backup", async () => {
+  const [machine, other] = [await scannedOnce(), testMachine()];
+  other.write({ "state/history.db": readFileSync(machine.db) });
+  expect((await other.runJson(["history"])).json.versions).toMatchObject([{ name: "tools" }]);
+});
+
 test("a store from a newer version is refused, and left untouched", async () => {
   const machine = await scannedOnce();
   const database = new Database(machine.db);
