@@ -93,7 +93,8 @@ function exitAsIncomplete(error: NodeJS.ErrnoException | undefined): never {
 
 /** Left to end by itself, Node would first collect and free its heap. `process.exit` cuts off whatever is under way. */
 function exitIfIdle(): void {
-  const hasOutput = process.stdout.writableLength + process.stderr.writableLength > 0;
+  // A write that failed has yet to be reported.
+  const hasOutput = [process.stdout, process.stderr].some((stream) => stream.writableLength > 0 || stream.errored);
   // The standard streams, and the freeing of what a native module has let go.
   const isIdle = (resource: string): boolean => ["PipeWrap", "TTYWrap", "Immediate"].includes(resource);
   if (!hasOutput && !process.versions.deno && process.getActiveResourcesInfo().every(isIdle)) process.exit();
