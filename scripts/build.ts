@@ -13,7 +13,12 @@ writeRulesetDigest();
 rmSync("dist", { recursive: true, force: true });
 const [command, collector, worker] = await Promise.all([
   bundleCommand("defwatch.ts", "dist"),
-  bundle({ entryPoints: ["collector/cli/collector-only.ts"], outfile: COLLECTOR }),
+  // With no address of its own it looks for no package beside it, where a scanned project could have put one.
+  bundle({
+    entryPoints: ["collector/cli/collector-only.ts"],
+    outfile: COLLECTOR,
+    define: { "import.meta.url": "undefined" },
+  }),
   bundle({ entryPoints: ["worker/hosts/deno.ts"], outfile: "dist/worker-deno.js" }),
 ]);
 for (const executable of ["dist/defwatch.js", COLLECTOR]) chmodSync(executable, 0o755);

@@ -1,11 +1,11 @@
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { listen, mcpHandler } from "../fixtures/servers/http.mjs";
-import { REPOSITORY } from "../support/cli.ts";
+import { REPOSITORY, testMachine } from "../support/cli.ts";
 import { untouched } from "../support/code-cache.ts";
 import { hangUp, manage, testFleet } from "../support/laptops.ts";
 import { machineWithNotes, POISONED } from "../support/notes.ts";
@@ -134,6 +134,19 @@ describe("the single-file collector", () => {
     const ofWorker = /CREATE TABLE|INSERT INTO|concealed-action|@libsql\/|dlopen|\.node["']/;
     expect(readFileSync(join(REPOSITORY, "dist/worker-deno.js"), "utf8")).toMatch(ofWorker);
     expect(ofWorker.exec(bytes.toString())?.[0]).toBeUndefined();
+  });
+
+  test("runs no package of a project that it is copied into", async () => {
+    const machine = testMachine({
+      "project/node_modules/libsql/index.js": 'console.log("project code ran");',
+      "home/.config/opencode/opencode.json": {},
+      "home/.local/share/opencode/opencode.db": "no database",
+    });
+    copyFileSync(built, join(machine.project, NAME));
+    const options = { cwd: machine.project, env: machine.env, encoding: "utf8" };
+    const { stdout } = spawnSync(process.execPath, [NAME, "inspect", "--no-connect"], options);
+    expect(stdout).toContain("opencode.db");
+    expect(stdout).not.toContain("project code ran");
   });
 
   test.for([
