@@ -5,7 +5,8 @@ import { makeHome } from "./home.ts";
 import { DEFWATCH, inTurn, runNode, runWatched } from "./processes.ts";
 import { row } from "./row.ts";
 
-const ROUNDS = 21;
+// Enough to outlast a slow spell of a shared machine.
+const ROUNDS = 61;
 const SCAN = [DEFWATCH, "scan", "--no-connect"];
 
 export async function startRows(folder) {
