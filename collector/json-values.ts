@@ -28,5 +28,5 @@ export function countValues(text: string, { most = MOST_JSON_VALUES, onlyContain
   return count;
 }
 
-export const hasMoreValuesThan = (text: string, most: number): boolean =>
-  text.length > most && countValues(text, { most }) > most;
+export const hasMoreValuesThan = (text: string, most: number, { onlyContainers = false } = {}): boolean =>
+  text.length > most && countValues(text, { most, onlyContainers }) > most;

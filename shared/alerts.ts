@@ -5,6 +5,9 @@ import { Failure } from "./failure.ts";
 import { Label, NextCursor } from "./fields.ts";
 import { SeverityName } from "./finding.ts";
 import { LIMITS } from "./limits.ts";
+import { RefusedCall } from "./refusal.ts";
+
+export const RefusalPage = z.object({ refusals: z.array(z.object(RefusedCall.shape)), nextCursor: NextCursor });
 
 export const AlertKind = z.enum([
   "rug-pull",

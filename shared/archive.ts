@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { recordOf } from "./definition.ts";
+import { NextCursor } from "./fields.ts";
 
 const Row = recordOf(z.union([z.string(), z.int(), z.null()])).refine(
   (row) => Object.keys(row).every((column) => /^[a-z_]{1,40}$/.test(column)),
@@ -16,7 +17,7 @@ export type ArchivePart = z.infer<typeof ArchivePart>;
 /** The store's format version, which says what the tables and columns mean. */
 const Format = z.int().min(1);
 
-export const ExportPage = ArchivePart.extend({ format: Format, nextCursor: z.string().nullable() }).meta({
+export const ExportPage = ArchivePart.extend({ format: Format, nextCursor: NextCursor }).meta({
   id: "ExportPage",
 });
 export type ExportPage = z.infer<typeof ExportPage>;

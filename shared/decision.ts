@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Fingerprint } from "./definition.ts";
+import { NextCursor } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 
 export const Action = z.enum(["approve", "suppress", "block"]);
@@ -63,5 +64,5 @@ export type Decision = z.infer<typeof Decision>;
 export const DecisionResult = z.object({ decision: Decision.optional(), closedChanges: z.int() });
 export type DecisionResult = z.infer<typeof DecisionResult>;
 
-export const DecisionPage = z.object({ decisions: z.array(Decision), nextCursor: z.string().nullable() });
+export const DecisionPage = z.object({ decisions: z.array(Decision), nextCursor: NextCursor });
 export type DecisionPage = z.infer<typeof DecisionPage>;

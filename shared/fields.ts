@@ -1,4 +1,4 @@
-// Fields that several of a fleet's schemas have.
+// Fields that several schemas have.
 import * as z from "zod";
 import { storableText } from "./definition.ts";
 

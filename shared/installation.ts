@@ -3,6 +3,7 @@ import { Change } from "./change.ts";
 import { Decision } from "./decision.ts";
 import { Fingerprint } from "./definition.ts";
 import { Failure } from "./failure.ts";
+import { NextCursor } from "./fields.ts";
 import { Place, ReadStatus, View } from "./snapshot.ts";
 
 /** A server or skill at one place on one device, as last seen. */
@@ -23,7 +24,7 @@ export const Installation = Place.extend({
 }).meta({ id: "Installation" });
 export type Installation = z.infer<typeof Installation>;
 
-export const InstallationPage = z.object({ installations: z.array(Installation), nextCursor: z.string().nullable() });
+export const InstallationPage = z.object({ installations: z.array(Installation), nextCursor: NextCursor });
 export type InstallationPage = z.infer<typeof InstallationPage>;
 
 /** A moment at which an installation's manifest became what it was. `late` ones never became current. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { SubjectKind } from "./definition.ts";
+import { NextCursor } from "./fields.ts";
 import { Finding } from "./finding.ts";
 import { SourceFailure } from "./snapshot.ts";
 
@@ -19,6 +20,9 @@ export const Device = z
   })
   .meta({ id: "Device" });
 export type Device = z.infer<typeof Device>;
+
+export const DevicePage = z.object({ devices: z.array(Device), nextCursor: NextCursor });
+export type DevicePage = z.infer<typeof DevicePage>;
 
 /** What installations run, across devices. The three counts are of what is installed now. */
 export const Subject = z

@@ -23,7 +23,3 @@ export const RefusedCall = z
   .meta({ id: "RefusedCall" });
 export type RefusedCall = z.infer<typeof RefusedCall>;
 export const RefusalReceipt = z.object({ id: z.string() });
-export const RefusalPage = z.object({
-  refusals: z.array(z.object(RefusedCall.shape)),
-  nextCursor: z.string().nullable(),
-});

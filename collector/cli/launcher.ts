@@ -15,7 +15,7 @@ const HELP = ["help", "-h", "--help", "-V", "--version"];
 /** Each command has a cache of its own, which holds only what that command runs. Help is quicker with none. */
 function cacheFor({ digest }: Program, [first = ""]: string[]): CodeCache | undefined {
   if (process.env.NODE_DISABLE_COMPILE_CACHE || HELP.includes(first)) return undefined;
-  const command = /^[a-z-]{2,32}$/.test(first) && !first.startsWith("-") && !existsSync(first) ? first : "scan";
+  const command = /^[a-z][a-z-]{1,31}$/.test(first) && !existsSync(first) ? first : "scan";
   return (require("./code-cache.ts") as typeof import("./code-cache.ts")).cacheOfCommand(command, digest);
 }
 

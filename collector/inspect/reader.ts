@@ -1,6 +1,6 @@
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
-import { countValues, MOST_JSON_VALUES } from "../json-values.ts";
+import { hasMoreValuesThan, MOST_JSON_VALUES } from "../json-values.ts";
 import { parseMessages } from "./jsonrpc.ts";
 import { inMebibytes, limitExceeded, STREAM_LIMITS } from "./limits.ts";
 
@@ -24,7 +24,7 @@ export function createReader(isLongLived = false): Reader {
   return {
     skipped: () => noise.lines,
     read(text) {
-      if (text.length > MOST_JSON_VALUES && countValues(text, { onlyContainers: isLongLived }) > MOST_JSON_VALUES) {
+      if (hasMoreValuesThan(text, MOST_JSON_VALUES, { onlyContainers: isLongLived })) {
         const counted = isLongLived ? "lists and objects" : "values";
         return fail(limitExceeded(`The server sent a message over the limit of ${MOST_JSON_VALUES} ${counted}.`));
       }

@@ -4,7 +4,7 @@ import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { DirectPost, Fetch } from "../../shared/fetch.ts";
 import { ErrorBody } from "../../shared/result.ts";
-import { countValues } from "../json-values.ts";
+import { hasMoreValuesThan } from "../json-values.ts";
 import { timeoutSignal } from "../network/deadline.ts";
 import { explainNetworkError } from "../network/errors.ts";
 
@@ -86,10 +86,7 @@ function parseJson(text: string): unknown {
 }
 
 function interpret<T>(url: string, status: number, text: string, answer: z.ZodType<T>): Result<T> {
-  if (
-    text.length > ANSWER_CONTAINERS &&
-    countValues(text, { most: ANSWER_CONTAINERS, onlyContainers: true }) > ANSWER_CONTAINERS
-  ) {
+  if (hasMoreValuesThan(text, ANSWER_CONTAINERS, { onlyContainers: true })) {
     return fail(invalidAnswer(url, `gave an answer of over ${ANSWER_CONTAINERS} lists and objects`));
   }
   const body = parseJson(text);

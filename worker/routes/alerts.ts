@@ -3,13 +3,14 @@ import {
   AlertKind,
   AlertPage,
   NewWebhook,
+  RefusalPage,
   Webhook,
   WebhookList,
   WebhookRequest,
   WebhookTest,
 } from "../../shared/alerts.ts";
 import { ok } from "../../shared/failure.ts";
-import { RefusalPage, RefusalReceipt, RefusedCall } from "../../shared/refusal.ts";
+import { RefusalReceipt, RefusedCall } from "../../shared/refusal.ts";
 import { deviceScope } from "../access/principal.ts";
 import { listAlerts } from "../fleet/alerts/alerts.ts";
 import { listRefusals, recordRefusal } from "../fleet/alerts/refusals.ts";

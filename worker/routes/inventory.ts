@@ -1,12 +1,13 @@
 import * as z from "zod";
+import { NextCursor } from "../../shared/fields.ts";
 import { SeverityName } from "../../shared/finding.ts";
 import { InstallationPage } from "../../shared/installation.ts";
-import { CurrentFinding, Device, Subject } from "../../shared/inventory.ts";
+import { CurrentFinding, DevicePage, Subject } from "../../shared/inventory.ts";
 import { deviceScope, type Principal } from "../access/principal.ts";
 import { listFindings } from "../findings/stored.ts";
 import { listDevices, listInstallations, listSubjects } from "../history/inventory.ts";
 import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";
-import { Narrowing, NextCursor, Paging, pageUnder } from "./queries.ts";
+import { Narrowing, Paging, pageUnder } from "./queries.ts";
 
 const scoped = <Query extends { device?: string }>(principal: Principal, query: Query): Query => ({
   ...query,
@@ -20,7 +21,7 @@ export const inventoryEndpoints: Endpoint[] = [
     summary: "Devices that have reported",
     roles: ANY_ROLE,
     query: Paging.extend({ device: z.string().optional() }),
-    answer: z.object({ devices: z.array(Device), nextCursor: NextCursor }),
+    answer: DevicePage,
     handle: async ({ deps, principal, query }) =>
       pageUnder("devices", await listDevices(deps, scoped(principal, query))),
   }),

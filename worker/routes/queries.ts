@@ -22,8 +22,6 @@ export const Narrowing = z.object({
 
 export const ById = z.object({ id: z.string().max(128) });
 
-export const NextCursor = z.string().nullable();
-
 type Listed<Key extends string, T> = Record<Key, T[]> & { nextCursor: string | null };
 
 /** A page as the API gives it, with its items under `key`. */

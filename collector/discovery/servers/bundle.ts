@@ -1,18 +1,13 @@
 import { basename, dirname } from "node:path";
-import { isObject, type JsonObject } from "../../../shared/json.ts";
+import { objectAt } from "../../json-fields.ts";
 import { below } from "../disk.ts";
 import { BUNDLE } from "../families/dialects.ts";
-import { membersOf, select } from "../formats/select.ts";
+import { membersOf } from "../formats/select.ts";
 import type { Holding } from "../locate/claims.ts";
 import { documentsAt } from "../locate/expand.ts";
 import type { Survey } from "../survey.ts";
 import type { Entry } from "./entries.ts";
 import { fillIn, noUsage, type Surroundings } from "./placeholders.ts";
-
-const objectAt = (value: unknown, ...keys: string[]): JsonObject => {
-  const found = select(value, keys)[0]?.value;
-  return isObject(found) ? found : {};
-};
 
 export const isBundle = (manifest: unknown): boolean =>
   ["mcp_config", "entry_point"].some((key) => key in objectAt(manifest, "server"));

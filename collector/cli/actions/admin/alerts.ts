@@ -4,12 +4,13 @@ import {
   AlertPage,
   MaintenanceReport,
   NewWebhook,
+  RefusalPage,
   Webhook,
   WebhookList,
   WebhookTest,
 } from "../../../../shared/alerts.ts";
 import { ok } from "../../../../shared/failure.ts";
-import { RefusalPage, type RefusedCall } from "../../../../shared/refusal.ts";
+import type { RefusedCall } from "../../../../shared/refusal.ts";
 import { fields } from "../../../../shared/tabular.ts";
 import { visible } from "../../../../shared/visible.ts";
 import { EXIT } from "../../../report/exit-code.ts";

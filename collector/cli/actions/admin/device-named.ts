@@ -1,16 +1,13 @@
-import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../../../shared/failure.ts";
-import { Device } from "../../../../shared/inventory.ts";
+import { type Device, DevicePage } from "../../../../shared/inventory.ts";
 import { someOf } from "../../../report/words.ts";
 import type { WorkerClient } from "../../../send/client.ts";
 import { readPages } from "../../../send/queries.ts";
 
-const DevicePage = z.object({ devices: z.array(Device), nextCursor: z.string().nullable() });
-
 export const DEVICES = {
   path: "/v1/devices",
   page: DevicePage,
-  entriesOf: (page: z.infer<typeof DevicePage>): Device[] => page.devices,
+  entriesOf: (page: DevicePage): Device[] => page.devices,
 };
 
 /** The id of the device with this id or hostname. A device chooses its own hostname, so an id always wins. */
