@@ -1,7 +1,17 @@
+#!/usr/bin/env node
 // The one place where the collector and the worker meet.
-import { main } from "./collector/cli/main.ts";
+import type { WorkerHosts } from "./collector/cli/hosts.ts";
 
-void main(process.argv.slice(2), {
+const hosts: WorkerHosts = {
   embed: async (options) => (await import("./worker/hosts/embedded.ts")).openEmbeddedWorker(options),
   serve: async (options) => (await import("./worker/hosts/node.ts")).serveWorker(options),
-});
+};
+
+// If a damaged installation failed in a static import, Node would exit 1, which reads as a finding.
+import("./collector/cli/main.ts").then(
+  ({ main }) => main(process.argv.slice(2), hosts),
+  (error) => {
+    console.error(`defwatch could not start, so nothing was checked: ${error}\nReinstall it.`);
+    process.exitCode = 3;
+  },
+);

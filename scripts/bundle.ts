@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type BuildOptions, build, type OutputFile, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import * as z from "zod";
 
 const PackageJson = z.object({ name: z.string(), version: z.string(), license: z.string() });
@@ -56,12 +56,12 @@ function packageIn(folder: string): BundledPackage {
   };
 }
 
-/** Bundles an entry point with its dependencies. `packages` are those whose code went in. */
-export async function bundle(options: BuildOptions): Promise<{ packages: BundledPackage[]; files: OutputFile[] }> {
+/** Bundles an entry point with its dependencies, and returns the packages whose code went in. */
+export async function bundle(options: BuildOptions): Promise<BundledPackage[]> {
   const plugins = [onlyUndicisClient, onlyZodsEnglish, ...(options.plugins ?? [])];
-  const { metafile, outputFiles = [] } = await build({ ...COMMON, ...options, plugins, metafile: true });
+  const { metafile } = await build({ ...COMMON, ...options, plugins, metafile: true });
   const folders = Object.values(metafile.outputs)
     .flatMap(({ inputs }) => Object.keys(inputs))
     .flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
-  return { packages: [...new Set(folders)].sort().map(packageIn), files: outputFiles };
+  return [...new Set(folders)].sort().map(packageIn);
 }

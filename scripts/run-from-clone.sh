@@ -16,4 +16,4 @@ if [ ! -f "$clone/dist/sbom.cdx.json" ]; then
     exit 3
   }
 fi
-NODE_DISABLE_COMPILE_CACHE=1 exec node "$clone/dist/defwatch.js" "$@"
+exec node "$clone/dist/defwatch.js" "$@"

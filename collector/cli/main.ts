@@ -1,4 +1,5 @@
 // Everything that this file imports is paid for by `--help`. A command's own code is loaded when it runs.
+import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../../shared/version.ts";
 import { EXIT } from "../report/exit-code.ts";
@@ -41,7 +42,7 @@ const inputOf = (command: Command): object => ({
   ),
 });
 
-function createProgram(groups: Commands[], hosts: WorkerHosts | undefined): Command {
+function createProgram(hosts: WorkerHosts | undefined): Command {
   const program = new Command("defwatch")
     .description("Find this machine's MCP servers and agent skills, see which are dangerous, and see what changed.")
     .usage("[command] [options]")
@@ -55,27 +56,24 @@ function createProgram(groups: Commands[], hosts: WorkerHosts | undefined): Comm
       const [action, { execute }] = await Promise.all([load(), import("./execute.ts")]);
       process.exitCode = await execute(action, inputOf(this), hosts);
     };
-  for (const register of groups) register(program, run);
+  for (const register of COMMANDS) register(program, run);
   for (const command of program.commands) command.showHelpAfterError(`See \`defwatch help ${command.name()}\`.`);
   return program;
 }
-
-/** An `import` of node:fs would also load its streams and promises. */
-const exists = (path: string): boolean => process.getBuiltinModule("node:fs").existsSync(path);
 
 /** Puts the command first: the one that was typed, even after flags, or else `scan`. */
 function withCommandFirst(program: Command, args: string[]): string[] {
   const [first = ""] = args;
   const named = (word: string): Command | undefined => program.commands.find((command) => command.name() === word);
   // A bare word that names no file is left as a command, so that a mistyped one gets a suggestion.
-  const isBareWord = /^[a-z][a-z-]*$/i.test(first) && !exists(first);
+  const isBareWord = /^[a-z][a-z-]*$/i.test(first) && !existsSync(first);
   if (named(first) || isBareWord || ["help", "-h", "--help", "-V", "--version"].includes(first)) return args;
 
   const takesValue = (flag = ""): boolean =>
     named("scan")?.options.some((one) => one.long === flag && one.required) ?? false;
   const at = args.findIndex((word, index) => word === "--" || !(word.startsWith("-") || takesValue(args[index - 1])));
   const word = args[at] ?? "";
-  return named(word) && !exists(word) ? [word, ...args.toSpliced(at, 1)] : ["scan", ...args];
+  return named(word) && !existsSync(word) ? [word, ...args.toSpliced(at, 1)] : ["scan", ...args];
 }
 
 /** A reader such as `head` may leave early. The exit code is still the scan's. */
@@ -91,15 +89,6 @@ function exitAsIncomplete(error: NodeJS.ErrnoException | undefined): never {
   process.exit(EXIT.incomplete);
 }
 
-/** Left to end by itself, Node would first collect and free its heap. `process.exit` cuts off whatever is under way. */
-function exitIfIdle(): void {
-  // A write that failed has yet to be reported.
-  const hasOutput = [process.stdout, process.stderr].some((stream) => stream.writableLength > 0 || stream.errored);
-  // The standard streams, and the freeing of what a native module has let go.
-  const isIdle = (resource: string): boolean => ["PipeWrap", "TTYWrap", "Immediate"].includes(resource);
-  if (!hasOutput && !process.versions.deno && process.getActiveResourcesInfo().every(isIdle)) process.exit();
-}
-
 export async function main(args: string[], hosts?: WorkerHosts): Promise<void> {
   if (process.getBuiltinModule === undefined) {
     console.error(`defwatch needs Node.js 20.19 or later, and this is ${process.version}.`);
@@ -109,14 +98,11 @@ export async function main(args: string[], hosts?: WorkerHosts): Promise<void> {
   process.on("uncaughtException", exitAsIncomplete);
   process.stdout.on("error", ignoreClosedPipe);
   process.stderr.on("error", ignoreClosedPipe);
-  // A scan is run far more often than the rest, and need not wait for their flags to be declared.
-  const isScan = (args[0] ?? "scan") === "scan";
-  const program = createProgram(isScan ? [scanningCommands] : COMMANDS, hosts);
+  const program = createProgram(hosts);
   try {
     await program.parseAsync(withCommandFirst(program, args), { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.usage;
   }
-  if (isScan) exitIfIdle();
 }

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { listen } from "../fixtures/servers/http.mjs";
 import { DEFWATCH, REPOSITORY, RUN_SERVERS, testMachine } from "../support/cli.ts";
-import { untouched } from "../support/code-cache.ts";
 import { machineWithNotes, POISONED, scannedNotes } from "../support/notes.ts";
 
 const PRINTS_CHARACTERS_COMPILED = `const vm = require("node:vm");
@@ -15,7 +14,7 @@ vm.Script = class extends vm.Script {
 process.on("exit", () => console.error(total));`;
 
 test("--help loads little more than the argument parser, and writes nothing", async () => {
-  const machine = untouched(testMachine());
+  const machine = testMachine();
   expect(await machine.run(["--help"])).toMatchObject({
     code: 0,
     stderr: "",

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { expectIssuesResult, RisksDocument } from "../support/agent-scan.ts";
 import { DEFWATCH, listingServer, RUN_SERVERS, testMachine } from "../support/cli.ts";
-import { untouched } from "../support/code-cache.ts";
 import { startNode } from "../support/hosts.ts";
 import { jsonMock } from "../support/loopback.ts";
 import { POISON, tool } from "../support/snapshots.ts";
@@ -121,7 +120,7 @@ test("through a link named snyk-agent-scan, 0.6 is implied", () => {
 });
 
 test("without --compat the flags still work, with our own report and exit codes", async () => {
-  const machine = untouched(poisoned());
+  const machine = poisoned();
   const idle = [
     "--print-errors",
     "--show-analysis-results",

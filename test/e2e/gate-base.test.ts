@@ -2,7 +2,6 @@ import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { testMachine } from "../support/cli.ts";
-import { untouched } from "../support/code-cache.ts";
 import { changesIn, config, HIDDEN, HONEST, POISON, skill, testRepository } from "../support/repository.ts";
 
 const GATE = ["scan", "--base", "main"];
@@ -10,7 +9,7 @@ const GATE = ["scan", "--base", "main"];
 test("an honest added server passes and is listed, whatever was wrong before or has happened on main since", async () => {
   const old = { ...config({ old: HIDDEN }), ...skill("bad", POISON), ".cursor/mcp.json": "{ broken" };
   const wasm = { ".claude/skills/bad/tool.wasm": Buffer.from([0, 97, 115, 109, 1]) };
-  const repository = untouched(testRepository({ ...old, ...wasm }));
+  const repository = testRepository({ ...old, ...wasm });
   repository.git("switch", "main");
   repository.commit(skill("later", "Sort the notes."));
   repository.git("switch", "change");

@@ -3,7 +3,6 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hasTerminal, testMachine } from "../support/cli.ts";
-import { untouched } from "../support/code-cache.ts";
 import { connectAgent, POISON, sleeperServer, startListening } from "../support/proxy.ts";
 
 const CONFIG = "home/.cursor/mcp.json";
@@ -37,12 +36,10 @@ test("a guarded server keeps its history and consent, works without the worker, 
 });
 
 test("nothing is changed without a yes, and status notices a server that is gone", async () => {
-  const machine = untouched(
-    testMachine({
-      "home/server.mjs": "",
-      [CONFIG]: { mcpServers: { a: { command: "node", args: ["server.mjs"] } } },
-    }),
-  );
+  const machine = testMachine({
+    "home/server.mjs": "",
+    [CONFIG]: { mcpServers: { a: { command: "node", args: ["server.mjs"] } } },
+  });
   const original = read(machine, CONFIG);
   expect((await machine.run(["guard", "install"])).code).toBe(2);
   expect((await machine.run(["guard", "install", "--dry-run"])).stdout).toMatch(

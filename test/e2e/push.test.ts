@@ -6,7 +6,6 @@ import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { listen, mcpHandler } from "../fixtures/servers/http.mjs";
 import { REPOSITORY, testMachine } from "../support/cli.ts";
-import { untouched } from "../support/code-cache.ts";
 import { hangUp, manage, testFleet } from "../support/laptops.ts";
 import { machineWithNotes, POISONED } from "../support/notes.ts";
 import { connectAgent, proxied } from "../support/proxy.ts";
@@ -30,7 +29,7 @@ function spooled({ state }) {
 }
 
 test("pushes that overlap enrol once, read only what is covered, and say nothing of findings", async () => {
-  const { fleet, machine } = await managedLaptop(untouched(machineWithNotes()));
+  const { fleet, machine } = await managedLaptop(machineWithNotes());
   const [own, cloned] = [await listen(mcpHandler()), await listen(mcpHandler())];
   const stranger = { ...machine.entry, args: [...machine.entry.args, "--more"] };
   machine.publish(POISONED);
@@ -153,10 +152,7 @@ describe("the single-file collector", () => {
     ["Node", process.execPath, []],
     ["Deno", join(REPOSITORY, "node_modules/.bin/deno"), ["run", "--no-config", "--allow-all"]],
   ])("enrols, and pushes from its own cron line, alone in a folder on %s", async ([, program, flags]) => {
-    const [{ fleet, machine }, remote] = [
-      await managedLaptop(untouched(machineWithNotes())),
-      await listen(mcpHandler()),
-    ];
+    const [{ fleet, machine }, remote] = [await managedLaptop(machineWithNotes()), await listen(mcpHandler())];
     machine.write({ "home/.cursor/mcp.json": { mcpServers: { notes: machine.entry, remote: { url: remote.url } } } });
     copyFileSync(built, join(machine.project, NAME));
     const env = { ...machine.env, DENO_NO_UPDATE_CHECK: "1" };

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listen, mcpHandler } from "../fixtures/servers/http.mjs";
 import { testMachine } from "../support/cli.ts";
-import { untouched } from "../support/code-cache.ts";
 import { changesIn, machineWithNotes, scannedNotes } from "../support/notes.ts";
 import { toolWith } from "../support/readings.ts";
 
@@ -77,7 +76,7 @@ test("a new URL under an old name is a modification", async () => {
 });
 
 test("scans that run at once on one state folder all succeed, and record a change once", async () => {
-  const machine = untouched(machineWithNotes());
+  const machine = machineWithNotes();
   const scanThrice = async () => (await Promise.all([1, 2, 3].map(() => machine.scan()))).map(({ code }) => code);
   expect(await scanThrice()).toEqual([0, 0, 0]);
   machine.publish("Saves a memo.");

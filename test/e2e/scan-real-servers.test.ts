@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { packagedServer, RUN_SERVERS, testMachine } from "../support/cli.ts";
-import { untouched } from "../support/code-cache.ts";
 
 const official = (name, ...args) => packagedServer(`@modelcontextprotocol/server-${name}`, ...args);
 
 test("the reference servers are found and pass, and a second scan shows no change", async () => {
-  const machine = untouched(testMachine());
+  const machine = testMachine();
   machine.write({
     "home/.cursor/mcp.json": { mcpServers: { everything: official("everything") } },
     "home/.claude.json": { mcpServers: { files: official("filesystem", machine.project) } },

@@ -7,7 +7,6 @@ import { fixture } from "../collector/inspect/support.ts";
 import { listen, mcpHandler } from "../fixtures/servers/http.mjs";
 import { tool } from "../fixtures/servers/stdio.mjs";
 import { hasTerminal, RUN_SERVERS, testMachine } from "../support/cli.ts";
-import { untouched } from "../support/code-cache.ts";
 import { base62, TOKENS } from "../support/tokens.ts";
 
 /** A different secret for each place, so that a failure names the place that leaked. */
@@ -71,8 +70,6 @@ const bytesBelow = (folder) =>
 
 test("F14: no planted secret is in any report, log or stored file, and their names remain", async () => {
   const { machine, relay, secrets, leaksIn } = await carelessMachine();
-  // Its own compiled code is among the files that are searched.
-  untouched(machine);
   const reading = [RUN_SERVERS, "--verbose", "--all"];
   const commands = [
     ...Object.keys(FORMATS).map((format) => ["scan", "--format", format, ...reading]),

@@ -3,7 +3,6 @@ import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
-import { shareCodeCache } from "./code-cache.ts";
 import { tempFolder, writeTree } from "./files.ts";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../..");
@@ -43,14 +42,13 @@ function start(command, args, options) {
 
 /**
  * A home, a project to run in and a state folder, all removed when the test ends. `files` are written below the root,
- * as in `{ "home/.cursor/mcp.json": {...}, "project/.mcp.json": {...} }`. The state folder exists already; see `untouched`.
+ * as in `{ "home/.cursor/mcp.json": {...}, "project/.mcp.json": {...} }`.
  */
 export function testMachine(files = {}, extraEnv = {}) {
   const root = tempFolder();
   const [home, project, state] = ["home", "project", "state"].map((name) => join(root, name));
   for (const folder of [home, project]) mkdirSync(folder);
   writeTree(root, files);
-  shareCodeCache(state);
   const env = {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     HOME: home,

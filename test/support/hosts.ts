@@ -8,7 +8,6 @@ import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, beforeAll, describe } from "vitest";
 import { DEFWATCH, REPOSITORY } from "./cli.ts";
-import { shareCodeCache } from "./code-cache.ts";
 import { hasPostgres, MINIFLARE_OPTIONS, postgresDatabase } from "./stores.ts";
 import { ADMIN_TOKEN, apiClient } from "./worker.ts";
 
@@ -37,7 +36,6 @@ async function listening(command, args, env) {
 
 export function startNode(db, env = {}) {
   const state = join(process.env.HOME, "worker-state");
-  shareCodeCache(state);
   return listening(process.execPath, [DEFWATCH, "serve", "--port", "0", "--db", db], {
     DEFWATCH_HOME: state,
     DEFWATCH_ADMIN_TOKEN: ADMIN_TOKEN,

@@ -1,5 +1,5 @@
 import { cpSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { listingServer, testMachine } from "./cli.ts";
 import { runFolder } from "./files.ts";
 import { toolWith } from "./readings.ts";
@@ -17,7 +17,7 @@ export function machineWithNotes(description = "Saves a note.", files = {}) {
   return { ...machine, entry, publish, publishTools };
 }
 
-const copyState = (from, to) => cpSync(from, to, { recursive: true, filter: (path) => basename(path) !== "compiled" });
+const copyState = (from, to) => cpSync(from, to, { recursive: true });
 const scannedStates = new Map();
 
 /**

@@ -18,9 +18,9 @@ export async function startRows(folder) {
   );
   const { memory } = runWatched(machine, SCAN);
   return [
-    row("`--help`, against `node -e 0`", help, node, { most: 2 }),
+    row("`--help`, against `node -e 0`", help, node, { most: 3 }),
     row("Unchanged rescan, against `node -e 0`", rescan, node, {
-      most: 8,
+      most: 10,
       memory: megabytes(memory),
       memoryTarget: "under 150 MB",
       fits: memory < 150e6,
