@@ -6,12 +6,10 @@ import { listen } from "../fixtures/servers/http.mjs";
 import { DEFWATCH, REPOSITORY, RUN_SERVERS, testMachine } from "../support/cli.ts";
 import { machineWithNotes, POISONED, scannedNotes } from "../support/notes.ts";
 
-const PRINTS_CHARACTERS_COMPILED = `const vm = require("node:vm");
-let total = 0;
-vm.Script = class extends vm.Script {
-  constructor(source, options) { super(source, options); total += source.length; }
-};
-process.on("exit", () => console.error(total));`;
+const PRINTS_FILES_LOADED = `const session = new (require("node:inspector").Session)();
+session.connect();
+session.on("Debugger.scriptParsed", ({ params }) => params.url.includes("/dist/") && console.error(params.url));
+session.post("Debugger.enable");`;
 
 test("--help loads little more than the argument parser, and writes nothing", async () => {
   const machine = testMachine();
@@ -22,10 +20,14 @@ test("--help loads little more than the argument parser, and writes nothing", as
   });
   expect(existsSync(machine.state)).toBe(false);
 
-  machine.write({ "count.cjs": PRINTS_CHARACTERS_COMPILED });
+  machine.write({ "count.cjs": PRINTS_FILES_LOADED });
   const { stderr } = await machine.run(["--help"], { env: { NODE_OPTIONS: `--require ${machine.root}/count.cjs` } });
-  expect(Number(stderr)).toBeGreaterThan(0);
-  expect(readFileSync(DEFWATCH).length + Number(stderr)).toBeLessThan(100_000);
+  const sizes = stderr
+    .trim()
+    .split("\n")
+    .map((url) => readFileSync(new URL(url)).length);
+  expect(sizes.length).toBeGreaterThan(1);
+  expect(sizes.reduce((total, size) => total + size)).toBeLessThan(100_000);
 });
 
 test("a Node.js that is too old is named as the cause", async () => {
