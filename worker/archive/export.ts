@@ -5,7 +5,7 @@ import { visible } from "../../shared/visible.ts";
 import { auditWrites } from "../access/audit.ts";
 import type { Deps } from "../deps.ts";
 import type { Row } from "../store/insert.ts";
-import { MIGRATIONS } from "../store/migrations/index.ts";
+import { CURRENT_FORMAT } from "../store/migrations/index.ts";
 import { allOf, joined, raw, type Sql, sql, type Value } from "../store/sql.ts";
 import { type Store, StoreFailure, select, write } from "../store/store.ts";
 import { isImporting } from "./import.ts";
@@ -84,5 +84,5 @@ export async function exportPage(deps: Deps, by: string, cursor: string | undefi
     rows.length === limit
       ? [table.name, ...table.key.map((column) => rows.at(-1)?.[column])]
       : nextTable && [nextTable.name];
-  return ok({ format: MIGRATIONS.length, table: table.name, rows, nextCursor: next ? JSON.stringify(next) : null });
+  return ok({ format: CURRENT_FORMAT, table: table.name, rows, nextCursor: next ? JSON.stringify(next) : null });
 }

@@ -3,7 +3,7 @@ import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { auditWrites } from "../access/audit.ts";
 import type { Deps } from "../deps.ts";
 import { insertRows, KEEP_EXISTING, replacing } from "../store/insert.ts";
-import { MIGRATIONS } from "../store/migrations/index.ts";
+import { CURRENT_FORMAT } from "../store/migrations/index.ts";
 import { sql } from "../store/sql.ts";
 import { Conflict, type Store, select } from "../store/store.ts";
 import { TABLES } from "./tables.ts";
@@ -25,8 +25,8 @@ const NOT_EMPTY = failure(
 /** Adds one part of an archive to a store that is otherwise unused. A part that is sent again adds nothing. */
 export async function importPart({ store, now }: Deps, by: string, part: ImportPart): Promise<Result<ImportReceipt>> {
   const { archive, format, table, rows, isLast } = part;
-  if (format > MIGRATIONS.length) {
-    const message = `The archive was written by a newer defwatch (format ${format}; this one reads up to ${MIGRATIONS.length}).`;
+  if (format > CURRENT_FORMAT) {
+    const message = `The archive was written by a newer defwatch (format ${format}; this one reads up to ${CURRENT_FORMAT}).`;
     return fail(failure("invalid-request", message, "Upgrade the worker, then import it again."));
   }
   if (!TABLES.some(({ name }) => name === table)) {

@@ -1,5 +1,5 @@
 import { failure } from "../../shared/failure.ts";
-import { MIGRATIONS } from "./migrations/index.ts";
+import { CURRENT_FORMAT, MIGRATIONS, OLDEST_FORMAT } from "./migrations/index.ts";
 import { raw, sql } from "./sql.ts";
 import { retryingConflicts, type Store, StoreFailure, select } from "./store.ts";
 
@@ -17,19 +17,28 @@ async function storedVersion(store: Store): Promise<number> {
 export const migrate = (store: Store): Promise<void> =>
   retryingConflicts(async () => {
     const version = await storedVersion(store);
-    if (version > MIGRATIONS.length) {
+    if (version > CURRENT_FORMAT) {
       throw new StoreFailure(
         failure(
           "store-too-new",
-          `The history database was written by a newer defwatch (format ${version}; this one reads up to ${MIGRATIONS.length}). It was left untouched.`,
+          `The history database was written by a newer defwatch (format ${version}; this one reads up to ${CURRENT_FORMAT}). It was left untouched.`,
           "Upgrade defwatch, or point it at another database.",
         ),
       );
     }
-    if (version === MIGRATIONS.length) return;
+    if (version > 0 && version < OLDEST_FORMAT) {
+      throw new StoreFailure(
+        failure(
+          "store-unavailable",
+          `The history database was written by a build from before the first release (format ${version}; this one reads from ${OLDEST_FORMAT}). It was left untouched.`,
+          "Open it once with defwatch 0.1.0, which converts it, or move it aside to start a new history.",
+        ),
+      );
+    }
+    if (version === CURRENT_FORMAT) return;
     await store.batch(
-      MIGRATIONS.slice(version).flatMap((statements, index) => [
-        sql`INSERT INTO schema_migrations (version) VALUES (${version + index + 1})`,
+      MIGRATIONS.filter(({ format }) => format > version).flatMap(({ format, statements }) => [
+        sql`INSERT INTO schema_migrations (version) VALUES (${format})`,
         ...statements.map(raw),
       ]),
     );

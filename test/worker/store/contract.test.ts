@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { insertRows, KEEP_EXISTING, replacing } from "../../../worker/store/insert.ts";
 import { migrate } from "../../../worker/store/migrate.ts";
-import { MIGRATIONS } from "../../../worker/store/migrations/index.ts";
+import { CURRENT_FORMAT, MIGRATIONS } from "../../../worker/store/migrations/index.ts";
 import { appendRows } from "../../../worker/store/sequence.ts";
 import { anyNumberOf, anyOf, sql } from "../../../worker/store/sql.ts";
 import { Conflict, retryingConflicts, select } from "../../../worker/store/store.ts";
@@ -110,7 +110,14 @@ describeOnStores("The store", (newStore) => {
     const store = await newStore();
     await migrate(store);
     expect(await select(store, sql`SELECT version FROM schema_migrations`)).toHaveLength(MIGRATIONS.length);
-    await store.batch([sql`INSERT INTO schema_migrations (version) VALUES (${MIGRATIONS.length + 1})`]);
+    await store.batch([sql`INSERT INTO schema_migrations (version) VALUES (${CURRENT_FORMAT + 1})`]);
     await expect(migrate(store)).rejects.toMatchObject({ failure: { code: "store-too-new" } });
+  });
+
+  test("a format from before the first release is refused, and left as it is", async () => {
+    const store = await newStore();
+    await store.batch([sql`DELETE FROM schema_migrations`, sql`INSERT INTO schema_migrations (version) VALUES (3)`]);
+    await expect(migrate(store)).rejects.toThrow("from before the first release (format 3");
+    expect(await select(store, sql`SELECT version FROM schema_migrations`)).toEqual([{ version: 3 }]);
   });
 });

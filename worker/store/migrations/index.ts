@@ -1,10 +1,16 @@
-import { history } from "./0001-history.ts";
-import { fleet } from "./0002-fleet.ts";
-import { dashboard } from "./0003-dashboard.ts";
-import { effects } from "./0004-effects.ts";
+import { format4 } from "./format-4.ts";
+import { format5 } from "./format-5.ts";
+
+/** Earlier formats were never released. */
+export const OLDEST_FORMAT = 4;
 
 /**
- * Position + 1 is the format version. A released migration is never edited; every store runs the same SQL.
+ * Each brings a store to its format. A released one is never edited, and every store runs the same SQL.
  * A new table goes into archive/tables.ts, and a migration that reshapes rows must do the same in archive/import.ts.
  */
-export const MIGRATIONS: string[][] = [history, fleet, dashboard, effects];
+export const MIGRATIONS: { format: number; statements: string[] }[] = [format4, format5].map((statements, index) => ({
+  format: OLDEST_FORMAT + index,
+  statements,
+}));
+
+export const CURRENT_FORMAT = OLDEST_FORMAT + MIGRATIONS.length - 1;
