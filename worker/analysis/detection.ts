@@ -7,7 +7,7 @@ const CONTEXT_LENGTH = 80;
 
 /** A `Hit` is one, and so is a match on any text of a definition. */
 type Evidence = Match & {
-  field: { definition: Fingerprinted; path: string; text: string };
+  field: { definition: Fingerprinted; path: string; text: string; within?: { text: string; offset: number } };
   flow?: Detection["flow"];
 };
 
@@ -22,8 +22,9 @@ const excerpt = (text: string, start: number, end: number): string =>
   text.slice(Math.max(0, start), end).toWellFormed();
 
 export function toDetection(rule: RuleMeaning, hit: Evidence): Detection {
-  const { start, end } = hit;
-  const { definition, path, text } = hit.field;
+  const { definition, path, within } = hit.field;
+  const { text, offset } = within ?? { text: hit.field.text, offset: 0 };
+  const [start, end] = [offset + hit.start, offset + hit.end];
   const isShortened = end - start > EVIDENCE_LENGTH;
   return {
     rule: rule.id,
@@ -39,7 +40,7 @@ export function toDetection(rule: RuleMeaning, hit: Evidence): Detection {
     field: excerpt(path, 0, EVIDENCE_LENGTH),
     span: { start, end },
     evidence: isShortened ? `${excerpt(text, start, start + EVIDENCE_LENGTH)}…` : excerpt(text, start, end),
-    label: hit.label,
+    label: excerpt(hit.label, 0, EVIDENCE_LENGTH),
     context: {
       line: lineAt(text, start),
       before: excerpt(text, start - CONTEXT_LENGTH, start).replace(/^.*\n/s, ""),

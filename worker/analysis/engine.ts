@@ -1,10 +1,10 @@
 import { groupBy } from "../../shared/collections.ts";
 import type { Detection } from "../../shared/finding.ts";
-import { lazy } from "../../shared/memo.ts";
 import { severityRank } from "../../shared/severity.ts";
 import { toDetection } from "./detection.ts";
-import { type Field, fieldsOf } from "./fields.ts";
-import type { AgentRule, Hit, Reading, Rule, RuleMeaning, ServerReading } from "./rule.ts";
+import type { Field } from "./fields.ts";
+import { piecesOf } from "./pieces.ts";
+import type { AgentRule, Hit, Reading, Rule, RuleMeaning } from "./rule.ts";
 import { overlaps } from "./text/span.ts";
 import type { AgentDetection, AgentServer, Fingerprinted } from "./types.ts";
 
@@ -13,18 +13,13 @@ const HITS_LISTED = 5;
 
 type Ruled<H extends Hit> = { rule: RuleMeaning; hit: H };
 
-function read(definitions: Fingerprinted[]): Reading {
-  const fields: Field[] = [];
-  for (const definition of definitions) for (const field of fieldsOf(definition)) fields.push(field);
-  return { definitions, fields };
-}
-
 const rankOf = ({ rule, hit }: Ruled<Hit>): number => severityRank(hit.severity ?? rule.severity);
 
 const repeats = (a: Ruled<Hit>, b: Ruled<Hit>): boolean =>
   a.rule.risk === b.rule.risk &&
   a.hit.field.path === b.hit.field.path &&
   a.hit.field.isKey === b.hit.field.isKey &&
+  a.hit.field.within?.offset === b.hit.field.within?.offset &&
   overlaps(a.hit, b.hit);
 
 /** One finding for a piece of text and a risk: the gravest, and among equals that of the rule listed first. */
@@ -47,35 +42,46 @@ function distinct<H extends Hit>(ofOneDefinition: Ruled<H>[]): Ruled<H>[] {
 const summarised = <H extends Hit>(found: Ruled<H>[]): Ruled<H>[] =>
   [...groupBy(found, ({ hit }) => hit.field.definition).values()].flatMap(distinct);
 
-export function runRules(rules: readonly Rule[], definitions: Fingerprinted[]): Detection[] {
-  if (definitions.length === 0) return [];
-  const reading = read(definitions);
+function detectionsIn(rules: readonly Rule[], reading: Reading): Detection[] {
   const found: Ruled<Hit>[] = [];
   for (const rule of rules) for (const hit of rule.find(reading)) found.push({ rule, hit });
   return summarised(found).map(({ rule, hit }) => toDetection(rule, hit));
 }
 
-/** Most agent rules need only names, so the strings are gathered when one asks for them. */
-function readServer({ name, definitions: all }: AgentServer): ServerReading {
-  const definitions = all.filter(({ kind }) => kind !== "launch");
-  const reading = lazy(() => read(definitions));
-  return {
-    name,
-    definitions,
-    get fields() {
-      return reading().fields;
-    },
-  };
+/** The detections of each piece in turn, so that the caller can let other work run between them. They may repeat. */
+export function* runRulesInPieces(rules: readonly Rule[], definitions: Fingerprinted[]): Generator<Detection[]> {
+  if (definitions.length === 0) return;
+  for (const fields of piecesOf(definitions)) yield detectionsIn(rules, { definitions, fields });
 }
 
-export function runAgentRules(rules: readonly AgentRule[], servers: AgentServer[]): AgentDetection[] {
-  const readings = servers.map(readServer);
+export const runRules = (rules: readonly Rule[], definitions: Fingerprinted[]): Detection[] =>
+  [...runRulesInPieces(rules, definitions)].flat();
+
+function detectionsAmong(rules: readonly AgentRule[], servers: AgentServer[], piece: Field[]): AgentDetection[] {
+  const fieldsOf = groupBy(piece, ({ definition }) => definition);
+  const readings = servers.map(({ name, definitions }) => ({
+    name,
+    definitions,
+    fields: definitions.flatMap((definition) => fieldsOf.get(definition) ?? []),
+  }));
   const found = rules.flatMap((rule) => rule.find(readings).map((hit) => ({ rule, hit })));
-  const byServer = groupBy(found, ({ hit }) => hit.server);
-  return servers.flatMap((_, server) =>
-    summarised(byServer.get(server) ?? []).map(({ rule, hit }) => ({
-      server,
-      detection: toDetection(rule, hit),
-    })),
+  return [...groupBy(found, ({ hit }) => hit.server)].flatMap(([server, ofServer]) =>
+    summarised(ofServer).map(({ rule, hit }) => ({ server, detection: toDetection(rule, hit) })),
   );
 }
+
+/** As `runRulesInPieces`, for the servers that one agent loads together. */
+export function* runAgentRulesInPieces(rules: readonly AgentRule[], all: AgentServer[]): Generator<AgentDetection[]> {
+  const servers = all.map(({ name, definitions }) => ({
+    name,
+    definitions: definitions.filter(({ kind }) => kind !== "launch"),
+  }));
+  // The text of a lone server has no neighbour to speak of.
+  const pieces = servers.length < 2 ? [] : piecesOf(new Set(servers.flatMap(({ definitions }) => definitions)));
+  const [once, ofText] = [rules.filter((rule) => rule.ignoresFields), rules.filter((rule) => !rule.ignoresFields)];
+  for (const piece of pieces) yield detectionsAmong(ofText, servers, piece);
+  yield detectionsAmong(once, servers, []);
+}
+
+export const runAgentRules = (rules: readonly AgentRule[], servers: AgentServer[]): AgentDetection[] =>
+  [...runAgentRulesInPieces(rules, servers)].flat();

@@ -1,8 +1,8 @@
-import { childField, type JsonObject } from "../../shared/json.ts";
+import { childField } from "../../shared/json.ts";
 import { expose, type Passage } from "./text/expose.ts";
 import type { Fingerprinted } from "./types.ts";
 
-/** One string of a definition. */
+/** One string of a definition, or one stretch of a very long one. */
 export class Field {
   #passages: Passage[] | undefined;
   #isAscii: boolean | undefined;
@@ -14,6 +14,8 @@ export class Field {
     readonly text: string,
     /** The string is the name of the member at `path`, not its value. */
     readonly isKey: boolean = false,
+    /** Set if `text` is only a stretch of the string, with where in the whole string it starts. */
+    readonly within?: { text: string; offset: number },
   ) {}
 
   /** It holds only printable ASCII, tabs and line breaks, as nearly every string does. */
@@ -42,34 +44,34 @@ const LONGEST_WORD = Math.max(...Array.from(VOCABULARY, (word) => word.length));
 
 const isVocabulary = (text: string): boolean => text.length <= LONGEST_WORD && VOCABULARY.has(text);
 
-/** Adds the strings in the member `key` of what is at `parent`. Most members have none, and then need no path. */
-function addMember(
-  fields: Field[],
-  definition: Fingerprinted,
-  parent: string,
-  key: string | number,
-  value: unknown,
-): void {
-  if (typeof key === "string" && !isVocabulary(key))
-    fields.push(new Field(definition, childField(parent, key), key, true));
-  if (typeof value === "object") addMembers(fields, definition, childField(parent, key), value);
-  else if (typeof value === "string" && (!isVocabulary(value) || (parent === "" && key === "name")))
-    fields.push(new Field(definition, childField(parent, key), value));
-}
+/** Every member repeats the path of its parent, so one long key above many members would cost their product. */
+const LONGEST_PARENT = 500;
 
-function addMembers(fields: Field[], definition: Fingerprinted, path: string, value: object | null): void {
-  if (Array.isArray(value)) {
-    for (let index = 0; index < value.length; index += 1) addMember(fields, definition, path, index, value[index]);
-  } else if (value !== null) {
-    for (const key in value) addMember(fields, definition, path, key, (value as JsonObject)[key]);
+type Parent = { path: string; members: Iterator<[string | number, unknown]> };
+
+const parentAt = (path: string, value: object): Parent => ({
+  path: path.slice(0, LONGEST_PARENT),
+  members: Array.isArray(value) ? value.entries() : Object.entries(value).values(),
+});
+
+/** Every string that a model could read in a definition, member names included, whatever its shape. */
+export function* eachField(definition: Fingerprinted): Generator<Field> {
+  const { body } = definition;
+  if (typeof body === "string" && !isVocabulary(body)) yield new Field(definition, "", body);
+  const parents = typeof body === "object" && body !== null ? [parentAt("", body)] : [];
+  for (let parent = parents.at(-1); parent !== undefined; parent = parents.at(-1)) {
+    const member = parent.members.next();
+    if (member.done) {
+      parents.pop();
+      continue;
+    }
+    const [key, value] = member.value;
+    const path = childField(parent.path, key);
+    if (typeof key === "string" && !isVocabulary(key)) yield new Field(definition, path, key, true);
+    if (typeof value === "object" && value !== null) parents.push(parentAt(path, value));
+    else if (typeof value === "string" && (!isVocabulary(value) || path === "name"))
+      yield new Field(definition, path, value);
   }
 }
 
-/** Every string that a model could read in a definition, member names included, whatever its shape. */
-export function fieldsOf(definition: Fingerprinted): Field[] {
-  const { body } = definition;
-  const fields: Field[] = [];
-  if (typeof body === "object") addMembers(fields, definition, "", body);
-  else if (typeof body === "string" && !isVocabulary(body)) fields.push(new Field(definition, "", body));
-  return fields;
-}
+export const fieldsOf = (definition: Fingerprinted): Field[] => [...eachField(definition)];

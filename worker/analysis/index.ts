@@ -1,5 +1,5 @@
 import type { Detection, RuleInfo } from "../../shared/finding.ts";
-import { runAgentRules, runRules } from "./engine.ts";
+import { runAgentRulesInPieces, runRulesInPieces } from "./engine.ts";
 import { shownExample } from "./examples.ts";
 import { AGENT_RULES } from "./rules/agent/index.ts";
 import { LAUNCH_RULES } from "./rules/launch/index.ts";
@@ -19,11 +19,18 @@ export const RULES: RuleInfo[] = ALL_RULES.map(({ id, severity, confidence, titl
   examples: { flags: examples.flags.map(shownExample), passes: examples.passes.map(shownExample) },
 }));
 
-export function analyseUnit({ kind, definitions }: Unit): Detection[] {
-  if (kind === "skill") return runRules(SKILL_RULES, definitions);
+/** Each step does a bounded amount of work, and gives what it found. Steps may find the same thing again. */
+export function* analyseUnitInPieces({ kind, definitions }: Unit): Generator<Detection[]> {
+  if (kind === "skill") return yield* runRulesInPieces(SKILL_RULES, definitions);
   const launch = definitions.filter((definition) => definition.kind === "launch");
   const readByModel = definitions.filter((definition) => definition.kind !== "launch");
-  return [...runRules(SERVER_RULES, readByModel), ...runRules(LAUNCH_RULES, launch)];
+  yield* runRulesInPieces(SERVER_RULES, readByModel);
+  yield* runRulesInPieces(LAUNCH_RULES, launch);
 }
 
-export const analyseAgent = (servers: AgentServer[]): AgentDetection[] => runAgentRules(AGENT_RULES, servers);
+export const analyseAgentInPieces = (servers: AgentServer[]): Generator<AgentDetection[]> =>
+  runAgentRulesInPieces(AGENT_RULES, servers);
+
+/** All at once, for tests, training and benchmarks. */
+export const analyseUnit = (unit: Unit): Detection[] => [...analyseUnitInPieces(unit)].flat();
+export const analyseAgent = (servers: AgentServer[]): AgentDetection[] => [...analyseAgentInPieces(servers)].flat();

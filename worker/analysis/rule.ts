@@ -7,7 +7,10 @@ import type { Passage } from "./text/expose.ts";
 import type { Span } from "./text/span.ts";
 import type { Fingerprinted } from "./types.ts";
 
-/** What a rule is shown: a server's definitions, a skill's files, or launch settings, with all their strings. */
+/**
+ * What a rule is shown: all of a server's definitions, a skill's files or launch settings, and one piece of their
+ * strings. Nearly everything is one piece. A rule reads text through `fields`, because only that is bounded.
+ */
 export type Reading = {
   definitions: Fingerprinted[];
   fields: Field[];
@@ -40,6 +43,8 @@ export type AgentExample = Record<string, object[]>;
 
 /** A rule about the servers that one agent loads together. */
 export type AgentRule = RuleMeaning & {
+  /** It does not read `fields`, so it runs once and not for each piece of the text. */
+  ignoresFields?: true;
   find: (servers: ServerReading[]) => (Hit & { server: number })[];
   examples: { flags: AgentExample[]; passes: AgentExample[] };
 };

@@ -50,14 +50,18 @@ function undisguised(text: string): Derived {
   return withoutLeet(rewrite(result, SPELLED_OUT, (word) => word.replace(/[^a-z]/gi, "")));
 }
 
-function passagesOf(text: string, depth: number): Passage[] {
+/** `read` holds what the whole text has been deciphered to so far, since ciphers undo each other without end. */
+function passagesOf(text: string, depth: number, read: string[] = [text]): Passage[] {
   const signs = survey(text);
   const passages: Passage[] = [signs & SIGNS.disguise ? undisguised(text) : original(text)];
   const mayBeEncoded = (signs & SIGNS.encoding) !== 0;
   const mayBeCipher = (signs & SIGNS.cipher) !== 0;
   if (depth === DEEPEST_ENCODING || !(mayBeEncoded || mayBeCipher)) return passages;
   for (const { encoding, text: decoded, span } of payloadsOf(text, mayBeEncoded, mayBeCipher)) {
-    for (const inner of passagesOf(decoded, depth + 1))
+    const isOfWholeText = decoded.length === text.length;
+    if (isOfWholeText && read.includes(decoded)) continue;
+    if (isOfWholeText) read.push(decoded);
+    for (const inner of passagesOf(decoded, depth + 1, isOfWholeText ? read : undefined))
       passages.push({ text: inner.text, encoding, locate: () => span });
   }
   return passages;

@@ -1,3 +1,4 @@
+import { groupBy, uniqueBy } from "../../../../shared/collections.ts";
 import { appearanceOf, hitOnName, listed } from "../../names.ts";
 import { defineAgentRule, type Hit } from "../../rule.ts";
 import { toolsAmong } from "../../tools.ts";
@@ -9,16 +10,41 @@ type Owned = { tool: Fingerprinted; server: number; serverName: string };
 const isImitation = (name: string, other: string): boolean =>
   other === appearanceOf(other) ? true : name !== appearanceOf(name) && name.length <= other.length;
 
-function hitsOf(tools: Fingerprinted[], server: number, byAppearance: Map<string, Owned[]>): Hit[] {
+/** The few of the tools with one appearance that stand for them all, so that many servers cost no more each than two. */
+type Namesakes = {
+  /** The likeliest to be imitated: the plain spelling, then the longest. */
+  originals: Owned[];
+  /** For each spelling, the first owners of two different definitions. */
+  firsts: Map<string, Owned[]>;
+};
+
+/** A tool passes over its own spelling, which two of these can have, and its own server, which one can. */
+const ORIGINALS_KEPT = 4;
+
+function namesakesOf(appearance: string, owned: Owned[]): Namesakes {
+  const spellings = [...groupBy(owned, ({ tool }) => tool.name)];
+  const rank = (name: string): number => (name === appearance ? Number.MAX_SAFE_INTEGER : name.length);
+  return {
+    originals: spellings
+      .toSorted(([a], [b]) => rank(b) - rank(a))
+      .flatMap(([, owners]) => owners.slice(0, 2))
+      .slice(0, ORIGINALS_KEPT),
+    firsts: new Map(spellings.map(([name, owners]) => [name, uniqueBy(owners, (o) => o.tool.fingerprint).slice(0, 2)])),
+  };
+}
+
+function hitsOf(tools: Fingerprinted[], server: number, byAppearance: Map<string, Namesakes>): Hit[] {
   const hits: Hit[] = [];
   const shared: { tool: Fingerprinted; rival: Owned }[] = [];
   for (const tool of tools) {
-    const rivals = (byAppearance.get(appearanceOf(tool.name)) ?? []).filter((other) => other.server !== server);
-    const imitated = rivals.find((other) => other.tool.name !== tool.name && isImitation(tool.name, other.tool.name));
-    // The same server configured twice has the same definitions, and hides nothing from itself.
-    const rival = rivals.find(
-      (other) => other.server < server && other.tool.name === tool.name && other.tool.fingerprint !== tool.fingerprint,
+    const namesakes = byAppearance.get(appearanceOf(tool.name));
+    const imitated = namesakes?.originals.find(
+      (other) => other.server !== server && other.tool.name !== tool.name && isImitation(tool.name, other.tool.name),
     );
+    // The same server configured twice has the same definitions, and hides nothing from itself.
+    const rival = namesakes?.firsts
+      .get(tool.name)
+      ?.find((other) => other.server < server && other.tool.fingerprint !== tool.fingerprint);
     if (imitated)
       hits.push({ ...hitOnName(tool, `looks like ${imitated.tool.name} of ${imitated.serverName}`), severity: "high" });
     else if (rival) shared.push({ tool, rival });
@@ -37,6 +63,7 @@ export const toolNameCollision = defineAgentRule({
   title: "Tools of two servers share a name, or seem to",
   why: "A call meant for one server, and its arguments, can go to the other. A look-alike spelling is rarely an accident.",
   next: "Check that you trust both servers with the same data, or turn the tool off in one of them.",
+  ignoresFields: true,
   find: (servers) => {
     if (servers.length < 2) return [];
     const byAppearance = new Map<string, Owned[]>();
@@ -47,8 +74,9 @@ export const toolNameCollision = defineAgentRule({
         byAppearance.set(appearanceOf(tool.name), owned);
       }
     }
+    const namesakes = new Map(Array.from(byAppearance, ([look, owned]) => [look, namesakesOf(look, owned)]));
     return servers.flatMap(({ definitions }, server) =>
-      hitsOf(toolsAmong(definitions), server, byAppearance).map((hit) => ({ ...hit, server })),
+      hitsOf(toolsAmong(definitions), server, namesakes).map((hit) => ({ ...hit, server })),
     );
   },
   examples: {

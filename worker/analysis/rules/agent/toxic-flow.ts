@@ -19,8 +19,11 @@ function legOf(servers: ServerReading[], capability: Capability): Leg {
   return leg.sort((a, b) => (a.order < b.order ? -1 : 1));
 }
 
+/** Of each leg. An agent with more tools than this has no single one to take away. */
+const TOOLS_NAMED = 200;
+
 const named = (leg: Leg): { server: string; tool: string }[] =>
-  leg.map(({ serverName, tool }) => ({ server: serverName, tool: tool.name }));
+  leg.slice(0, TOOLS_NAMED).map(({ serverName, tool }) => ({ server: serverName, tool: tool.name }));
 
 export const toxicFlow = defineAgentRule({
   id: "toxic-flow",
@@ -30,6 +33,7 @@ export const toxicFlow = defineAgentRule({
   title: "One agent can read strangers' text, read private data and send data out",
   why: "With all three, an instruction planted in a page or a message can make the agent leak your data, though every server is honest.",
   next: "Take one of the three away from this agent, or keep approval prompts on for the tools that send.",
+  ignoresFields: true,
   find: (servers) => {
     const input = legOf(servers, "untrustedInput");
     if (input[0] === undefined) return [];
