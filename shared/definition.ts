@@ -25,9 +25,20 @@ export type Launch = z.infer<typeof Launch>;
 /** One file of a skill. Exactly one of `text`, `binary` and `link` is set. */
 export const SkillFile = z
   .object({
+    /** It ends in a slash for a folder of installed packages, which has one hash and is not analysed. */
     path: z.string().max(LIMITS.pathLength),
+    /** The path of the archive or document that it was read out of. Its own path is then `ARCHIVE!/NAME`. */
+    within: z.string().max(LIMITS.pathLength).optional(),
     text: z.string().optional(),
-    binary: z.object({ sha256: z.string(), bytes: z.number(), executable: z.boolean() }).optional(),
+    binary: z
+      .object({
+        sha256: z.string(),
+        bytes: z.number(),
+        executable: z.boolean(),
+        /** Set for a script or page in an encoding that is not read. */
+        undecodable: z.literal(true).optional(),
+      })
+      .optional(),
     /** Where a link that leaves the skill points. Its target is never read. */
     link: z.string().optional(),
   })

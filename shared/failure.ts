@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { LIMITS } from "./limits.ts";
 
 export type FailureCode =
   // Reading files
@@ -12,6 +13,7 @@ export type FailureCode =
   | "link-not-followed"
   | "skill-invalid"
   | "content-not-analysable"
+  | "not-referred-to"
   | "limit-exceeded"
   | "nothing-to-scan"
   // Comparing with a commit or a lockfile
@@ -75,7 +77,15 @@ export type FailureCode =
 
 /** Programs branch on `code`; people read `message` and `next`. Readers accept codes that a newer peer adds. */
 export const Failure = z
-  .object({ code: z.string().max(64), message: z.string(), next: z.string() })
+  .object({
+    code: z.string().max(64),
+    message: z.string(),
+    next: z.string(),
+    /** The path of the skill's file that was listed but not analysed. */
+    file: z.string().max(LIMITS.pathLength).optional(),
+    /** That file's hash, if it has one by which it can be accepted unread. */
+    sha256: z.string().max(64).optional(),
+  })
   .meta({ id: "Failure" });
 export type Failure = z.infer<typeof Failure>;
 
@@ -91,9 +101,10 @@ const CHOICES: readonly string[] = [
   "not-connected",
   "consent-never",
   "accepted-unread",
+  "not-referred-to",
 ] satisfies FailureCode[];
 
-/** What the user chose to leave unread is listed with its reason, but does not make a scan incomplete. */
+/** What the user chose to leave unread, or what nothing uses, is listed with its reason, but does not make a scan incomplete. */
 export const isByChoice = (reason: Pick<Failure, "code">): boolean => CHOICES.includes(reason.code);
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

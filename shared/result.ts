@@ -31,6 +31,8 @@ export const RecordedObservation = z.object({
   items: z.array(Item),
   /** True when this snapshot was the first to show the installation. */
   isNew: z.boolean(),
+  /** The skill's unread files that a decision accepts. */
+  accepted: z.array(z.object({ file: z.string(), reason: z.string() })).optional(),
   /** For a live reading: the fingerprints of the tools that can change or delete things. */
   destructive: z.array(Fingerprint).optional(),
 });

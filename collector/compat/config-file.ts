@@ -4,7 +4,7 @@ import * as z from "zod";
 import { visible } from "../../shared/visible.ts";
 import { readBytes } from "../discovery/disk.ts";
 import { syntaxError } from "../discovery/formats/document.ts";
-import { decodeText } from "../discovery/formats/text.ts";
+import { decodeText, NOT_TEXT } from "../discovery/formats/text.ts";
 
 const FILE_BYTES = 1024 * 1024;
 
@@ -44,6 +44,7 @@ function settingsIn(command: Command, file: string): Record<string, unknown> {
   const bytes = readBytes(file, FILE_BYTES);
   if (!bytes.ok) return command.error(`error: ${visible(file)}: ${visible(bytes.failure.message)}`);
   const text = decodeText(bytes.value);
+  if (text === undefined) return command.error(`error: ${visible(file)} ${NOT_TEXT}. Save it as UTF-8.`);
   try {
     return z.record(z.string(), z.unknown()).parse(parse(text, { ...AS_TYPED, logLevel: "error" }) ?? {});
   } catch (error) {

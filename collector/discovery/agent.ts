@@ -97,6 +97,8 @@ export type Agent = {
   /** The agent counts as installed if any of these exists. */
   markers: Paths;
   dialect: Dialect;
+  /** Whether its configs are JSON5, whatever they are called. */
+  usesJson5?: true;
   client?: ClientIdentity;
   configs: readonly ConfigLocation[];
   skills?: readonly SkillLocation[];

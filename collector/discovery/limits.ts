@@ -12,8 +12,6 @@ export const DISCOVERY_LIMITS = {
   configDepth: 2 * LIMITS.jsonDepth,
   /** Converting line ends costs memory for each. */
   configLines: 1_000_000,
-  /** Comments need a parser that keeps a tree, which costs several times as much for each value. */
-  commentedJsonValues: 200_000,
   /** What a YAML file may come to once its aliases are written out. */
   expandedBytes: 16 * MIB,
   launchBytes: 128 * 1024,

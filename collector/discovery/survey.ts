@@ -12,7 +12,7 @@ export type Survey = RememberedDisk & {
   wantsSkills: boolean;
   /** What the agents' named folders have come to so far, for one user and target. */
   foldersFor: (account: Account, target: string | undefined) => Map<string, string[]>;
-  documentAt: (path: string) => Promise<Parsed>;
+  documentAt: (path: string, agentUsesJson5?: boolean) => Promise<Parsed>;
   addServer: (server: FoundServer) => void;
   addSkill: (skill: FoundSkill) => void;
   addSource: (account: Account, path: string, complete: boolean) => void;
@@ -41,8 +41,8 @@ export function startSurvey(machine: Machine, wantsSkills: boolean): Survey {
       folders.set(key, known);
       return known;
     },
-    documentAt(path) {
-      const document = documents.get(path) ?? readDocument(path);
+    documentAt(path, agentUsesJson5) {
+      const document = documents.get(path) ?? readDocument(path, agentUsesJson5);
       documents.set(path, document);
       return document;
     },

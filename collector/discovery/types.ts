@@ -32,8 +32,7 @@ export type FoundSkill = {
   files: SkillFile[];
   /** Whether `files` names every file, so that a missing one was removed. */
   listedAll: boolean;
-  /** `file` is the one of `files` that was listed but not analysed. */
-  failures: (Failure & { file?: string })[];
+  failures: Failure[];
 };
 
 export type Discovery = { servers: FoundServer[]; skills: FoundSkill[]; sources: Source[]; failures: SourceFailure[] };

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { groupBy } from "../../shared/collections.ts";
-import { failure, ok, type Result } from "../../shared/failure.ts";
+import { failure, isByChoice, ok, type Result } from "../../shared/failure.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Reading } from "../../shared/snapshot.ts";
 import { kindAt, readBytes } from "../discovery/disk.ts";
@@ -69,8 +69,7 @@ export const withAcceptedFindings = (result: SnapshotResult, { findings }: Accep
 
 /** An accepted file is still a failure, so it is listed as unread everywhere, but one that was chosen. */
 export function withAcceptedFiles(skill: FoundSkill, { files }: Accepted): FoundSkill {
-  const reasons = new Map(skill.files.map(({ path, binary }) => [path, binary && files.get(binary.sha256)]));
-  const byReason = groupBy(skill.failures, ({ file }) => (file === undefined ? undefined : reasons.get(file)));
+  const byReason = groupBy(skill.failures, ({ sha256 }) => (sha256 === undefined ? undefined : files.get(sha256)));
   const failures = [...byReason].flatMap(([reason, alike]) => {
     if (reason === undefined) return alike;
     const message = `Not read: ${alike.map(({ file }) => file).join(", ")}. Accepted in ${ACCEPTED_FILE}: ${reason}`;
@@ -79,12 +78,10 @@ export function withAcceptedFiles(skill: FoundSkill, { files }: Accepted): Found
   return { ...skill, failures };
 }
 
-/** The files that an entry under `files` would accept. Redaction leaves only the message to tie a failure to its file. */
+/** The files that an entry under `files` would accept. */
 export const acceptableFiles = ({ observations }: Reading): UnreadFile[] =>
-  observations.flatMap(({ name: skill, definitions, failures }) =>
-    definitions.flatMap(({ kind, body }) =>
-      kind === "file" && body.binary && failures.some(({ message }) => message.startsWith(`${body.path} is `))
-        ? [{ skill, path: body.path, sha256: body.binary.sha256 }]
-        : [],
+  observations.flatMap(({ name: skill, failures }) =>
+    failures.flatMap(({ code, file: path, sha256 }) =>
+      path && sha256 && !isByChoice({ code }) ? [{ skill, path, sha256 }] : [],
     ),
   );

@@ -35,7 +35,7 @@ function contentAt(path: string): string | undefined {
   if (kindAt(path) === "absent" || kindAt(path) === "unreadable") return undefined;
   if (lstatSync(path).isSymbolicLink()) return `link ${readlinkSync(path)}`;
   const bytes = readBytes(path, LIMITS.configFileBytes);
-  return bytes.ok ? `file ${decodeText(bytes.value)}` : undefined;
+  return bytes.ok ? `file ${decodeText(bytes.value) ?? bytes.value.toString("base64")}` : undefined;
 }
 
 type Earlier = { observations: Observation[]; newFailures: SourceFailure[] };
@@ -77,12 +77,10 @@ async function readCommit(
 function withNewFailures({ was, is }: Match): Observation[] {
   if (is === undefined) return [];
   const known = new Set(was?.definitions.map(canonicalJson));
-  const isOld = ({ message }: Failure): boolean => {
-    if (!was?.failures?.some((old) => old.message === message)) return false;
-    // One file's name can begin like the message about another.
-    const named = is.definitions.filter((one) => one.kind === "file" && message.startsWith(`${one.body.path} is `));
-    return named.length > 0 && named.every((one) => known.has(canonicalJson(one)));
-  };
+  // A file that was as unread before, but that nothing referred to, had another code.
+  const isOld = ({ code, file }: Failure): boolean =>
+    was?.failures?.some((old) => old.code === code && old.file === file) === true &&
+    is.definitions.some((one) => one.kind === "file" && one.body.path === file && known.has(canonicalJson(one)));
   return [{ ...is, failures: is.failures.filter((reason) => !isOld(reason)) }];
 }
 

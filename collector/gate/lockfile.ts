@@ -19,8 +19,13 @@ const MOST_BYTES = 64 * 1024 * 1024;
 
 /** A file's text is kept line by line, so that a pull request shows which line changed. */
 const LockedText = z
-  .object({ kind: z.literal("file"), body: z.strictObject({ path: SkillFile.shape.path, lines: z.array(z.string()) }) })
-  .transform(({ kind, body }): Definition => ({ kind, body: { path: body.path, text: body.lines.join("\n") } }));
+  .object({
+    kind: z.literal("file"),
+    body: SkillFile.pick({ path: true, within: true })
+      .extend({ lines: z.array(z.string()) })
+      .strict(),
+  })
+  .transform(({ kind, body: { lines, ...file } }): Definition => ({ kind, body: { ...file, text: lines.join("\n") } }));
 
 const Lockfile = z.object({
   lockfileVersion: z.literal(1),
@@ -66,7 +71,8 @@ const sortedBy = <T>(values: T[], keyOf: (value: T) => string): T[] =>
 
 function lockedForm({ kind, body }: Definition): object {
   const isText = kind === "file" && body.text !== undefined;
-  return { kind, body: isText ? { path: body.path, lines: body.text?.split("\n") } : JSON.parse(canonicalJson(body)) };
+  if (!isText) return { kind, body: JSON.parse(canonicalJson(body)) };
+  return { kind, body: { path: body.path, within: body.within, lines: body.text?.split("\n") } };
 }
 
 function textOf(entries: Earlier[]): string {

@@ -34,8 +34,8 @@ function withoutLeftOut(found: Discovery, { root, leftOut }: Tree): Discovery & 
   const keeps = (path: string): boolean => !(isOut(path) && ignored.add(relativeTo(root, path)));
   const skills = found.skills.flatMap((skill) => {
     const folder = skill.place.path ?? skill.place.source;
-    const isKept = (path: string): boolean => !isOut([folder, ...path.split("/")].join(sep));
-    const files = skill.files.filter(({ path }) => isKept(path));
+    const isKept = (path: string): boolean => !isOut([folder, ...path.split("/").filter(Boolean)].join(sep));
+    const files = skill.files.filter(({ path, within }) => isKept(within ?? path));
     const failures = skill.failures.filter(({ file }) => file === undefined || isKept(file));
     if (files.length > 0 || skill.files.length === 0) return [{ ...skill, files, failures }];
     ignored.add(relativeTo(root, folder));

@@ -1,8 +1,7 @@
 // The edits to one config file, held in memory. Each is kept only if the whole file then parses to what was meant.
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { EntryPath } from "../discovery/formats/document.ts";
-import { formatOf, parseText } from "../discovery/formats/index.ts";
-import { decodeText } from "../discovery/formats/text.ts";
+import { formatOf, parseText, syntaxOf } from "../discovery/formats/index.ts";
 import { type ConfigFile, checkReplaceable, readConfigFile, replaceConfigFile } from "./file.ts";
 import { backUp, type Edit, readEdits, saveEdits } from "./records.ts";
 import { isSame, rewrite, sharedEnds } from "./text/rewrite.ts";
@@ -46,7 +45,7 @@ function* undone(text: string, { addedText, removedText }: Edit): Generator<stri
 
 async function draftOf(file: ConfigFile, given: string, stateFolder: string): Promise<Result<Draft>> {
   const format = formatOf(given);
-  const parse = (text: string) => parseText(decodeText(file.encode(text)), format);
+  const parse = (text: string) => parseText(text, syntaxOf(given));
   const parsed = await parse(file.text);
   if (!parsed.ok) return parsed;
   const first = file.bytes && file.text;

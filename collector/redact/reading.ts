@@ -29,10 +29,13 @@ const MAX_CAPABILITIES = 32;
 const redactName = (name: string, redactor: Redactor): string => clip(redactor.label(name), LIMITS.nameLength);
 const redactPath = (path: string, redactor: Redactor): string => clip(redactor.label(path), LIMITS.pathLength);
 
-const redactFailure = ({ code, message, next }: Failure, redactor: Redactor): Failure => ({
+const redactFailure = ({ code, message, next, file, sha256 }: Failure, redactor: Redactor): Failure => ({
   code,
   message: clip(redactor.message(message), LIMITS.messageLength),
   next: clip(redactor.label(redactor.prose(next)), LIMITS.messageLength),
+  // As in the file's definition, so that the two still match.
+  ...(file !== undefined && { file: clip(redactor.prose(file), LIMITS.pathLength) }),
+  ...(sha256 !== undefined && { sha256 }),
 });
 
 /** Names every field, so that one added to `Observation` is not sent until it is redacted here. */

@@ -1,7 +1,7 @@
 import { groupsOf } from "../../shared/collections.ts";
 import type { Failure } from "../../shared/failure.ts";
 import { visible } from "../../shared/visible.ts";
-import { indented, labelled, paragraph } from "./layout.ts";
+import { indented, labelled, labelledCommand, paragraph } from "./layout.ts";
 import type { ReportedFailure } from "./model.ts";
 import type { Style } from "./style.ts";
 import { someOf } from "./words.ts";
@@ -36,6 +36,7 @@ export function drawFailures(failures: ReportedFailure[], style: Style): string[
         ...indented(moreNames, tag.length + 1),
         ...labelled("why", first.message, style),
         ...(first.byChoice ? [] : labelled("next", first.next, style)),
+        ...[...new Set(group.flatMap(({ accept }) => accept ?? []))].map((each) => labelledCommand("or", each, style)),
       ];
     });
 }

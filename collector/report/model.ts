@@ -5,7 +5,9 @@ import type { Finding } from "../../shared/finding.ts";
 import type { Blocked, RecordedObservation, SnapshotResult } from "../../shared/result.ts";
 import { isAtLeast, type Severity, severityRank } from "../../shared/severity.ts";
 import type { Observation, Reading } from "../../shared/snapshot.ts";
+import { UNREAD_RULE, withAccepted } from "../../shared/unread.ts";
 import { VERSION } from "../../shared/version.ts";
+import { commandLine, shellWord, typedFingerprint } from "./words.ts";
 
 /** Fingerprints come from the worker, so they are null where it gave no answer. */
 export type ReportedItem = { kind: DefinitionKind; name: string; fingerprint: string | null };
@@ -28,6 +30,8 @@ export type ReportedFailure = Failure & {
   line?: number;
   /** Left unread on purpose, which does not make the scan incomplete. */
   byChoice: boolean;
+  /** The command that accepts the file unread until it changes. */
+  accept?: string;
 };
 
 /** A skill's file that was not analysed, and that can be accepted by its hash. */
@@ -78,6 +82,7 @@ function entryOf(observation: Observation, recorded: RecordedObservation | undef
   const { definitions, complete: _, ...described } = observation;
   return {
     ...described,
+    failures: withAccepted(observation.failures, recorded?.accepted),
     fingerprint: recorded?.fingerprint ?? null,
     installation: recorded?.installation ?? null,
     subject: recorded?.subject ?? null,
@@ -93,13 +98,28 @@ const serverOf = (entry: ReportedEntry): ReportedServer => ({
   tools: entry.items.filter(({ kind }) => kind === "tool").map(({ name, fingerprint }) => ({ name, fingerprint })),
 });
 
-function failuresOf({ reading, result, failures = [] }: ReportInput): ReportedFailure[] {
+/** The fingerprint binds the decision to what was shown. */
+function offerToAccept(failure: Failure, name: string, { fingerprint }: RecordedObservation): { accept?: string } {
+  if (failure.file === undefined || failure.sha256 === undefined || isByChoice(failure)) return {};
+  const verb = `suppress --rule ${UNREAD_RULE} --item=${shellWord(failure.file)} --reason TEXT`;
+  return { accept: commandLine(verb, name, typedFingerprint(fingerprint)) };
+}
+
+function failuresOf({ reading, result, failures = [], comparison }: ReportInput): ReportedFailure[] {
   const all: Omit<ReportedFailure, "byChoice">[] = [
     ...failures.map((failure) => ({ ...failure, subject: { kind: "scan" as const, name: "defwatch" } })),
     ...reading.failures.map((failure) => ({ ...failure, subject: { kind: "source" as const, name: failure.source } })),
-    ...reading.observations.flatMap(({ kind, name, source, line, failures: reasons }) =>
-      reasons.map((failure) => ({ ...failure, subject: { kind, name }, source, line })),
-    ),
+    ...reading.observations.flatMap(({ kind, name, source, line, failures: reasons }, index) => {
+      // Only a scan with a history knows decisions.
+      const recorded = comparison === undefined ? result?.observations[index] : undefined;
+      return withAccepted(reasons, recorded?.accepted).map((failure) => ({
+        ...failure,
+        subject: { kind, name },
+        source,
+        line,
+        ...(recorded && offerToAccept(failure, name, recorded)),
+      }));
+    }),
     ...(result?.failures ?? []),
   ];
   // A target whose last server was removed is the right target, and a removal never fails a scan.

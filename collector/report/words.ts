@@ -20,7 +20,7 @@ export function timeOf(timestamp: string): string {
   return Number.isNaN(time.getTime()) ? timestamp : `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }
 
-const shellWord = (word: string): string =>
+export const shellWord = (word: string): string =>
   /^[\w@+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** A command that is safe to paste, although a cloned repository chooses the names in it. */

@@ -39,7 +39,7 @@ export const onId = (
   });
 
 export const recordDecision = thenBack(async (c, by) => {
-  const { review, subject, fingerprint, rule, all } = c.req.query();
+  const { review, subject, fingerprint, rule, item, all } = c.req.query();
   const { action = "", reason } = c.var.form;
   const request = checked(DecisionRequest, {
     action,
@@ -48,6 +48,7 @@ export const recordDecision = thenBack(async (c, by) => {
     subject,
     fingerprint,
     rule,
+    item,
     all: all === "true" || undefined,
     expiresAt: expiryOf(c),
   });

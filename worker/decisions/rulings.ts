@@ -4,11 +4,14 @@ import type { Item } from "../../shared/definition.ts";
 import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
 import type { Blocked } from "../../shared/result.ts";
+import { type AcceptedFile, UNREAD_RULE } from "../../shared/unread.ts";
 import type { Ruling } from "./in-force.ts";
 
 export type Rulings = {
   blocks: (subject: string, fingerprint: string) => boolean;
   suppresses: (subject: string, detection: Detection) => boolean;
+  /** Which of a skill's files are accepted unread. Any change to a file ends its acceptance. */
+  acceptedAmong: (subject: string, items: Item[]) => AcceptedFile[];
   /** `manifests` are those that the installation shows in any view. */
   blocksOn: (installation: Installation, manifests: string[], items: Item[]) => Blocked[];
 };
@@ -23,6 +26,11 @@ export function rulingsOf(rows: Ruling[]): Rulings {
     blocks,
     suppresses: (subject, { fingerprint, rule }) =>
       find("suppress", subject, fingerprint).some((ruling) => ruling.rule === rule) && !blocks(subject, fingerprint),
+    acceptedAmong: (subject, items) =>
+      (rows.length === 0 ? [] : items).flatMap(({ name, fingerprint }) => {
+        const ruling = find("suppress", subject, fingerprint).findLast(({ rule }) => rule === UNREAD_RULE);
+        return ruling && !blocks(subject, fingerprint) ? [{ file: name, reason: ruling.reason }] : [];
+      }),
     blocksOn: ({ id, kind, name, subject, present }, manifests, items) => {
       if (!present || rows.length === 0) return [];
       const hits = [

@@ -4,6 +4,8 @@ import type { Item } from "../../shared/definition.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Detection } from "../../shared/finding.ts";
+import type { Installation } from "../../shared/installation.ts";
+import { UNREAD_RULE } from "../../shared/unread.ts";
 import type { Deps } from "../deps.ts";
 import { findingsOfInstallations } from "../findings/stored.ts";
 import { listChanges, loadReviews } from "../history/changes.ts";
@@ -45,10 +47,20 @@ const ofItem = (subject: string, { kind, name, fingerprint }: Item): DecisionTar
   fingerprint,
 });
 
-function ofDetections(
-  request: DecisionRequest,
-  found: { subject: string; detection: Detection }[],
-): Result<DecisionTarget[]> {
+type Suppressible = { subject: string; detection: Pick<Detection, "itemKind" | "item" | "fingerprint" | "rule"> };
+
+/** A file that was not read is accepted as a finding is suppressed, whether or not it has one. */
+function unreadFilesOf({ subject, failures }: Installation, items: Item[]): Suppressible[] {
+  const unread = new Set(failures.flatMap(({ file, sha256 }) => (sha256 === undefined ? [] : [file])));
+  return items
+    .filter(({ name }) => unread.has(name))
+    .map(({ kind, name, fingerprint }) => ({
+      subject,
+      detection: { itemKind: kind, item: name, fingerprint, rule: UNREAD_RULE },
+    }));
+}
+
+function ofDetections(request: DecisionRequest, found: Suppressible[]): Result<DecisionTarget[]> {
   const targets = found
     .filter(({ detection: { rule, item } }) => (request.rule ?? rule) === rule && (request.item ?? item) === item)
     .map(({ subject, detection: { itemKind, item, fingerprint, rule } }) => ({
@@ -62,7 +74,7 @@ function ofDetections(
   return fail(
     failure(
       "not-found",
-      "No current finding matches, so there is nothing to suppress.",
+      "No current finding or unread file matches, so there is nothing to suppress.",
       "Check the rule and the item with: defwatch scan --all",
     ),
   );
@@ -152,7 +164,8 @@ async function ofNamed(deps: Deps, request: DecisionRequest): Targets {
     const found = findings
       .filter(isChosen)
       .map((detection) => ({ subject: subjects.get(detection.installation ?? "") ?? "", detection }));
-    return ofDetections(request, found);
+    const unread = installed.flatMap((i) => unreadFilesOf(i, library.manifest(i.fingerprint).items));
+    return ofDetections(request, [...found, ...unread.filter(({ detection }) => isChosen(detection))]);
   }
   if (!isWhole) return ok(narrowed);
   // Blocking a version must not block the definitions that it shares with the honest one.

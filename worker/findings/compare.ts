@@ -7,6 +7,7 @@ import type { Deps } from "../deps.ts";
 import { subjectOf } from "../fingerprint/identity.ts";
 import { compareItems } from "../history/compare.ts";
 import { diffFields } from "../history/diff.ts";
+import { newlyReadAmong } from "../history/newly-read.ts";
 import { isOnlyRedaction } from "../history/redaction-only.ts";
 import { missingFrom, type ReviewFacts, reviewOf } from "../history/review.ts";
 import { type Analysed, analyseSubmitted } from "./analyze.ts";
@@ -38,8 +39,10 @@ function factsOf(pair: Pair, { was, is }: Sides, hasNewerRedactor: boolean): Fac
     complete: pair.complete,
     hasBaseline: () => true,
   });
-  return differences.flatMap((difference): Facts[] => {
-    const [before, after] = [definitionOf(difference.before), definitionOf(difference.after)];
+  const sides = differences.map(({ before, after }) => ({ before: definitionOf(before), after: definitionOf(after) }));
+  const isNewlyRead = newlyReadAmong(sides);
+  return sides.flatMap(({ before, after }): Facts[] => {
+    if (isNewlyRead({ before, after }, hasNewerRedactor)) return [];
     const diff = diffFields(before?.body ?? {}, after?.body ?? {});
     if (before && after && isOnlyRedaction(diff, hasNewerRedactor)) return [];
     const kind = before && after ? "modified" : after ? "added" : "removed";

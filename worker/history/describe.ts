@@ -11,9 +11,11 @@ import type { Store } from "../store/store.ts";
 import { EVERY_VIEW } from "./advance.ts";
 import type { Step } from "./apply.ts";
 import type { ChangeSighting } from "./changes.ts";
+import type { Difference } from "./compare.ts";
 import { diffFields } from "./diff.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Library } from "./library.ts";
+import { newlyReadAmong } from "./newly-read.ts";
 import { currentItems } from "./record.ts";
 import { isOnlyRedaction } from "./redaction-only.ts";
 import { isHigh, missingFrom, type ReviewFacts, reviewOf } from "./review.ts";
@@ -57,14 +59,21 @@ async function changesOf(tools: Tools, step: Step, was: Detection[], is: Detecti
   const { detections: own, failures } = tools.analyst.ofRecord(step.record);
   let indirect = missingFrom(was, own).filter((detection) => isHigh(detection) && unchanged.has(detection.fingerprint));
 
+  const sidesOf = ({ before, after }: Difference): Pick<ReviewFacts, "before" | "after"> => ({
+    before: before && library.definition(before.fingerprint),
+    after: after && library.definition(after.fingerprint),
+  });
+  const isNewlyRead = newlyReadAmong(step.differences.map(sidesOf));
+
   for (const { track, hasNewerRedactor, ...difference } of step.differences) {
-    const before = difference.before && library.definition(difference.before.fingerprint);
-    const after = difference.after && library.definition(difference.after.fingerprint);
+    const { before, after } = sidesOf(difference);
+    const isBlocked = before !== undefined && rulings.blocks(installation.subject, before.fingerprint);
+    if (!isBlocked && isNewlyRead({ before, after }, hasNewerRedactor)) continue;
     const diff = diffFields(before?.body ?? {}, after?.body ?? {});
     const [had, has] = [wasOf.get(before?.fingerprint) ?? [], isOf.get(after?.fingerprint) ?? []];
     const brought = [...missingFrom(had, has), ...(after ? indirect : [])];
     // A blocked definition must not slip its block by changing nothing but a token.
-    const isFree = before && after && !rulings.blocks(installation.subject, before.fingerprint);
+    const isFree = before && after && !isBlocked;
     if (isFree && isOnlyRedaction(diff, hasNewerRedactor)) continue;
     const isRevert = ledger.reverts(installation.id, track, difference);
     if (VARYING_KINDS.some((kind) => kind === (after ?? before)?.kind) && brought.length === 0 && !isRevert) continue;

@@ -1,6 +1,7 @@
 import { ok, type Result } from "../../shared/failure.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Snapshot } from "../../shared/snapshot.ts";
+import { withAccepted } from "../../shared/unread.ts";
 import { loadRulings } from "../decisions/in-force.ts";
 import { rulingsOf } from "../decisions/rulings.ts";
 import type { Deps } from "../deps.ts";
@@ -60,6 +61,10 @@ export async function recordSnapshot(
     );
 
     if (!isRetry) {
+      for (const { installation } of records.filter(({ installation }) => installation.failures.some((f) => f.file))) {
+        const { items } = library.manifest(installation.fingerprint);
+        installation.failures = withAccepted(installation.failures, rulings.acceptedAmong(installation.subject, items));
+      }
       const detections = new Map([...analyses].map(([id, analysis]) => [id, distinctDetections(analysis.detections)]));
       const changes = await describeSteps(
         { store, library, analyst, ledger: device.ledger, rulings },

@@ -64,6 +64,7 @@ export async function snapshotResult(deps: Deps, outcome: Outcome): Promise<Stan
     const record = device.records.get(id);
     const { subject = "", fingerprint = manifest } = record?.installation ?? {};
     const sent = library.manifest(manifest).items;
+    const accepted = rulings.acceptedAmong(subject, sent);
     result.observations.push({
       installation: id,
       subject,
@@ -71,6 +72,7 @@ export async function snapshotResult(deps: Deps, outcome: Outcome): Promise<Stan
       manifest,
       items: sent,
       isNew: !outcome.known.has(id),
+      ...(accepted.length > 0 && { accepted }),
       ...(view.via === "live" && { destructive: await destructiveTools(library, manifest) }),
     });
 

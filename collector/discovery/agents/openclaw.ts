@@ -13,6 +13,7 @@ export const openclaw: Agent = {
       { file: "<config>", at: ["agents", "*", "*", "workspace"] },
     ],
   },
+  usesJson5: true,
   markers: "<home>",
   dialect: { ...BRACED, urlIsSse: true },
   configs: [

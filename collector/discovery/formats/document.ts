@@ -20,17 +20,18 @@ const HINTS: [line: RegExp, hint: string][] = [
   [/^(<{7}|={7}|>{7})/, "Resolve the merge conflict."],
 ];
 
-function hintFor(format: string, text: string, line: string): string | undefined {
-  if (text.slice(0, 2).includes("\0")) return "The file looks like UTF-16 with no byte-order mark; save it as UTF-8.";
+function hintFor(format: string, line: string): string | undefined {
+  if (format === "JSON" && /(?:^|[{[,:])\s?(?:'|[\w$]+ ?:)/.test(line.replace(/"[^"]*"/g, '""').replace(/\s+/g, " ")))
+    return "Put keys and texts in double quotes.";
   if (format === "YAML" && /^ *\t/.test(line)) return "Indent with spaces, not tabs.";
   return HINTS.find(([pattern]) => pattern.test(line))?.[1];
 }
 
-export const lineAt = (text: string, line: number): string => text.split("\n", line).at(-1) ?? "";
+const lineAt = (text: string, line: number): string => text.split("\n", line).at(-1) ?? "";
 
 /** Parsers' own messages quote the text, which may be a secret, so only the position is passed on. */
 export function syntaxError(format: string, text: string, line?: number, column?: number): Parsed {
-  const hint = hintFor(format, text, line === undefined ? "" : lineAt(text, line));
+  const hint = hintFor(format, line === undefined ? "" : lineAt(text, line));
   const where = line === undefined ? "" : ` at line ${line}${column ? `, column ${column}` : ""}`;
   const message = `The file is not valid ${format}${where}, so nothing in it was checked.`;
   return { ok: false, failure: failure("config-invalid", message, hint ?? "Correct the file, then scan again."), line };

@@ -1,15 +1,18 @@
-import { fail, ok } from "../../../shared/failure.ts";
+import { fail, failure, ok } from "../../../shared/failure.ts";
 import { isNestedDeeperThan } from "../../../shared/json.ts";
 import { readBytes } from "../disk.ts";
 import { DISCOVERY_LIMITS, overLimit } from "../limits.ts";
 import { type Parsed, TOO_DEEP } from "./document.ts";
-import { parseJson } from "./json.ts";
-import { decodeText } from "./text.ts";
+import { decodeText, NOT_TEXT } from "./text.ts";
 
 export type Format = "json" | "toml" | "yaml";
 
-const PARSERS: Record<Format, (text: string) => Promise<Parsed>> = {
-  json: parseJson,
+/** JSON5 is edited as JSON is, but needs a parser of its own. */
+export type Syntax = Format | "json5";
+
+const PARSERS: Record<Syntax, (text: string) => Promise<Parsed>> = {
+  json: async (text) => (await import("./json.ts")).parseJson(text),
+  json5: async (text) => (await import("./json5.ts")).parseJson5(text),
   toml: async (text) => (await import("./toml.ts")).parseToml(text),
   yaml: async (text) => (await import("./yaml.ts")).parseYaml(text),
 };
@@ -19,10 +22,18 @@ export function formatOf(path: string): Format {
   return /\.ya?ml$/i.test(path) ? "yaml" : "json";
 }
 
-export async function parseText(text: string, format: Format): Promise<Parsed> {
+const JSON5_PATH = /\.json5$|(?:openclaw|clawdbot|moltbot)(?:\.json$|[\\/][^\\/]+$)/i;
+
+/** `agentUsesJson5` is for an agent's config that may have any name. */
+export function syntaxOf(path: string, agentUsesJson5 = false): Syntax {
+  const format = formatOf(path);
+  return format === "json" && (agentUsesJson5 || JSON5_PATH.test(path)) ? "json5" : format;
+}
+
+export async function parseText(text: string, syntax: Syntax): Promise<Parsed> {
   if (text.trim() === "") return ok({ value: undefined, linesOf: async () => [] });
   try {
-    const parsed = await PARSERS[format](text.replace(/\r\n?/g, "\n"));
+    const parsed = await PARSERS[syntax](text.replace(/\r\n?/g, "\n"));
     return parsed.ok && isNestedDeeperThan(parsed.value.value, DISCOVERY_LIMITS.configDepth) ? TOO_DEEP : parsed;
   } catch (error) {
     // The parsers recurse, so extreme nesting ends in a stack overflow.
@@ -40,10 +51,16 @@ function hasMoreLinesThan(bytes: Buffer, most: number): boolean {
   });
 }
 
-export async function readDocument(path: string): Promise<Parsed> {
+const UNDECODABLE = fail(
+  failure("config-invalid", `The file ${NOT_TEXT}, so nothing in it was checked.`, "Save it as UTF-8."),
+);
+
+export async function readDocument(path: string, agentUsesJson5?: boolean): Promise<Parsed> {
   const bytes = readBytes(path, DISCOVERY_LIMITS.configBytes);
+  if (!bytes.ok) return bytes;
   const { configLines } = DISCOVERY_LIMITS;
-  if (bytes.ok && hasMoreLinesThan(bytes.value, configLines))
+  if (hasMoreLinesThan(bytes.value, configLines))
     return fail(overLimit(`The file has over the limit of ${configLines} lines, so it was not read.`));
-  return bytes.ok ? parseText(decodeText(bytes.value), formatOf(path)) : bytes;
+  const text = decodeText(bytes.value);
+  return text === undefined ? UNDECODABLE : parseText(text, syntaxOf(path, agentUsesJson5));
 }

@@ -11,7 +11,7 @@ import { matchesPattern, split } from "./template.ts";
 export type Site = {
   survey: Survey;
   account: Account;
-  agent: Partial<Pick<Agent, "id" | "folders">>;
+  agent: Partial<Pick<Agent, "id" | "folders" | "usesJson5">>;
   project?: string;
   plugin?: string;
   file?: string;
@@ -104,7 +104,7 @@ export async function documentsAt(template: Template, site: Site): Promise<{ fil
   const documents = [];
   for (const file of await expand(template, site)) {
     if (site.survey.kindOf(file) !== "file" || leaves(file, site.plugin ?? site.within)) continue;
-    const parsed = await site.survey.documentAt(file);
+    const parsed = await site.survey.documentAt(file, site.agent.usesJson5);
     if (parsed.ok) documents.push({ file, value: parsed.value.value });
     else site.survey.addFailure(file, parsed.failure, parsed.line);
   }

@@ -115,11 +115,12 @@ export async function addServers(survey: Survey, found: Holding, { value, linesO
   return misshapen.length === 0 && all.length <= serversPerFile;
 }
 
-async function open(survey: Survey, { path, boundary }: Holding): Promise<Parsed> {
+async function open(survey: Survey, { path, boundary, agent }: Holding): Promise<Parsed> {
   const kind = survey.kindOf(path);
   if (kind === "broken-link") return { ok: false, failure: brokenLink("The file") };
   if (kind === "folder" || kind === "special") return { ok: false, failure: notAFile("It") };
-  return leaves(path, boundary) ? { ok: false, failure: linkNotFollowed("The file") } : survey.documentAt(path);
+  if (leaves(path, boundary)) return { ok: false, failure: linkNotFollowed("The file") };
+  return survey.documentAt(path, agent?.usesJson5);
 }
 
 export async function readConfig(survey: Survey, holding: Holding): Promise<void> {

@@ -48,7 +48,7 @@ function contentOf(name: string, { bytes, mode, read }: OpenFile, allowance: All
   const hasText = isText(name, head);
   if (hasText && bytes <= Math.min(skillTextFileBytes, allowance.text)) {
     allowance.text -= bytes;
-    return ok({ file: { path: name, text: decodeText(head) } });
+    return ok({ file: { path: name, text: decodeText(head) ?? head.toString() } });
   }
 
   const hash = createHash("sha256").update(head);

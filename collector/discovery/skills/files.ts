@@ -32,7 +32,8 @@ function addFile(read: SkillFiles, path: string, name: string, allowance: Allowa
     return;
   }
   read.files.push(content.value.file);
-  if (content.value.unchecked) read.failures.push({ ...content.value.unchecked, file: name });
+  if (content.value.unchecked)
+    read.failures.push({ ...content.value.unchecked, file: name, sha256: content.value.file.binary?.sha256 });
 }
 
 function addLink(read: SkillFiles, path: string, name: string, root: string, allowance: Allowance): void {

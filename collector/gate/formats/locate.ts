@@ -50,7 +50,7 @@ export function locatorFor(report: Report, machine: Machine, root = machine.cwd)
   function linesOf(source: string): string[] {
     if (!texts.has(source)) {
       const bytes = readBytes(absolute(source), LIMITS.configFileBytes);
-      texts.set(source, bytes.ok ? decodeText(bytes.value).split("\n") : []);
+      texts.set(source, (bytes.ok && decodeText(bytes.value)?.split("\n")) || []);
     }
     return texts.get(source) ?? [];
   }

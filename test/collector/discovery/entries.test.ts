@@ -281,9 +281,9 @@ describe("broken entries", () => {
   test("no entry hides behind another's name or behind a name that objects have", async () => {
     const text =
       '{"mcpServers": {"a": {"command": "one"}, "__proto__": {"command": "two"}}, "servers": {"a": {"command": "three"}}}';
-    for (const tail of ["", " // a comment", " /* JSON5 */"]) {
+    for (const tail of ["", " // a comment"]) {
       const found = await fixture({
-        "work/.mcp.json": (tail.includes("5") ? text.replace('"servers"', "servers") : text) + tail,
+        "work/.mcp.json": text + tail,
       }).scan();
       expect(found.servers.map(({ place, launch }) => `${place.name} ${launch.command}`)).toEqual([
         "a one",

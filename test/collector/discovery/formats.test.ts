@@ -117,7 +117,7 @@ describe("a file that cannot be read costs only itself", () => {
     expect(JSON.stringify(found.failures)).not.toContain("canary");
     return found.failures[0];
   }
-  const [json, , , toml, yaml] = Object.keys(CONFIGS);
+  const [json, , json5, toml, yaml] = Object.keys(CONFIGS);
 
   test.each([
     ["a missing comma", json, '{"mcpServers": {"a": {\n"key": "canary"\n"command": "run"}}}', 3, "Correct"],
@@ -125,7 +125,9 @@ describe("a file that cannot be read costs only itself", () => {
     ["single backslashes", json, '{"mcpServers": {"a":\n{"command": "C:\\Users\\canary"}}}', 2, "backslash"],
     ["curly quotes", json, '{"mcpServers": {\n“canary”: {}}}', 2, "curly"],
     ["a Markdown fence", json, '```json\n{"canary": 1}\n```', 1, "fence"],
-    ["UTF-16 with no mark", json, Buffer.from('{"canary": 1}', "utf16le"), 1, "UTF-16"],
+    ["single quotes", json, "{\n'canary': 1}", 2, "double quotes"],
+    ["a bare key", json, "{\n  canary: 1}", 2, "double quotes"],
+    ["single backslashes in JSON5", json5, "{a:\n'C:\\Users\\canary'}", 2, "backslash"],
     ["a merge conflict", json, "{\n<<<<<<< canary\n}", 2, "conflict"],
     ["an unquoted value", toml, "[mcp_servers.a]\nkey = canary", 2, "Correct"],
     ["a no-break space", toml, '[mcp_servers.a]\nkey\u00a0= "canary"', 2, "no-break"],
@@ -138,12 +140,19 @@ describe("a file that cannot be read costs only itself", () => {
     });
   });
 
+  test.each([
+    ["UTF-16 with no mark", Buffer.from('{"canary": 1}', "utf16le")],
+    ["Windows-1252", Buffer.from('{"canary": "café"}', "latin1")],
+  ])("%s is not guessed at, and the message names the cause", async (_what, bytes) => {
+    expect(await failureOf(json, bytes)).toMatchObject({ code: "config-invalid", next: "Save it as UTF-8." });
+  });
+
   const laughs = Array.from({ length: 9 }, (_, level) => `l${level + 1}: &l${level + 1} [${`*l${level}, `.repeat(9)}]`);
 
   test.each([
     ["deep JSON", json, `${"[".repeat(100_000)}${"]".repeat(100_000)}`, "128 levels"],
     ["deep JSON that never closes", json, `// a\n${'{"a":'.repeat(100_000)}`, "128 levels"],
-    ["deep JSON5", json, `{a:${"[".repeat(50_000)}${"]".repeat(50_000)}}`, "128 levels"],
+    ["deep JSON5", json5, `{a:${"[".repeat(50_000)}${"]".repeat(50_000)}}`, "128 levels"],
     ["deep TOML", toml, `a = ${"[".repeat(100_000)}`, "128 levels"],
     ["a long TOML key", toml, `[${"a.".repeat(20_000)}a]`, "128 levels"],
     ["deep YAML", yaml, "[".repeat(100_000), "128 levels"],
@@ -189,7 +198,7 @@ test("servers beyond the limit for one file are reported, and the file does not 
 
 test.each([
   ["countless tiny values", "a.json", `[${"{},".repeat(600_000)}{}]`, "1000000 values"],
-  ["fewer, after a comment with a quote in it", "a.json", `// "\n[${"0,".repeat(200_001)}]`, "200000 values"],
+  ["as many, after a comment with a quote in it", "a.json", `// "\n[${"0,".repeat(1_000_001)}]`, "1000000 values"],
   ["countless empty lines", "a.json", `{${"\r\n".repeat(1_000_001)}}`, "1000000 lines"],
   ["aliases of one long text", "a.yaml", `a: &a ${"x".repeat(500_000)}\nb: [${Array(40).fill("*a")}]`, "16 MiB"],
 ])("a file of %s is refused before it can use up the memory", async (_, name, text, limit) => {

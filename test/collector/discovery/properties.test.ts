@@ -49,7 +49,7 @@ const DIALECTS = [
     ["servers"],
     (all) => `// a\n${JSON.stringify({ servers: all }, null, 1).replace(/([^{[,\n])\n( *[}\]])/g, "$1, /* b */\n$2")}`,
   ],
-  ["json", ["mcp", "servers"], (all) => json5.stringify({ mcp: { servers: all } }, null, 1)],
+  ["json5", ["mcp", "servers"], (all) => json5.stringify({ mcp: { servers: all } }, null, 1)],
   [
     "json",
     ["mcp"],

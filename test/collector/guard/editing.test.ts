@@ -48,7 +48,7 @@ const CONFIGS = [
   ["TOML", ".codex/config.toml", sample("codex.toml")],
   ["YAML", ".config/goose/config.yaml", sample("goose.yaml")],
   ["TOML with dotted keys", ".codex/config.toml", '[mcp_servers]\na.command = "a"\nb = { command = "b" } # b\n'],
-  ["JSON5", ".cursor/mcp.json", "{mcpServers: {a: {command: 'a', args: ['x',],}, b: {command: 'b'}}}"],
+  ["JSON5", ".openclaw/openclaw.json", "{mcp: {servers: {a: {command: 'a', args: ['x',],}, b: {command: 'b'}}}}"],
   [
     "a YAML list",
     ".continue/config.yaml",

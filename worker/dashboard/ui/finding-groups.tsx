@@ -6,16 +6,13 @@ import { EXPIRIES } from "./decisions.tsx";
 import { FindingView } from "./findings.tsx";
 import { Badge, Field, Form, Hash, Select, Time } from "./parts.tsx";
 
-function SuppressForm({ group: { subject, finding } }: { group: FindingGroup }) {
-  const { rule, fingerprint } = finding;
+type Suppression = { subject: string; rule: string; fingerprint: string; item?: string };
+
+export function SuppressForm({ verb, target }: { verb: string; target: Suppression }) {
   return (
     <details>
-      <summary>Suppress…</summary>
-      <Form
-        to="/decisions"
-        query={{ subject, rule, fingerprint, back: withQuery(useVisit().url, {}) }}
-        class="inline-form"
-      >
+      <summary>{verb}…</summary>
+      <Form to="/decisions" query={{ ...target, back: withQuery(useVisit().url, {}) }} class="inline-form">
         <input type="hidden" name="action" value="suppress" />
         <Field label="Why is this acceptable?">
           <input name="reason" required maxlength={1000} autocomplete="off" />
@@ -24,7 +21,7 @@ function SuppressForm({ group: { subject, finding } }: { group: FindingGroup }) 
           <Select name="days" options={EXPIRIES} />
         </Field>
         <button type="submit" class="button">
-          Suppress on every device
+          {verb} on every device
         </button>
       </Form>
     </details>
@@ -48,7 +45,9 @@ export const FindingGroups = ({ groups }: { groups: FindingGroup[] }) => (
               definition <Hash value={finding.fingerprint} />
             </a>
           </div>
-          {!isSuppressed && mayDecide(useVisit()) && <SuppressForm group={group} />}
+          {!isSuppressed && mayDecide(useVisit()) && (
+            <SuppressForm verb="Suppress" target={{ subject, rule: finding.rule, fingerprint: finding.fingerprint }} />
+          )}
         </div>
       );
       return (

@@ -1,6 +1,10 @@
+import { isByChoice } from "../../../shared/failure.ts";
 import type { Installation } from "../../../shared/installation.ts";
 import { NO_AGENT } from "../../../shared/snapshot.ts";
+import { UNREAD_RULE } from "../../../shared/unread.ts";
 import { subjectLink } from "../paths.ts";
+import { mayDecide, useVisit } from "../visit.ts";
+import { SuppressForm } from "./finding-groups.tsx";
 import { Badge, Hash, ReadBadge } from "./parts.tsx";
 import type { Column } from "./table.tsx";
 
@@ -9,7 +13,7 @@ export const InstallationBadge = ({ installation: { present, status } }: { insta
 
 /** Where it is configured and, if it was not read in full, why. */
 export const Whereabouts = ({
-  installation: { agent, source, project, present, failures },
+  installation: { agent, source, project, present, failures, subject, fingerprint },
 }: {
   installation: Installation;
 }) => (
@@ -22,7 +26,21 @@ export const Whereabouts = ({
         for <code>{project}</code>
       </>
     )}
-    {present && failures.slice(0, 3).map(({ message, next }) => <div class="reason">{`${message} ${next}`}</div>)}
+    {present &&
+      failures
+        .toSorted((a, b) => Number(isByChoice(a)) - Number(isByChoice(b)))
+        .slice(0, 3)
+        .map((failure) => (
+          <div class="reason">
+            {`${failure.message} ${failure.next}`}
+            {failure.sha256 !== undefined && !isByChoice(failure) && mayDecide(useVisit()) && (
+              <SuppressForm
+                verb="Accept unread"
+                target={{ subject, fingerprint, rule: UNREAD_RULE, item: failure.file }}
+              />
+            )}
+          </div>
+        ))}
   </>
 );
 
