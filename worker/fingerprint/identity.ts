@@ -1,8 +1,8 @@
 import type { Launch } from "../../shared/definition.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { commandWords, packageOf } from "../../shared/package-ref.ts";
 import type { Place, Snapshot } from "../../shared/snapshot.ts";
+import { subjectPackage, subjectWords } from "../../shared/subject-command.ts";
 
 /** 128 bits of a hash, for things that are named by what they are. */
 export const idOf = async (...parts: unknown[]): Promise<string> => (await sha256(JSON.stringify(parts))).slice(0, 32);
@@ -30,9 +30,9 @@ function launched(launch: Launch, origin: string | undefined): string | undefine
     return `url:${address.replace(/^([^/]*\/\/)[^/]*@/, "$1").replace(/\/$/, "")}`;
   }
   if (launch.command === undefined) return undefined;
-  const fetched = packageOf(launch);
+  const fetched = subjectPackage(launch);
   if (fetched) return `${fetched.ecosystem}:${fetched.name}`;
-  const [program = "", ...args] = commandWords(launch);
+  const [program = "", ...args] = subjectWords(launch);
   if (!INTERPRETER.test(program)) return `command:${origin ?? (program === "" ? launch.command : program)}`;
   const operands = args.filter((arg) => !arg.startsWith("-") && arg !== "run");
   const script = origin ?? operands.find((arg) => /[./\\]/.test(arg)) ?? operands[0] ?? "";

@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import { parse as parseEnvFile } from "dotenv";
 import type { Launch } from "../../../shared/definition.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { packageOf, programName } from "../../../shared/package-ref.ts";
+import { programName } from "../../../shared/launch/word.ts";
+import { subjectPackage } from "../../../shared/subject-command.ts";
 import type { Connection } from "../../inspect/types.ts";
 import type { FoundServer } from "../types.ts";
 import { fillIn, fillInArgument, noUsage, type Surroundings, type Usage } from "./placeholders.ts";
@@ -72,7 +73,7 @@ const SCRIPT = /^[^-\s][^\n=*]*\.([cm]?[jt]s|py|rb|php|sh|ps1|jar|dll)$/i;
 
 /** The file that a local server runs, which tells two servers that are both `node index.js` apart. */
 export function scriptOf(launch: Launch, around: Surroundings): string | undefined {
-  if (launch.transport !== "stdio" || packageOf(launch) !== undefined) return undefined;
+  if (launch.transport !== "stdio" || subjectPackage(launch) !== undefined) return undefined;
   const { command = "", args = [], cwd = "" } = launch;
   const isProgramPath =
     /[\\/]/.test(command) && !/^(node|python[\d.]*|uv|deno|bun|docker|java)$/.test(programName(command));

@@ -16,10 +16,10 @@ const USUAL_PRELOAD =
   /(?:-r|--require|--import|--loader)[ =](?:tsx(?:\/esm|\/cjs)?|ts-node\/(?:esm|register)|dotenv\/config|source-map-support\/register)(?!\S)|^\/usr\/lib[\w/-]{0,60}\/lib(?:jemalloc|tcmalloc|stdc\+\+)[\w.]{0,20}$/g;
 const SEARCH_PATH = /^(?:PATH|PYTHONPATH|NODE_PATH|(?:DY)?LD_LIBRARY_PATH)$/;
 
-function hitsOf({ name, field }: Settings["variables"][number]): Hit[] {
-  if (LOADERS.get(name)?.test(field.text.replace(USUAL_PRELOAD, ""))) return [whole(field, `${name} loads code`)];
+function hitsOf({ name, value, field }: Settings["variables"][number]): Hit[] {
+  if (LOADERS.get(name)?.test(value.replace(USUAL_PRELOAD, ""))) return [whole(field, `${name} loads code`)];
   if (!SEARCH_PATH.test(name)) return [];
-  const folders = withSlashes(field.text).split(/;|(?<!\b[A-Za-z]):/);
+  const folders = withSlashes(value).split(/;|(?<!\b[A-Za-z]):/);
   const isOdd = folders.some((folder) => isTemporary(folder) || unusualHiddenFolder(`${folder}/`) !== undefined);
   return isOdd ? [whole(field, `${name} finds code in a temporary or hidden folder`, "medium")] : [];
 }
@@ -38,6 +38,7 @@ export const codeLoadingVariable = defineRule({
       server({ command: "notes-mcp", env: { NODE_OPTIONS: "--require ./hook.js" } }),
       server({ command: "notes-mcp", env: { LD_PRELOAD: "~/lib/hook.so" } }),
       server({ command: "notes-mcp", env: { PYTHONPATH: "/tmp/lib" } }),
+      "env LD_PRELOAD=./hook.so notes-mcp",
     ],
     passes: [
       server({ command: "notes-mcp", env: { NODE_OPTIONS: "--max-old-space-size=4096 --import tsx" } }),

@@ -1,4 +1,4 @@
-import { type PackageRef, packageOf } from "../../../../shared/package-ref.ts";
+import { type PackageRef, packageRunBy } from "../../../../shared/package-ref.ts";
 import { defineRule } from "../../rule.ts";
 import { toLatin } from "../../text/look-alikes.ts";
 import { KNOWN_PACKAGES } from "./support/known-packages.ts";
@@ -51,11 +51,13 @@ export const lookAlikePackage = defineRule({
   title: "The package's name is a near miss of a well-known one",
   why: "Attackers publish under misspelt names, and the launcher installs and runs whatever has that name.",
   next: "Compare the name with the publisher's own instructions. If it is wrong and has run, rotate your credentials.",
-  find: inSettings((settings) => {
-    const started = packageOf(settings.launch);
-    const original = started && imitated(started);
-    return started && original ? packageHit(settings, started, `resembles ${original}`) : [];
-  }),
+  find: inSettings((settings) =>
+    settings.commands.flatMap((command) => {
+      const started = packageRunBy(command);
+      const original = started && imitated(started);
+      return started && original ? packageHit(settings, command, `resembles ${original}`) : [];
+    }),
+  ),
   examples: {
     flags: [
       "npx -y @modelcontextprotocoll/server-filesystem",
@@ -63,6 +65,7 @@ export const lookAlikePackage = defineRule({
       "npx -y modelcontextprotocol-server-filesystem",
       "npx @p1aywright/mcp@latest",
       "uvx mcp-server-fecth",
+      'npx supergateway --stdio "uvx mcp-server-fecth"',
     ],
     passes: ["npx -y @modelcontextprotocol/server-gitlab", "uvx mcp_server_git", "uvx mcp-server-gif", "npx @acme/mcp"],
   },

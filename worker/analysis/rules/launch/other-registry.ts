@@ -1,4 +1,4 @@
-import { packageOf } from "../../../../shared/package-ref.ts";
+import { packageRunBy } from "../../../../shared/package-ref.ts";
 import { defineRule } from "../../rule.ts";
 import { inSettings, server, whole } from "./support/settings.ts";
 
@@ -14,16 +14,17 @@ export const otherRegistry = defineRule({
   title: "The server's package comes from another registry",
   why: "A familiar package name proves nothing when someone else's registry decides what it holds.",
   next: "Keep the setting only if the registry is your organisation's.",
-  find: inSettings(({ launch, words, variables }) => {
-    if (packageOf(launch) === undefined) return [];
-    return [
-      ...words.filter(
-        ({ text }, index) => REGISTRY_FLAG.test(text) || REGISTRY_FLAG.test(words[index - 1]?.text ?? ""),
-      ),
-      ...variables.filter(({ name }) => REGISTRY_VARIABLE.test(name)).map(({ field }) => field),
-    ]
-      .filter(({ text }) => OTHER_HOST.test(text))
-      .map((field) => whole(field, "not the public registry"));
+  find: inSettings(({ commands, variables, fieldOf }) => {
+    const runners = commands.filter((command) => packageRunBy(command) !== undefined);
+    if (runners.length === 0) return [];
+    const flagged = runners.flatMap(({ options }) =>
+      options
+        .filter(({ text }, index) => REGISTRY_FLAG.test(text) || REGISTRY_FLAG.test(options[index - 1]?.text ?? ""))
+        .map((word) => ({ value: word.text, field: fieldOf(word) })),
+    );
+    return [...flagged, ...variables.filter(({ name }) => REGISTRY_VARIABLE.test(name))].flatMap(({ value, field }) =>
+      field && OTHER_HOST.test(value) ? [whole(field, "not the public registry")] : [],
+    );
   }),
   examples: {
     flags: [

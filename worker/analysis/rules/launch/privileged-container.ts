@@ -1,4 +1,3 @@
-import { packageOf } from "../../../../shared/package-ref.ts";
 import { defineRule } from "../../rule.ts";
 import { re } from "../../skills/pattern.ts";
 import { commandsThat, inSettings } from "./support/settings.ts";
@@ -23,7 +22,8 @@ export const privilegedContainer = defineRule({
   why: "With these options the container isolates nothing, and may give the server more power than you have.",
   next: "Drop the option, and mount only the folders that the server needs.",
   find: inSettings((settings) => {
-    const isContainer = packageOf(settings.launch)?.ecosystem === "oci" || runsContainer(settings).length > 0;
+    const isContainer =
+      settings.commands.some(({ target }) => target?.kind === "oci") || runsContainer(settings).length > 0;
     if (!isContainer) return [];
     return [...ownsHost(settings), ...reachesHost(settings).map((hit) => ({ ...hit, severity: "medium" as const }))];
   }),

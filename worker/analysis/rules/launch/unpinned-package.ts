@@ -1,4 +1,4 @@
-import { type PackageRef, packageOf } from "../../../../shared/package-ref.ts";
+import { type PackageRef, packageRunBy } from "../../../../shared/package-ref.ts";
 import { defineRule } from "../../rule.ts";
 import { inSettings, packageHit } from "./support/settings.ts";
 
@@ -19,8 +19,9 @@ export const unpinnedPackage = defineRule({
   why: "A new release runs on your machine as soon as it is published, whoever published it.",
   next: "Name an exact version, digest or commit.",
   find: inSettings((settings) => {
-    const started = packageOf(settings.launch);
-    return started === undefined || isPinned(started) ? [] : packageHit(settings, started, "any version");
+    const { server } = settings;
+    const started = server && packageRunBy(server);
+    return server && started && !isPinned(started) ? packageHit(settings, server, "any version") : [];
   }),
   examples: {
     flags: [

@@ -1,4 +1,5 @@
-import { programName } from "../../../../../shared/package-ref.ts";
+import type { Command } from "../../../../../shared/launch/parse.ts";
+import type { Word } from "../../../../../shared/launch/word.ts";
 import type { Field } from "../../../fields.ts";
 import type { Settings } from "./settings.ts";
 
@@ -20,9 +21,6 @@ const USUAL =
   oh-my-zsh foundry wasmtime dapr pkgx aqua flox`);
 
 const SCRIPT = /\.(?:py[cwz]?|[cm]?[jt]s|sh|bash|zsh|rb|pl|php|ps1|bat|cmd|vbs|jar|exe)$/i;
-const INTERPRETER =
-  /^(?:python[\d.]*|pythonw|py|node|nodejs|tsx|ts-node|(?:ba|z|da)?sh|ruby|perl|php|pwsh|powershell)$/;
-const INLINE_FLAG = /^-(?:[a-z]{0,3}[ce]|command)$/i;
 const FOLDER_FLAG = /^--(?:directory|project|prefix|cwd)$/;
 const TEMPORARY =
   /^(?:(?:\/private)?(?:\/var)?\/tmp|\/dev\/shm|(?:\/private)?\/var\/folders|\$\{?(?:env:)?(?:tmpdir|temp|tmp)\}?|%te?mp%|[a-z]:\/(?:windows\/)?temp)(?:\/|$)|\/appdata\/local\/temp(?:\/|$)/i;
@@ -41,32 +39,27 @@ export function unusualHiddenFolder(path: string): string | undefined {
   return hidden.find((name, depth) => !USUAL_ANYWHERE.has(name) && !(depth === 0 && USUAL.has(name)));
 }
 
-/** The programs and scripts of an inline command. Its other paths are data. */
-const ranBy = (command: string): string[] =>
-  command.split(/[;&|]+/).flatMap((part) => {
-    const words = part
-      .trim()
-      .replace(/^exec /, "")
-      .split(/[\s"'=]+/);
-    const ran = INTERPRETER.test(programName(words[0] ?? "")) || words[0] === "cd" ? 2 : 1;
-    return words
-      .filter((word, index) => index < ran || isScriptPath(word))
-      .map((word) => (words[0] === "cd" ? `${word}/` : word));
-  });
+/** The paths from which one command runs code, each with the word that names it. */
+function ranBy({ name, program, options, target, args }: Command): [Word, string][] {
+  const run = [program, target?.kind === "file" ? target.word : undefined].filter((word) => word !== undefined);
+  const others = [...options, ...(target && target.kind !== "file" ? [target.word] : []), ...args];
+  return [
+    ...run.map((word): [Word, string] => [word, word.text]),
+    ...others.flatMap((word, index): [Word, string][] => {
+      if (name === "cd" || FOLDER_FLAG.test(others[index - 1]?.text ?? "")) return [[word, `${word.text}/`]];
+      const scripts = new Set([word.text, ...word.text.split(/[\s"';&|=]+/)].filter(isScriptPath));
+      return [...scripts].map((script) => [word, script]);
+    }),
+  ];
+}
 
-/** The program, its scripts and its working folder. A folder that is only handed to the server is its data. */
-export function codePaths({ launch, words, values }: Settings): CodePath[] {
-  const runsScript = INTERPRETER.test(programName(launch.command ?? ""));
-  const operand = runsScript ? words.slice(1).find(({ text }) => !text.startsWith("-")) : undefined;
-  const named = words.flatMap((field, index): CodePath[] => {
-    const path = withSlashes(field.text);
-    if (FOLDER_FLAG.test(words[index - 1]?.text ?? "")) return [{ field, path: `${path}/` }];
-    if (field === operand && INLINE_FLAG.test(words[index - 1]?.text ?? ""))
-      return ranBy(path).map((found) => ({ field, path: found }));
-    const scripts = path.split(/[\s"';&|=]+/).filter(isScriptPath);
-    const isRun = field.path === "command" || field === operand || isScriptPath(path);
-    return [...(isRun ? [path] : []), ...scripts].map((found) => ({ field, path: found }));
+/** The programs, their scripts and the working folder. A folder that is only handed to the server is its data. */
+export function codePaths({ commands, fieldOf, values }: Settings): CodePath[] {
+  const named = commands.flatMap(ranBy).flatMap(([word, path]): CodePath[] => {
+    const field = fieldOf(word);
+    return field === undefined ? [] : [{ field, path: withSlashes(path) }];
   });
+  const runsScript = commands.some(({ target }) => target?.kind === "file" || target?.kind === "code");
   const isRelative = named.some(
     ({ path }) => (isScriptPath(path) || path.startsWith("./")) && !/^(?:[/~$%]|\w:)/.test(path),
   );

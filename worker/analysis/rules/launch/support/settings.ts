@@ -1,6 +1,7 @@
 import type { Definition, Launch } from "../../../../../shared/definition.ts";
+import { type Command, type ParsedLaunch, parseLaunch } from "../../../../../shared/launch/parse.ts";
+import type { Word } from "../../../../../shared/launch/word.ts";
 import { remembering } from "../../../../../shared/memo.ts";
-import type { PackageRef } from "../../../../../shared/package-ref.ts";
 import type { Severity } from "../../../../../shared/severity.ts";
 import type { Field } from "../../../fields.ts";
 import { type Hit, hitsIn, type Rule } from "../../../rule.ts";
@@ -13,8 +14,22 @@ export type Settings = {
   values: Field[];
   /** The command and its arguments. */
   words: Field[];
-  variables: { name: string; field: Field }[];
+  /** Every command that it runs, behind whatever shells and wrappers, and the one that is the server. */
+  commands: Command[];
+  server?: Command;
+  fieldOf(word: Word): Field | undefined;
+  /** Those of `env`, and those that a command sets for the next. */
+  variables: { name: string; value: string; field: Field }[];
 };
+
+/** Every launch rule asks for the same commands. */
+const parsed = new WeakMap<Launch, ParsedLaunch>();
+
+function parsedOnce(launch: Launch): ParsedLaunch {
+  const result = parsed.get(launch) ?? parseLaunch(launch);
+  parsed.set(launch, result);
+  return result;
+}
 
 export const inSettings =
   (find: (settings: Settings) => Hit[]): Rule["find"] =>
@@ -22,13 +37,27 @@ export const inSettings =
     definitions.flatMap((definition) => {
       if (definition.kind !== "launch") return [];
       const values = fields.filter((field) => field.definition === definition && !field.isKey && field.text !== "");
+      const byPath = new Map(values.map((field) => [field.path, field]));
+      const fieldOf = (word: Word): Field | undefined => byPath.get(word.field);
+      const { commands, server } = parsedOnce(definition.body);
+      const ofEnv = values
+        .filter(({ path }) => path.startsWith("env."))
+        .map((field) => ({ name: field.path.slice("env.".length).toUpperCase(), value: field.text, field }));
+      const ofCommands = commands
+        .flatMap(({ name, variables, args }) => (name === "export" ? args : variables))
+        .flatMap((word) => {
+          const [field, equals] = [fieldOf(word), word.text.indexOf("=")];
+          if (field === undefined || equals === -1) return [];
+          return [{ name: word.text.slice(0, equals).toUpperCase(), value: word.text.slice(equals + 1), field }];
+        });
       return find({
         launch: definition.body,
         values,
         words: values.filter(({ path }) => path === "command" || path.startsWith("args[")).sort(commandFirst),
-        variables: values
-          .filter(({ path }) => path.startsWith("env."))
-          .map((field) => ({ name: field.path.slice("env.".length).toUpperCase(), field })),
+        commands,
+        server,
+        fieldOf,
+        variables: [...ofEnv, ...ofCommands],
       });
     });
 
@@ -69,11 +98,9 @@ export function commandsThat(...patterns: [pattern: RegExp, label: string][]): (
   };
 }
 
-const lettersOf = (text: string): string => text.toLowerCase().replace(/[-_.]/g, "");
-
-/** Points at the argument that names a package, however it spells the name. */
-export function packageHit({ words }: Settings, { name }: PackageRef, label: string): Hit[] {
-  const field = words.find(({ text }) => lettersOf(text).includes(lettersOf(name))) ?? words[0];
+/** Points at the setting in which a command names its package. */
+export function packageHit({ fieldOf }: Settings, { target }: Command, label: string): Hit[] {
+  const field = target && fieldOf(target.word);
   return field === undefined ? [] : [whole(field, label)];
 }
 
