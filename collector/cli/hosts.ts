@@ -1,12 +1,12 @@
 import type { Result } from "../../shared/failure.ts";
-import type { DirectPost, Fetch } from "../../shared/fetch.ts";
+import type { Fetch } from "../../shared/fetch.ts";
 import type { Environment } from "../machine.ts";
 
 type Closable = { close(): Promise<void> };
 
 /** The worker's hosts, for builds that include the worker. The collector alone has none. */
 export type WorkerHosts = {
-  embed(options: { file: string; env: Environment }): Promise<Result<Closable & { fetch: Fetch; post: DirectPost }>>;
+  embed(options: { file: string; env: Environment }): Promise<Result<Closable & { fetch: Fetch }>>;
   serve(options: {
     port: number;
     host: string;

@@ -95,8 +95,8 @@ async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlag
   if (!folder.ok) return folder;
   const worker = await choice.hosts.embed({ file: choice.file, env });
   if (!worker.ok) return worker;
-  const { fetch, post } = worker.value;
-  const client = createClient({ url: EMBEDDED_URL, fetch, post, headers: actor, compress: false });
+  const { fetch } = worker.value;
+  const client = createClient({ url: EMBEDDED_URL, fetch, headers: actor, compress: false });
   return ok({ client, close: () => worker.value.close() });
 }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
 import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { DirectPost, Fetch } from "../../shared/fetch.ts";
+import type { Fetch } from "../../shared/fetch.ts";
 import { ErrorBody } from "../../shared/result.ts";
 import { hasMoreValuesThan } from "../json-values.ts";
 import { timeoutSignal } from "../network/deadline.ts";
@@ -22,8 +22,6 @@ export type WorkerClient = {
 export type ClientOptions = {
   url: string;
   fetch: Fetch;
-  /** Used in place of `fetch` where it can be. */
-  post?: DirectPost;
   headers: Record<string, string>;
   /** Worth it only across a network. */
   compress: boolean;
@@ -32,8 +30,8 @@ export type ClientOptions = {
   wait?: (milliseconds: number) => Promise<void>;
 };
 
-/** `text` is undefined for an answer that is too long. One that `isOwn` was made by this very program. */
-type Received = { status: number; retryAfter?: string; date?: string; text: string | undefined; isOwn?: boolean };
+/** `text` is undefined for an answer that is too long. */
+type Received = { status: number; retryAfter?: string; date?: string; text: string | undefined };
 
 const RETRIED_STATUSES = [429, 503];
 const RETRIES = 4;
@@ -107,7 +105,6 @@ function interpret<T>(url: string, status: number, text: string, answer: z.ZodTy
 export function createClient({
   url,
   fetch,
-  post,
   headers,
   compress,
   onRetryAfter,
@@ -128,8 +125,6 @@ export function createClient({
     // A redirect could carry the token to another host.
     const init: RequestInit = { method, redirect: "manual", ...encode(json) };
     return async () => {
-      const direct = json === undefined ? undefined : post?.(path, json, headers);
-      if (direct) return { ...(await direct), isOwn: true };
       const response = await fetch(url + path, { ...init, signal: timeoutSignal(REQUEST_TIMEOUT_MS) });
       const [retryAfter, date] = ["retry-after", "date"].map((name) => response.headers.get(name) ?? undefined);
       return { status: response.status, retryAfter, date, text: await readAnswer(response) };
@@ -140,9 +135,8 @@ export function createClient({
     const send = exchange(method, path, body);
     try {
       for (let attempt = 0; ; attempt++) {
-        const { status, retryAfter, date, text, isOwn } = await send();
+        const { status, retryAfter, date, text } = await send();
         if (text === undefined) return fail(invalidAnswer(url, `gave an answer of over ${ANSWER_MIB} MiB`));
-        if (isOwn && status < 300) return ok(JSON.parse(text));
         const asked = askedWait(retryAfter, date);
         const delay = retryDelay(attempt, asked);
         const isRetried = RETRIED_STATUSES.includes(status) && attempt < RETRIES && delay <= LONGEST_WAIT_MS;

@@ -1,6 +1,5 @@
 import { excessOf, textWithin } from "../../shared/body.ts";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
-import { byteLength } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 
 const tooLarge = (message: string): Result<never> =>
@@ -63,7 +62,3 @@ export async function readJson(request: Message, limit?: number): Promise<Result
   const text = await readText(request, limit);
   return text.ok ? parseJson(text.value) : text;
 }
-
-/** As `readJson`, for a body that is text already. */
-export const jsonOf = (text: string): Result<unknown> =>
-  byteLength(text) > LIMITS.requestBytes ? overBytes(LIMITS.requestBytes) : parseJson(text);

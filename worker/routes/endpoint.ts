@@ -29,12 +29,8 @@ type Spec<Params, Query, Body, Answer> = {
   handle: (input: Input<Params, Query, Body>) => Promise<Result<NoInfer<Answer>> | Response>;
 };
 
-/** The parts of a request, not checked yet. The body is read only if the caller may use the route. */
-type Given = { params: object; query: Record<string, string>; body: () => Promise<Result<unknown>> };
-
 /** One description gives a route its checks, its place in the OpenAPI document and its row in the access tests. */
 export type Endpoint = Omit<Spec<unknown, unknown, unknown, unknown>, "handle" | "workIn"> & {
-  call: (given: Given, deps: Deps, principal: Principal) => Promise<Result<unknown> | Response>;
   serve: (c: Context, deps: Deps, principal: Principal) => Promise<Response>;
 };
 
@@ -62,7 +58,7 @@ export function endpoint<Params, Query, Body, Answer>({
   workIn,
   ...spec
 }: Spec<Params, Query, Body, Answer>): Endpoint {
-  const call: Endpoint["call"] = async (given, deps, principal) => {
+  const call = async (c: Context, deps: Deps, principal: Principal): Promise<Result<Answer> | Response> => {
     if (!spec.roles.includes(principal.role)) {
       return fail(
         failure(
@@ -72,16 +68,16 @@ export function endpoint<Params, Query, Body, Answer>({
         ),
       );
     }
-    const params = validated(spec.params, given.params, "path");
+    const params = validated(spec.params, c.req.param(), "path");
     if (!params.ok) return params;
     // `?cursor=` is how a poller with no cursor yet fills in the documented URL.
     const query = validated(
       spec.query,
-      Object.fromEntries(Object.entries(given.query).filter(([, v]) => v !== "")),
+      Object.fromEntries(Object.entries(c.req.query()).filter(([, v]) => v !== "")),
       "query",
     );
     if (!query.ok) return query;
-    const json = spec.body ? await given.body() : ok(undefined);
+    const json = spec.body ? await readJson(c.req.raw) : ok(undefined);
     const body = json.ok ? validated(spec.body, json.value, "body") : json;
     if (!body.ok) return body;
     const work = checkWork(workIn?.(body.value) ?? []);
@@ -90,10 +86,8 @@ export function endpoint<Params, Query, Body, Answer>({
   };
   return {
     ...spec,
-    call,
     serve: async (c, deps, principal) => {
-      const given = { params: c.req.param(), query: c.req.query(), body: () => readJson(c.req.raw) };
-      const result = await call(given, deps, principal);
+      const result = await call(c, deps, principal);
       if (result instanceof Response) return result;
       return result.ok ? c.json(result.value as object, spec.status ?? 200) : failureResponse(c, result.failure);
     },
