@@ -20,6 +20,13 @@ export const LIMITS = {
   /** Parsed and analysed, a JSON value takes dozens of times its least two bytes. */
   requestValues: 1_000_000,
   requestBytes: 16 * MIB,
+  /** These four are in characters of JSON. What one request analyses, of each server and skill and of each agent's servers. */
+  analysedPerRequest: 64_000_000,
+  /** Of the servers of one agent, which are held in memory together. */
+  comparedTogether: 8_000_000,
+  /** About 1,500 findings, which fit in one row. */
+  findingsPerInstallation: 1_500_000,
+  findingsPerRequest: 5_000_000,
   nameLength: 512,
   pathLength: 4_096,
   messageLength: 4_096,

@@ -10,6 +10,7 @@ import type { Deps } from "./deps.ts";
 import { ENROLL_PATH } from "./routes/access.ts";
 import { ENDPOINTS } from "./routes/index.ts";
 import { failureOfThrown, failureResponse } from "./routes/respond.ts";
+import { checkHealth } from "./store/deadline.ts";
 
 export type App = Hono<{ Variables: { principal: Principal } }>;
 
@@ -26,7 +27,10 @@ export function createApp(deps: Deps, byToken: Authenticate): App {
     headers.set("X-Content-Type-Options", "nosniff");
     if (!headers.has("Cache-Control")) headers.set("Cache-Control", "no-store");
   });
-  app.get("/healthz", (c) => c.json({ status: "ok", version: VERSION }));
+  app.get("/healthz", async (c) => {
+    await checkHealth(deps.store);
+    return c.json({ status: "ok", version: VERSION });
+  });
 
   // The dashboard has its own sign-in, and is loaded by its first request, so that a scan never pays for it.
   let dashboard: Pick<App, "fetch"> | undefined;
@@ -53,7 +57,10 @@ export function createApp(deps: Deps, byToken: Authenticate): App {
   });
   app.get("/openapi.json", async (c) => c.json((await import("./routes/openapi.ts")).openApiDocument(ENDPOINTS)));
   for (const { method, path, serve } of ENDPOINTS) {
-    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), (c) => serve(c, deps, c.var.principal));
+    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), (c) => {
+      const { principal } = c.var;
+      return deps.workload.run(principal.token ?? principal.name, (share) => serve(c, { ...deps, share }, principal));
+    });
   }
 
   app.notFound((c) => failureResponse(c, failure("not-found", "There is no such route.", "See /openapi.json.")));

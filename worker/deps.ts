@@ -2,6 +2,7 @@ import type { Fetch } from "../shared/fetch.ts";
 import type { RateLimits } from "./access/rate-limit.ts";
 import type { RemoteAnalyser } from "./analysis/types.ts";
 import type { Store } from "./store/store.ts";
+import type { Share, Workload } from "./workload.ts";
 
 /** Everything that a host gives the worker. Nothing else in it names a runtime. */
 export type Deps = {
@@ -11,6 +12,11 @@ export type Deps = {
   /** For webhooks. */
   fetch: Fetch;
   rateLimits: RateLimits;
+  workload: Workload;
+  /** The part of `workload` that the request in hand has. */
+  share: Share;
+  /** How many devices one token may bring into being by naming machines. 0 is no limit. */
+  devicesPerToken: number;
   /** How many statements the host lets one invocation run, if it counts them. Scheduled work stays within it. */
   queryLimit?: number;
 };

@@ -11,6 +11,7 @@ import { recordSnapshot } from "../history/record-snapshot.ts";
 import { insertRows, KEEP_EXISTING } from "../store/insert.ts";
 import { anyOf, sql } from "../store/sql.ts";
 import { select, write } from "../store/store.ts";
+import { checkDeviceLimit } from "./machines.ts";
 
 // Content is stored once for the whole fleet. If a device could name a manifest that only another had sent, the answer
 // would tell it that the manifest exists and what is in it, and its history would then let it read every definition.
@@ -42,7 +43,10 @@ export async function recordOwnSnapshot(
     sql`SELECT manifest FROM sent_manifests WHERE device = ${device} AND manifest IN ${anyOf(named)}`,
   );
   if (sent.length < named.size) return fail(unknownManifests(named.size - sent.length));
-  const result = await recordSnapshot(deps, await deviceOf(snapshot, device), snapshot);
+  const machine = await deviceOf(snapshot, device);
+  const allowed = await checkDeviceLimit(deps, device, machine);
+  if (!allowed.ok) return allowed;
+  const result = await recordSnapshot(deps, machine, snapshot);
   if (!result.ok) return result;
   const manifests = result.value.observations.map(({ manifest }) => manifest);
   await noteSent(

@@ -8,6 +8,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Observation, Reading } from "../../shared/snapshot.ts";
+import { checkDeviceLimit } from "../access/machines.ts";
 import { deviceScope, type Principal } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
 import { machineDevice } from "../fingerprint/identity.ts";
@@ -91,6 +92,8 @@ export async function recordRun(
     .flatMap((reading) => reading.sources)
     .sort((a, b) => Number(a.complete) - Number(b.complete));
   const device = await machineDevice(deviceScope(principal), "agent-scan", identifier || hostname || "");
+  const allowed = await checkDeviceLimit(deps, deviceScope(principal), device);
+  if (!allowed.ok) return allowed;
   const recorded = await recordNext(deps, device, request, {
     observations,
     sources: uniqueBy(sources, ({ user, path }) => `${user} ${path}`),

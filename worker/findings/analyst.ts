@@ -1,14 +1,19 @@
-import { uniqueBy } from "../../shared/collections.ts";
-import { ok, type Result } from "../../shared/failure.ts";
+import { groupBy, inBatches, uniqueBy } from "../../shared/collections.ts";
+import type { Item } from "../../shared/definition.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { remembering } from "../../shared/memo.ts";
 import { RULESET_DIGEST } from "../analysis/ruleset-digest.ts";
-import type { AgentDetection } from "../analysis/types.ts";
+import type { AgentServer, Unit } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
 import { idOf } from "../fingerprint/identity.ts";
 import type { Library } from "../history/library.ts";
 import { currentListings, type InstallationRecord } from "../history/record.ts";
-import { readAnalyses, writeAnalyses } from "./cache.ts";
-import { type ContextMember, contextsOf, isDisabled } from "./contexts.ts";
-import { type Analysis, analyseTogether, analyseUnits } from "./run-analysers.ts";
+import { pacer } from "../pace.ts";
+import { type Analysis, Budget, comparable, ENTRY_SIZE, NOT_REACHED, TOO_LARGE, UNCOMPARED } from "./bounds.ts";
+import { CacheWriter, cachedAnalyses, readAnalysis } from "./cache.ts";
+import { type ContentReader, contentReader } from "./content.ts";
+import { type ContextMember, contextsOf, isDisabled, membersOf } from "./contexts.ts";
+import { addFromNeighbours, analyseTogether, analyseUnits } from "./run-analysers.ts";
 
 /** Names the rules, the model and the remote analysers together. */
 export const analysisDigest = (deps: Deps): Promise<string> =>
@@ -17,37 +22,88 @@ export const analysisDigest = (deps: Deps): Promise<string> =>
 const keyOf = (context: ContextMember[]): Promise<string> =>
   idOf(context.map(({ name, manifest }) => [name, manifest]));
 
-/** Analyses stored content for one request. Successes are cached in the store; failures last only for the request. */
+/** In characters. Servers and skills are read and analysed together up to this size, and a larger one alone. */
+const BATCH_SIZE = 2_000_000;
+
+/** The servers of all of a device's contexts, each counted in every one that it is in. */
+const MOST_MEMBERS = 100_000;
+
+/** A limit is reached again by the same content, and is cached with it. Any other failure may be gone next time. */
+const isLasting = ({ failures }: Analysis): boolean => failures.every(({ code }) => code === "limit-exceeded");
+
+const isEmpty = ({ detections, failures }: Analysis): boolean => detections.length + failures.length === 0;
+
+/** The analyses of a context's servers, by their places in it. A server that nothing was found in has none. */
+type ContextAnalysis = [server: number, analysis: Analysis][];
+
+/** Analyses stored content for one request, within that request's budget, and caches the results in the store. */
 export class Analyst {
   readonly #deps: Deps;
   readonly #library: Library;
+  readonly #budget: Budget;
+  readonly #pace = pacer();
   readonly #manifests = new Map<string, Analysis>();
+  readonly #contexts = new Map<string, ContextAnalysis>();
 
   constructor(deps: Deps, library: Library) {
     this.#deps = deps;
     this.#library = library;
+    this.#budget = new Budget(deps.share);
   }
 
+  /** Name a manifest once for each installation that has it. */
   async analyseManifests(fingerprints: string[]): Promise<void> {
     const { store } = this.#deps;
     const digest = await analysisDigest(this.#deps);
-    const wanted = [...new Set(fingerprints)].filter((fingerprint) => !this.#manifests.has(fingerprint));
-    for (const [fingerprint, detections] of await readAnalyses<Analysis["detections"]>(store, digest, wanted)) {
-      this.#manifests.set(fingerprint, { detections, failures: [] });
+    const wanted = groupBy(
+      fingerprints.filter((fingerprint) => !this.#manifests.has(fingerprint)),
+      (fingerprint) => fingerprint,
+    );
+    const keep = async (fingerprint: string, analysis: Analysis): Promise<void> => {
+      this.#manifests.set(fingerprint, await this.#budget.keep(analysis, wanted.get(fingerprint)?.length));
+    };
+    const cached = await cachedAnalyses(store, digest, [...wanted.keys()]);
+    const unseen: string[] = [];
+    for (const fingerprint of wanted.keys()) {
+      const analysis = await readAnalysis<Analysis>(cached, fingerprint);
+      if (analysis === undefined) unseen.push(fingerprint);
+      else await keep(fingerprint, analysis);
     }
-    const unseen = wanted.filter((fingerprint) => !this.#manifests.has(fingerprint));
-    await this.#library.loadContent(unseen);
-    const units = unseen.map((m) => ({
-      kind: this.#library.manifest(m).kind,
-      definitions: this.#library.definitionsOf(m),
-    }));
-    const fresh = new Map<string, unknown>();
-    for (const [index, analysis] of (await analyseUnits(this.#deps, units)).entries()) {
-      const fingerprint = unseen[index] ?? "";
-      this.#manifests.set(fingerprint, analysis);
-      if (analysis.failures.length === 0) fresh.set(fingerprint, analysis.detections);
+
+    const content = await this.#contentOf(unseen);
+    const affordable: { fingerprint: string; size: number }[] = [];
+    for (const fingerprint of unseen) {
+      const size = content.sizeOf(this.#itemsOf(fingerprint));
+      if (size <= LIMITS.requestBytes && this.#budget.mayRead(size)) affordable.push({ fingerprint, size });
+      else
+        await keep(fingerprint, { detections: [], failures: [size > LIMITS.requestBytes ? TOO_LARGE : NOT_REACHED] });
     }
-    await writeAnalyses(store, digest, fresh);
+    const fresh = new CacheWriter(store, digest);
+    for (const batch of inBatches(affordable, ({ size }) => size, BATCH_SIZE)) {
+      const units: Unit[] = [];
+      for (const { fingerprint } of batch) {
+        const { kind, items } = this.#library.manifest(fingerprint);
+        units.push({ kind, definitions: await content.read(items) });
+      }
+      const waiting = batch.values();
+      for await (const analysis of analyseUnits(this.#deps, units)) {
+        const { fingerprint, size } = waiting.next().value as (typeof batch)[number];
+        if (isLasting(analysis)) await fresh.add(fingerprint, analysis);
+        await keep(fingerprint, analysis);
+        await this.#pace(size + ENTRY_SIZE);
+      }
+    }
+    await fresh.flush();
+  }
+
+  #itemsOf(manifest: string): Item[] {
+    return this.#library.manifest(manifest).items;
+  }
+
+  async #contentOf(manifests: string[]): Promise<ContentReader> {
+    await this.#library.loadManifests(manifests);
+    const items = [...new Set(manifests)].flatMap((manifest) => this.#itemsOf(manifest));
+    return contentReader(this.#deps, this.#library, items);
   }
 
   ofManifest(fingerprint: string): Analysis {
@@ -80,43 +136,78 @@ export class Analyst {
         return [id, present ? this.ofRecord(live) : { detections: [], failures: [] }];
       }),
     );
-    const contexts = contextsOf(device).filter((context) => context.some(({ id }) => analyses.has(id)));
-    for (const { context, result } of await this.#analyseContexts(contexts)) {
-      const members = context.map(({ id }) => analyses.get(id));
-      if (result.ok) for (const { server, detection } of result.value) members[server]?.detections.push(detection);
-      else for (const member of members) member?.failures.push(result.failure);
+    const contexts: ContextMember[][] = [];
+    const leftOut = new Set<ContextMember[]>();
+    let room = MOST_MEMBERS;
+    for (const context of contextsOf(device)) {
+      const { everywhere, own } = context;
+      room -= everywhere.length + own.length;
+      if (room < 0) leftOut.add(everywhere).add(own);
+      else contexts.push(membersOf(context));
+    }
+    for (const { id } of [...leftOut].flat()) addFromNeighbours(analyses.get(id), UNCOMPARED);
+    const concerned = contexts.filter((context) => context.some(({ id }) => analyses.has(id)));
+    for (const { context, key } of await this.#analyseContexts(concerned)) {
+      for (const [server, analysis] of this.#contexts.get(key) ?? []) {
+        addFromNeighbours(analyses.get(context[server]?.id ?? ""), analysis);
+      }
     }
     return analyses;
   }
 
-  async #analyseContexts(
-    contexts: ContextMember[][],
-  ): Promise<{ context: ContextMember[]; result: Result<AgentDetection[]> }[]> {
+  async #analyseContexts(contexts: ContextMember[][]): Promise<{ context: ContextMember[]; key: string }[]> {
     const { store } = this.#deps;
     const keyed = await Promise.all(contexts.map(async (context) => ({ context, key: await keyOf(context) })));
-    const cached = await readAnalyses<AgentDetection[]>(
+    const wanted = uniqueBy(keyed, ({ key }) => key).filter(({ key }) => !this.#contexts.has(key));
+    const keep = async (key: string, found: ContextAnalysis): Promise<void> => {
+      const kept: ContextAnalysis = [];
+      for (const [server, analysis] of found) kept.push([server, await this.#budget.keep(analysis)]);
+      this.#contexts.set(key, kept);
+    };
+    const cached = await cachedAnalyses(
       store,
       RULESET_DIGEST,
-      keyed.map(({ key }) => key),
+      wanted.map(({ key }) => key),
     );
-    const unseen = uniqueBy(keyed, ({ key }) => key).filter(({ key }) => !cached.has(key));
-    await this.#library.loadContent(unseen.flatMap(({ context }) => context.map(({ manifest }) => manifest)));
-    const results = new Map<string, Result<AgentDetection[]>>();
-    const fresh = new Map<string, unknown>();
-    for (const { key, context } of unseen) {
-      const servers = context.map(({ name, manifest }) => ({
-        name,
-        definitions: this.#library.definitionsOf(manifest),
-      }));
-      const result = await analyseTogether(servers);
-      results.set(key, result);
-      if (result.ok) fresh.set(key, result.value);
+    for (const { key } of wanted) {
+      const found = await readAnalysis<ContextAnalysis>(cached, key);
+      if (found !== undefined) await keep(key, found);
     }
-    await writeAnalyses(store, RULESET_DIGEST, fresh);
-    return keyed.map(({ context, key }) => ({ context, result: results.get(key) ?? ok(cached.get(key) ?? []) }));
+
+    const unseen = wanted.filter(({ key }) => !this.#contexts.has(key));
+    const content = await this.#contentOf(unseen.flatMap(({ context }) => context.map(({ manifest }) => manifest)));
+    const sizeOf = remembering((manifest) => {
+      const items = this.#itemsOf(manifest);
+      return content.sizeOf(items) + ENTRY_SIZE * (items.length + 1);
+    });
+    const fresh = new CacheWriter(store, RULESET_DIGEST);
+    for (const { key, context } of unseen) {
+      const { fitting, size } = comparable(context, ({ manifest }) => sizeOf(manifest));
+      const isAffordable = this.#budget.mayRead(size);
+      const compared = isAffordable ? await this.#compare(content, fitting) : undefined;
+      const unread = isAffordable ? UNCOMPARED : { detections: [], failures: [NOT_REACHED] };
+      const found = [...context.map((member) => compared?.get(member) ?? unread).entries()].filter(
+        ([, analysis]) => !isEmpty(analysis),
+      );
+      if (isAffordable && found.every(([, analysis]) => isLasting(analysis))) await fresh.add(key, found);
+      await keep(key, found);
+      await this.#pace(size);
+    }
+    await fresh.flush();
+    return keyed;
+  }
+
+  async #compare(content: ContentReader, members: ContextMember[]): Promise<Map<ContextMember, Analysis>> {
+    const servers: AgentServer[] = [];
+    for (const { name, manifest } of members) {
+      servers.push({ name, definitions: await content.read(this.#itemsOf(manifest)) });
+    }
+    const analyses = await analyseTogether(servers);
+    return new Map(members.map((member, index) => [member, analyses[index] as Analysis]));
   }
 }
 
 /** The manifests that `ofRecord` needs analysed. */
-export const analysedManifests = (record: Pick<InstallationRecord, "launch" | "listings">): string[] =>
-  [...(record.launch ? [record.launch] : []), ...currentListings(record)].map(({ manifest }) => manifest);
+export const analysedManifests = (record: Pick<InstallationRecord, "launch" | "listings">): string[] => [
+  ...new Set([...(record.launch ? [record.launch] : []), ...currentListings(record)].map(({ manifest }) => manifest)),
+];

@@ -2,10 +2,14 @@ import { groupBy, uniqueBy } from "../../shared/collections.ts";
 import type { Definition } from "../../shared/definition.ts";
 import type { SubjectName } from "../../shared/finding.ts";
 import type { AnalyzeRequest, AnalyzeResult } from "../../shared/result.ts";
+import type { Unit } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
 import { type Content, contentOf } from "../fingerprint/manifest.ts";
+import { pacer } from "../pace.ts";
+import { type Analysis, Budget, comparable, ENTRY_SIZE, UNCOMPARED } from "./bounds.ts";
+import { sizeOfDefinitions } from "./content.ts";
 import { findingsOf } from "./finding.ts";
-import { type Analysis, analyseTogether, analyseUnits } from "./run-analysers.ts";
+import { addFromNeighbours, analyseTogether, analyseUnits } from "./run-analysers.ts";
 
 type Server = NonNullable<AnalyzeRequest["servers"]>[number];
 type Submitted = { subject: SubjectName; agents: string[]; sent: Definition[] };
@@ -40,15 +44,25 @@ const submitted = ({ servers = [], skills = [] }: AnalyzeRequest): Submitted[] =
 export type Analysed = Submitted & Content & Analysis;
 
 /** Each by itself, and the servers of each agent together. */
-export async function analyseSubmitted(deps: Deps, all: Submitted[]): Promise<Analysed[]> {
-  const units = await Promise.all(
-    all.map(async (unit) => ({
-      ...unit,
-      ...unit.subject,
-      ...(await contentOf(unit.subject.kind, unit.sent)),
-    })),
-  );
-  const analyses = await analyseUnits(deps, units);
+export async function analyseSubmitted(
+  deps: Deps,
+  all: Submitted[],
+  budget = new Budget(deps.share),
+): Promise<Analysed[]> {
+  const pace = pacer();
+  const units: (Analysed & Unit & { size: number })[] = [];
+  for (const unit of all) {
+    const content = await contentOf(unit.subject.kind, unit.sent);
+    const size = sizeOfDefinitions(content.definitions) + ENTRY_SIZE * (content.definitions.length + 1);
+    units.push({ ...unit, kind: unit.subject.kind, ...content, size, detections: [], failures: [] });
+    await pace(size);
+  }
+  const waiting = units.values();
+  for await (const analysis of analyseUnits(deps, units)) {
+    const unit = waiting.next().value as (typeof units)[number];
+    Object.assign(unit, await budget.keep(analysis));
+    await pace(unit.size);
+  }
 
   const memberships = units.flatMap((unit, index) =>
     [...new Set(unit.agents)].map((agent) => ({ agent, unit, index })),
@@ -57,12 +71,17 @@ export async function analyseSubmitted(deps: Deps, all: Submitted[]): Promise<An
     group.map((m) => m.index).join(),
   );
   for (const group of groups) {
-    const result = await analyseTogether(group.map(({ unit }) => unit));
-    const members = group.map(({ index }) => analyses[index]);
-    if (result.ok) for (const { server, detection } of result.value) members[server]?.detections.push(detection);
-    else for (const member of members) member?.failures.push(result.failure);
+    const members = group.map(({ unit }) => unit);
+    const { fitting, size } = comparable(members, (unit) => unit.size);
+    const compared = budget.mayRead(size) ? fitting : [];
+    const analyses = await analyseTogether(
+      compared.map(({ subject, definitions }) => ({ name: subject.name, definitions })),
+    );
+    const found = new Map(compared.map((unit, index) => [unit, analyses[index]]));
+    for (const unit of members) addFromNeighbours(unit, await budget.keep(found.get(unit) ?? UNCOMPARED));
+    await pace(size);
   }
-  return units.map((unit, index) => ({ ...unit, detections: [], failures: [], ...analyses[index] }));
+  return units;
 }
 
 /** Analysis with no history: no definition is stored, and no decision applies. */

@@ -1,24 +1,48 @@
 import { byteLength } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { insertRows, KEEP_EXISTING } from "../store/insert.ts";
-import { anyOf, sql } from "../store/sql.ts";
-import { type Store, select, write } from "../store/store.ts";
+import { sql } from "../store/sql.ts";
+import { type Store, write } from "../store/store.ts";
+import { StoredTexts } from "../store/texts.ts";
 
 /** `digest` names the analyser and its version, and each input names what was analysed. */
-export async function readAnalyses<T>(store: Store, digest: string, inputs: string[]): Promise<Map<string, T>> {
-  if (inputs.length === 0) return new Map();
-  const rows = await select<{ input: string; output: string }>(
+export const cachedAnalyses = (store: Store, digest: string, inputs: string[]): Promise<StoredTexts> =>
+  StoredTexts.open(
     store,
-    sql`SELECT input, output FROM analyses WHERE digest = ${digest} AND input IN ${anyOf(inputs)}`,
+    { table: "analyses", key: "input", column: "output", where: sql`digest = ${digest}` },
+    inputs,
   );
-  return new Map(rows.map(({ input, output }) => [input, JSON.parse(output)]));
+
+export async function readAnalysis<T>(cached: StoredTexts, input: string): Promise<T | undefined> {
+  const output = (await cached.read([input])).get(input);
+  return output === undefined ? undefined : JSON.parse(output);
 }
 
-export async function writeAnalyses(store: Store, digest: string, outputs: Map<string, unknown>): Promise<void> {
-  const rows = [...outputs.keys()]
-    .sort()
-    .map((input) => ({ digest, input, output: JSON.stringify(outputs.get(input)) }))
+/** Gathers results, and stores them a few at a time. */
+export class CacheWriter {
+  readonly #store: Store;
+  readonly #digest: string;
+  #rows: { digest: string; input: string; output: string }[] = [];
+  #bytes = 0;
+
+  constructor(store: Store, digest: string) {
+    this.#store = store;
+    this.#digest = digest;
+  }
+
+  async add(input: string, result: unknown): Promise<void> {
+    const output = JSON.stringify(result);
+    const bytes = byteLength(output);
     // What does not fit in a row is worked out again next time.
-    .filter(({ output }) => byteLength(output) <= LIMITS.definitionBytes);
-  await write(store, insertRows("analyses", rows, KEEP_EXISTING));
+    if (bytes > LIMITS.definitionBytes) return;
+    if (this.#bytes + bytes > LIMITS.definitionBytes) await this.flush();
+    this.#rows.push({ digest: this.#digest, input, output });
+    this.#bytes += bytes;
+  }
+
+  async flush(): Promise<void> {
+    const rows = this.#rows.sort((a, b) => (a.input < b.input ? -1 : 1));
+    [this.#rows, this.#bytes] = [[], 0];
+    await write(this.#store, insertRows("analyses", rows, KEEP_EXISTING));
+  }
 }

@@ -7,8 +7,14 @@ export type ContextMember = { id: string; name: string; manifest: string };
 export const isDisabled = ({ installation }: InstallationRecord): boolean =>
   installation.failures.some((reason) => reason.code === "disabled");
 
-/** The sets of servers that an agent on this device loads together: its user-wide ones, plus one project's. */
-export function contextsOf(records: InstallationRecord[]): ContextMember[][] {
+/** The servers that one agent loads together: its user-wide ones, and those of one project. */
+export type Context = { everywhere: ContextMember[]; own: ContextMember[] };
+
+/** Many projects repeat the user-wide servers, so a context is put together only when there is room for it. */
+export const membersOf = ({ everywhere, own }: Context): ContextMember[] =>
+  [...everywhere, ...own].sort((a, b) => (a.name + a.manifest < b.name + b.manifest ? -1 : 1));
+
+export function contextsOf(records: InstallationRecord[]): Context[] {
   const memberships = records.flatMap((record) => {
     const { id, name, kind, present, user, agent, agents, project } = record.installation;
     const [listing] = record.listings;
@@ -20,10 +26,6 @@ export function contextsOf(records: InstallationRecord[]): ContextMember[][] {
   return [...groupBy(memberships, ({ owner }) => owner).values()].flatMap((servers) => {
     const byProject = groupBy(servers, ({ project }) => project);
     const everywhere = byProject.get(undefined) ?? [];
-    return [...byProject].map(([project, own]) =>
-      (project === undefined ? own : [...everywhere, ...own]).toSorted((a, b) =>
-        a.name + a.manifest < b.name + b.manifest ? -1 : 1,
-      ),
-    );
+    return [...byProject].map(([project, own]) => ({ everywhere, own: project === undefined ? [] : own }));
   });
 }

@@ -1,25 +1,43 @@
-import { uniqueBy } from "../../shared/collections.ts";
+import { groupBy, uniqueBy } from "../../shared/collections.ts";
 import { type Failure, fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import type { Detection } from "../../shared/finding.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { lazy } from "../../shared/memo.ts";
-import type { AgentDetection, AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/types.ts";
+import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
-import { readAnalyses, writeAnalyses } from "./cache.ts";
+import { pause } from "../pace.ts";
+import { type Analysis, within } from "./bounds.ts";
+import { CacheWriter, cachedAnalyses, readAnalysis } from "./cache.ts";
 
-export type Analysis = { detections: Detection[]; failures: Failure[] };
+export type { Analysis };
 
 // Loaded on first use: a rescan that finds every result cached never pays for the rules or the model.
 // The promise is kept, because each `import()` resolves its module again.
 const engine = lazy(() => import("../analysis/index.ts"));
 
-/** A rule that throws on one hostile definition must cost that server's verdict, and not the whole scan. */
-function guarded<T>(analyse: () => T): Result<T> {
+/**
+ * Takes the engine's steps, and lets other requests run between them. A rule that throws on one hostile definition
+ * must cost that server's verdict, and not the whole scan.
+ */
+async function stepThrough<T>(steps: Iterable<T[]>, take: (found: T[]) => void): Promise<Failure[]> {
   try {
-    return ok(analyse());
+    let count = 0;
+    for (const found of steps) {
+      // A copy, since evidence that is cut from a text keeps the whole text in memory.
+      if (found.length > 0) take(structuredClone(found));
+      // An ordinary server takes two steps, and is not worth a pause.
+      if (++count > 2) await pause();
+    }
+    return [];
   } catch (error) {
     const message = `Analysis failed, so this was not fully checked: ${messageOf(error)}`;
-    return fail(failure("analysis-failed", message, "Treat it as unreviewed, and report the fault to defwatch."));
+    return [failure("analysis-failed", message, "Treat it as unreviewed, and report the fault to defwatch.")];
   }
+}
+
+function add(analysis: Analysis, found: Detection[], room: number): void {
+  const { detections, failures } = within(room, { ...analysis, detections: [...analysis.detections, ...found] });
+  Object.assign(analysis, { detections, failures });
 }
 
 async function askOnce(
@@ -27,48 +45,61 @@ async function askOnce(
   analyser: RemoteAnalyser,
   definitions: Fingerprinted[],
 ): Promise<Map<string, Result<Detection[]>>> {
-  const cached = await readAnalyses<Detection[]>(
-    deps.store,
-    analyser.digest,
-    definitions.map((d) => d.fingerprint),
-  );
-  const unseen = definitions.filter(({ fingerprint }) => !cached.has(fingerprint));
+  const fingerprints = definitions.map(({ fingerprint }) => fingerprint);
+  const cached = await cachedAnalyses(deps.store, analyser.digest, fingerprints);
+  const results = new Map<string, Result<Detection[]>>();
+  for (const fingerprint of fingerprints) {
+    const detections = await readAnalysis<Detection[]>(cached, fingerprint);
+    if (detections !== undefined) results.set(fingerprint, ok(detections));
+  }
+  const unseen = definitions.filter(({ fingerprint }) => !results.has(fingerprint));
   const answers = unseen.length > 0 ? await analyser.analyse(unseen) : [];
-  const results = new Map<string, Result<Detection[]>>([...cached].map(([key, detections]) => [key, ok(detections)]));
-  const fresh = new Map<string, Detection[]>();
+  const fresh = new CacheWriter(deps.store, analyser.digest);
   for (const [index, { fingerprint }] of unseen.entries()) {
     const answer = answers[index] ?? fail(failure("analysis-failed", "An analyser gave no answer.", "Scan again."));
     results.set(fingerprint, answer);
-    if (answer.ok) fresh.set(fingerprint, answer.value);
+    if (answer.ok) await fresh.add(fingerprint, answer.value);
   }
-  await writeAnalyses(deps.store, analyser.digest, fresh);
+  await fresh.flush();
   return results;
 }
 
-/** Runs the rules, the model and every remote analyser. One analysis for each unit, in order. */
-export async function analyseUnits(deps: Deps, units: Unit[]): Promise<Analysis[]> {
-  if (units.length === 0) return [];
-  const { analyseUnit } = await engine();
-  const distinct = (definitions: Fingerprinted[]): Fingerprinted[] => uniqueBy(definitions, (d) => d.fingerprint);
+const distinct = (definitions: Fingerprinted[]): Fingerprinted[] => uniqueBy(definitions, (d) => d.fingerprint);
+
+/** Runs the rules, the model and every remote analyser. Gives one analysis for each unit, in order, as it is made. */
+export async function* analyseUnits(deps: Deps, units: Unit[]): AsyncGenerator<Analysis> {
+  if (units.length === 0) return;
+  const { analyseUnitInPieces } = await engine();
   const remote = await Promise.all(
     deps.analysers.map((analyser) => askOnce(deps, analyser, distinct(units.flatMap((unit) => unit.definitions)))),
   );
-  return units.map((unit) => {
-    const results = [
-      guarded(() => analyseUnit(unit)),
-      ...remote.flatMap((answers) => distinct(unit.definitions).flatMap((d) => answers.get(d.fingerprint) ?? [])),
-    ];
-    return {
-      detections: results.flatMap((result) => (result.ok ? result.value : [])),
-      failures: uniqueBy(
-        results.flatMap((result) => (result.ok ? [] : [result.failure])),
-        (f) => f.message,
-      ),
-    };
-  });
+  for (const unit of units) {
+    const analysis: Analysis = { detections: [], failures: [] };
+    const take = (found: Detection[]): void => add(analysis, found, LIMITS.findingsPerInstallation);
+    const faults = await stepThrough(analyseUnitInPieces(unit), take);
+    const answers = remote.flatMap((all) => distinct(unit.definitions).flatMap((d) => all.get(d.fingerprint) ?? []));
+    if (answers.length > 0) take(answers.flatMap((answer) => (answer.ok ? answer.value : [])));
+    const failures = [...faults, ...analysis.failures, ...answers.flatMap((one) => (one.ok ? [] : [one.failure]))];
+    yield { detections: analysis.detections, failures: uniqueBy(failures, (f) => f.message) };
+  }
 }
 
-export async function analyseTogether(servers: AgentServer[]): Promise<Result<AgentDetection[]>> {
-  const { analyseAgent } = await engine();
-  return guarded(() => analyseAgent(servers));
+/** What the servers of one agent give each other: one analysis for each, in order. */
+export async function analyseTogether(servers: AgentServer[]): Promise<Analysis[]> {
+  const { analyseAgentInPieces } = await engine();
+  const analyses = servers.map((): Analysis => ({ detections: [], failures: [] }));
+  const room = LIMITS.findingsPerInstallation / servers.length;
+  const faults = await stepThrough(analyseAgentInPieces(servers), (found) => {
+    for (const [server, own] of groupBy(found, (one) => one.server)) {
+      const detections = own.map(({ detection }) => detection);
+      add(analyses[server] as Analysis, detections, room);
+    }
+  });
+  return analyses.map(({ detections, failures }) => ({ detections, failures: [...faults, ...failures] }));
+}
+
+/** Adds to an installation's analysis what its neighbours gave it. */
+export function addFromNeighbours(own: Analysis | undefined, { detections, failures }: Analysis): void {
+  own?.detections.push(...detections);
+  own?.failures.push(...failures.filter(({ message }) => !own.failures.some((known) => known.message === message)));
 }

@@ -104,6 +104,11 @@ export class Library {
     return loaded(this.#definitions, fingerprint);
   }
 
+  /** Undefined unless it came with the request or has been loaded. */
+  held(fingerprint: string): Fingerprinted | undefined {
+    return this.#definitions.get(fingerprint);
+  }
+
   definitionsOf(manifest: string): Fingerprinted[] {
     return this.manifest(manifest).items.map((item) => this.definition(item.fingerprint));
   }

@@ -1,8 +1,10 @@
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { DEFAULT_DEVICES_PER_TOKEN } from "../access/machines.ts";
 import { DEFAULT_RATE_LIMITS, type RateLimits } from "../access/rate-limit.ts";
 import type { AiBinding } from "../analysis/judge/index.ts";
 import type { Deps } from "../deps.ts";
 import type { Store } from "../store/store.ts";
+import { NO_SHARE, Workload } from "../workload.ts";
 
 export type WorkerEnvironment = Record<string, string | undefined>;
 
@@ -51,12 +53,17 @@ export async function depsFrom(store: Store, env: WorkerEnvironment, ai?: AiBind
   if (!analysers.ok) return analysers;
   const rateLimits = rateLimitsFrom(env);
   if (!rateLimits.ok) return rateLimits;
+  const devicesPerToken = countFrom(env, "DEFWATCH_DEVICES_PER_TOKEN", DEFAULT_DEVICES_PER_TOKEN);
+  if (!devicesPerToken.ok) return devicesPerToken;
   return ok({
     store,
     now: () => new Date(),
     analysers: analysers.value,
     fetch: outbound,
     rateLimits: rateLimits.value,
+    workload: new Workload(),
+    share: NO_SHARE,
+    devicesPerToken: devicesPerToken.value,
   });
 }
 

@@ -1,6 +1,8 @@
 import { excessOf, textWithin } from "../../shared/body.ts";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { StoreFailure } from "../store/store.ts";
+import { BUSY, NO_SHARE, type Share } from "../workload.ts";
 
 const tooLarge = (message: string): Result<never> =>
   fail(failure("too-large", message, "Send less at a time; definitions can go ahead to /v1/manifests."));
@@ -9,8 +11,29 @@ const invalid = (message: string, next: string): Result<never> => fail(failure("
 
 type Message = Pick<Request, "headers" | "body">;
 
+const CHECK_MILLISECONDS = 1_000;
+
+/** Passes a body on as `share` makes room for it, and breaks off one that arrives so slowly that it holds up others. */
+function withinShare(share: Share): { stream: TransformStream<Uint8Array, Uint8Array>; end: () => void } {
+  let timer: ReturnType<typeof setInterval>;
+  const stream = new TransformStream<Uint8Array, Uint8Array>({
+    start(output) {
+      timer = setInterval(() => share.isInTheWay() && output.error(new StoreFailure(BUSY)), CHECK_MILLISECONDS);
+    },
+    async transform(chunk, output) {
+      await share.hold(chunk.length);
+      output.enqueue(chunk);
+    },
+  });
+  return { stream, end: () => clearInterval(timer) };
+}
+
 /** The limit applies before and after decompression, and reading stops as soon as it is passed. */
-export async function readText(request: Message, limit: number = LIMITS.requestBytes): Promise<Result<string>> {
+export async function readText(
+  request: Message,
+  limit: number = LIMITS.requestBytes,
+  share = NO_SHARE,
+): Promise<Result<string>> {
   const overLimit = overBytes(limit);
   if (Number(request.headers.get("Content-Length")) > limit) return overLimit;
   const encoding = request.headers.get("Content-Encoding")?.toLowerCase() ?? "identity";
@@ -32,12 +55,16 @@ export async function readText(request: Message, limit: number = LIMITS.requestB
     encoding === "gzip"
       ? request.body.pipeThrough(counted(), { preventCancel: true }).pipeThrough(new DecompressionStream("gzip"))
       : request.body;
+  const shared = withinShare(share);
   try {
-    const text = await textWithin(body, limit);
+    const text = await textWithin(body.pipeThrough(shared.stream, { preventCancel: true }), limit);
     return text === undefined || arrived > limit ? overLimit : ok(text);
   } catch (error) {
     if (arrived > limit) return overLimit;
+    if (error instanceof StoreFailure) return fail(error.failure);
     return invalid(`The request's body could not be read: ${messageOf(error)}`, "Send it again, whole.");
+  } finally {
+    shared.end();
   }
 }
 
@@ -58,7 +85,7 @@ function parseJson(text: string): Result<unknown> {
   }
 }
 
-export async function readJson(request: Message, limit?: number): Promise<Result<unknown>> {
-  const text = await readText(request, limit);
+export async function readJson(request: Message, limit?: number, share?: Share): Promise<Result<unknown>> {
+  const text = await readText(request, limit, share);
   return text.ok ? parseJson(text.value) : text;
 }

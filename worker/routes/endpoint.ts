@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import type * as z from "zod";
 import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import type { Principal, Role } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
 import { checkWork, readJson } from "./body.ts";
@@ -77,7 +78,7 @@ export function endpoint<Params, Query, Body, Answer>({
       "query",
     );
     if (!query.ok) return query;
-    const json = spec.body ? await readJson(c.req.raw) : ok(undefined);
+    const json = spec.body ? await readJson(c.req.raw, LIMITS.requestBytes, deps.share) : ok(undefined);
     const body = json.ok ? validated(spec.body, json.value, "body") : json;
     if (!body.ok) return body;
     const work = checkWork(workIn?.(body.value) ?? []);

@@ -44,8 +44,8 @@ export function openApiDocument(endpoints: Endpoint[]): object {
   registry.registerPath({
     method: "get",
     path: "/healthz",
-    summary: "Liveness",
-    responses: { 200: { description: "The worker is up" } },
+    summary: "Whether the worker and its store answer",
+    responses: { 200: { description: "Both are up" }, 503: { description: "The store failed, or did not answer" } },
   });
   for (const route of [...endpoints, ...OTHER_ROUTES]) {
     const { method, path, summary, roles, params, query, body, answer, mediaType, status = 200 } = route;

@@ -1,3 +1,4 @@
+import { withinDeadline } from "./deadline.ts";
 import { render, type Value } from "./sql.ts";
 import { type Store, sqliteError } from "./store.ts";
 
@@ -13,11 +14,8 @@ export const d1Store = (database: D1Database): Store => ({
     const prepared = statements
       .map((statement) => render(statement, "sqlite"))
       .map(({ text, params }) => database.prepare(text).bind(...params));
-    try {
-      return (await database.batch(prepared)).map(({ results }) => results);
-    } catch (error) {
-      throw sqliteError(error);
-    }
+    const answer = database.batch(prepared).catch((error) => Promise.reject(sqliteError(error)));
+    return (await withinDeadline(answer)).map(({ results }) => results);
   },
   close: async () => {},
 });

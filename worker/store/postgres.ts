@@ -1,5 +1,6 @@
 import postgres from "postgres";
 import { failure, messageOf } from "../../shared/failure.ts";
+import { STORE_DEADLINE_MILLISECONDS, withinDeadline } from "./deadline.ts";
 import { render } from "./sql.ts";
 import { Conflict, type Store, StoreFailure } from "./store.ts";
 
@@ -23,9 +24,8 @@ function postgresError(error: unknown): Error {
   );
 }
 
-/** Connects on first use. Any number of instances may share the database. */
-export function postgresStore(url: string): Store {
-  const client = postgres(url, {
+const connect = (url: string): postgres.Sql<{ integer: number }> =>
+  postgres(url, {
     max: 10,
     connect_timeout: 10,
     idle_timeout: 60,
@@ -37,17 +37,31 @@ export function postgresStore(url: string): Store {
     connection: { application_name: "defwatch", idle_in_transaction_session_timeout: 30_000 },
     types: { integer: { to: BIGINT, from: [BIGINT, NUMERIC], serialize: String, parse: Number } },
   });
+
+/** Connects on first use. Any number of instances may share the database. */
+export function postgresStore(url: string, deadline = STORE_DEADLINE_MILLISECONDS): Store {
+  let current = connect(url);
   return {
     batch: async (statements) => {
+      const client = current;
       const rendered = statements.map((statement) => render(statement, "postgres"));
       const runOn = (session: Pick<typeof client, "unsafe">): Promise<unknown[][]> =>
         Promise.all(rendered.map(async ({ text, params }) => [...(await session.unsafe(text, params))]));
       try {
-        return await (rendered.length > 1 ? client.begin(runOn) : runOn(client));
+        const answer = rendered.length > 1 ? client.begin(runOn) : runOn(client);
+        // Changing the schema of a large store can rightly take minutes.
+        const isMigration = rendered.some(({ text }) => text.startsWith("INSERT INTO schema_migrations"));
+        return await (isMigration ? answer : withinDeadline(answer, deadline));
       } catch (error) {
-        throw postgresError(error);
+        if (!(error instanceof StoreFailure)) throw postgresError(error);
+        // Connections that have stalled would stay in the pool for ever, so it is replaced.
+        if (client === current) {
+          current = connect(url);
+          void client.end({ timeout: 5 });
+        }
+        throw error;
       }
     },
-    close: () => client.end({ timeout: 5 }),
+    close: () => current.end({ timeout: 5 }),
   };
 }

@@ -21,11 +21,11 @@ const STATEMENTS_A_DEVICE = 24;
 type DeviceRow = { id: string; hostname: string };
 
 /** Brings a device's findings up to today's rules. It writes no change and no version: the servers did not change. */
-const reanalyseDevice = (deps: Deps, analyst: Analyst, { id, hostname }: DeviceRow): Promise<Failure | undefined> =>
+const reanalyseDevice = (deps: Deps, { id, hostname }: DeviceRow): Promise<Failure | undefined> =>
   retryingConflicts(async () => {
     const device = await loadDevice(deps, id);
     const records = [...device.records.values()].filter(({ installation }) => installation.present);
-    const analyses = await analyst.assess(records, records);
+    const analyses = await new Analyst(deps, new Library(deps)).assess(records, records);
     const assessed: Assessed[] = [];
     for (const record of records) {
       const analysis = analyses.get(record.installation.id);
@@ -65,11 +65,10 @@ export const reanalyse: Task = {
       deps.store,
       sql`SELECT id, hostname FROM devices WHERE id > ${after} ORDER BY id LIMIT ${DEVICES_A_STEP + 1}`,
     );
-    const analyst = new Analyst(deps, new Library(deps));
     const deadline = deps.now().getTime() + MILLISECONDS_A_STEP;
     const outcomes: (Failure | undefined)[] = [];
     for (const device of devices.slice(0, DEVICES_A_STEP)) {
-      outcomes.push(await reanalyseDevice(deps, analyst, device));
+      outcomes.push(await deps.workload.run("reanalysis", (share) => reanalyseDevice({ ...deps, share }, device)));
       if (deps.now().getTime() > deadline || statementsLeft() < STATEMENTS_A_DEVICE) break;
     }
     const count = outcomes.length;
