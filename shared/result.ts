@@ -44,6 +44,10 @@ export const SnapshotResult = z
     device: z.string(),
     /** The highest counter recorded in this epoch. One above the collector's own shows a restored machine. */
     latestCounter: z.int(),
+    /** The worker had no snapshot of this device before. */
+    isNewDevice: z.boolean().optional(),
+    /** The worker does not hold the snapshot that this one `follows`, so it has lost history. */
+    lacksEarlier: z.boolean().optional(),
     /** In the order of the snapshot's observations. */
     observations: z.array(RecordedObservation),
     findings: z.array(Finding),

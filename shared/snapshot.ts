@@ -94,6 +94,9 @@ export type Source = z.infer<typeof Source>;
 export const SourceFailure = Failure.extend({ source: Path, line: z.int().min(1).optional() });
 export type SourceFailure = z.infer<typeof SourceFailure>;
 
+/** A snapshot of the same device. Without `id` it is whichever has that place. */
+export const EarlierSnapshot = z.object({ id: Id.optional(), epoch: Id, counter: z.int().min(0) });
+
 export const Snapshot = z
   .object({
     wireVersion: z.literal(1),
@@ -106,6 +109,10 @@ export const Snapshot = z
       .int()
       .min(0)
       .max(2 ** 32 - 1),
+    /** The last snapshot that this worker confirmed. The answer says whether the worker lacks it. */
+    follows: EarlierSnapshot.optional(),
+    /** The device has no later epoch that it knows of. If the worker does, it refuses the snapshot. */
+    isCurrentEpoch: z.boolean().optional(),
     /** The device's clock. Shown to people, never used for ordering. */
     takenAt: z.iso.datetime(),
     collectorVersion: Name,

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { isTokenShaped, workerUrl } from "../fleet/address.ts";
+import { markEnrolled } from "../fleet/membership.ts";
 import { LOCAL_WORKER, loadSettings, type Settings } from "../fleet/settings.ts";
-import { createClient, type WorkerClient } from "../send/client.ts";
+import { createClient, EMBEDDED_URL, type WorkerClient } from "../send/client.ts";
 import { makePrivateFolder } from "../state/files.ts";
 import type { Action, Outcome } from "./command.ts";
 import type { Context } from "./context.ts";
@@ -14,8 +15,6 @@ export type WorkerChoice =
   | { kind: "embedded"; file: string; hosts: WorkerHosts };
 
 type Connection = { client: WorkerClient; close(): Promise<void> };
-
-const EMBEDDED_URL = "http://localhost";
 
 /** As `db`, a built-in worker that leaves nothing behind. */
 export const IN_MEMORY = ":memory:";
@@ -65,6 +64,8 @@ export function chooseWorker(context: Context, flags: WorkerFlags): Result<Worke
     : fail(COLLECTOR_ONLY);
 }
 
+export const urlOf = (choice: WorkerChoice): string => (choice.kind === "remote" ? choice.url : EMBEDDED_URL);
+
 /** Whether the worker is asked with the token that enrolling gave, which cannot decide. */
 export function actsAsDevice(context: Context, flags: WorkerFlags): boolean {
   const choice = chooseWorker(context, flags);
@@ -77,6 +78,7 @@ async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlag
   const actor = { "x-defwatch-actor": /^[ -~]*$/.test(user) ? user : encodeURIComponent(user) };
   if (choice.kind === "remote") {
     const { url, token } = choice;
+    if (choice.isEnrolled) markEnrolled(context.stateFolder);
     const { createNetwork } = await import("../network/index.ts");
     const { fetch, close } = createNetwork({ env, skipTlsVerification: flags.skipSslVerify });
     const headers = token === undefined ? actor : { ...actor, authorization: `Bearer ${token}` };
@@ -119,7 +121,7 @@ export function standingConnection(context: Context, choice: WorkerChoice, flags
   }
   return {
     client: {
-      url: choice.kind === "remote" ? choice.url : EMBEDDED_URL,
+      url: urlOf(choice),
       get: (...request) => ask((client) => client.get(...request)),
       post: (...request) => ask((client) => client.post(...request)),
       delete: (...request) => ask((client) => client.delete(...request)),

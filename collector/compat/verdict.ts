@@ -3,7 +3,7 @@ import { ISSUES, issueOf } from "../../shared/compat/risks.ts";
 import type { FailureCode } from "../../shared/failure.ts";
 import type { Finding } from "../../shared/finding.ts";
 import { addressedServer } from "../discovery/targets/address.ts";
-import { type Report, type ReportedFailure, statusOf } from "../report/model.ts";
+import { changeFails, type Report, type ReportedFailure, statusOf } from "../report/model.ts";
 import type { AgentScanFlags, Line } from "./flags.ts";
 
 export const CATEGORIES = {
@@ -84,7 +84,10 @@ export function unknownIgnores({
 export function failsAgentScan(report: Report, flags: AgentScanFlags, line: Line): boolean {
   const isShown = (finding: Finding): boolean => issueOf(finding)?.[line === "0.5" ? "code" : "risk"] !== undefined;
   const hasProblem =
-    report.findings.some(isShown) || report.blocked.length > 0 || unignored(report, flags).some(isFailure);
+    report.findings.some(isShown) ||
+    report.changes.some((change) => changeFails(change, report)) ||
+    report.blocked.length > 0 ||
+    unignored(report, flags).some(isFailure);
   const breaksLock = report.comparison?.against === "lockfile" && report.changes.length > 0;
   return breaksLock || (flags.ci === true && hasProblem);
 }

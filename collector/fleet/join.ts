@@ -4,6 +4,7 @@ import type { Context } from "../cli/context.ts";
 import type { WorkerFlags } from "../cli/options.ts";
 import { withConnection } from "../cli/worker.ts";
 import { invalidAnswer, type WorkerClient } from "../send/client.ts";
+import { forgetManifests } from "../state/manifests.ts";
 import { isTokenShaped, workerUrl } from "./address.ts";
 import { refreshPolicy, savePolicy } from "./coverage.ts";
 import { hasLeft, type Membership, saveMembership } from "./membership.ts";
@@ -81,5 +82,7 @@ export async function joinFleet(
   const saved = saveMembership(context.stateFolder, membership);
   if (!saved.ok) return saved;
   forgetRetryKey(context.stateFolder);
+  // A new device has sent the worker nothing, so an empty history is no loss.
+  if (granted.value.device !== undefined) forgetManifests(context.stateFolder, worker);
   return ok(membership);
 }

@@ -72,8 +72,9 @@ const PASSING: readonly string[] = [
 
 /** Cron mails whatever a job prints. So the job speaks once a day, and of an outage only once it has lasted a day. */
 export function isWorthTelling({ outage, toldAt }: LastPush, problems: Failure[], now: number): boolean {
-  // An item is set aside once, so there is no later chance to say so.
-  if (problems.some(({ code, message }) => code === "state-damaged" && message.includes("set-aside"))) return true;
+  // An item that has just been set aside is news, whatever was said earlier today.
+  if (problems.some(({ code, message }) => code === "state-damaged" && message.includes("It was moved to")))
+    return true;
   if (toldAt !== undefined && isWithin(DAY, toldAt, now)) return false;
   const isYoung = outage !== undefined && isWithin(DAY, outage.since, now);
   return problems.some(({ code }) => !(isYoung && PASSING.includes(code)));

@@ -8,6 +8,7 @@ import { cacheVerdicts } from "../proxy/verdict-cache.ts";
 import type { Redacted } from "../redact/index.ts";
 import { collect } from "../scan/collect.ts";
 import { sendReading } from "../send/send.ts";
+import { undelivered } from "../send/set-aside.ts";
 import { makeSnapshot } from "../send/snapshot.ts";
 import { addItem, spoolFolder } from "../send/spool.ts";
 import { rememberSources } from "../state/sources.ts";
@@ -84,5 +85,6 @@ export async function pushOnce(
   else if (!policy.ok) met.push(kept.failure);
   // A spool that was full has just been emptied.
   problems.push(...met.filter(({ code }) => !(sent.ok && code === "limit-exceeded")));
+  problems.push(...undelivered(spoolFolder(stateFolder, flags.worker)));
   return { reading, stopped: sent.ok ? undefined : sent.failure, problems };
 }

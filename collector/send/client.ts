@@ -8,6 +8,8 @@ import { hasMoreValuesThan } from "../json-values.ts";
 import { timeoutSignal } from "../network/deadline.ts";
 import { explainNetworkError } from "../network/errors.ts";
 
+export const EMBEDDED_URL = "http://localhost";
+
 type Query = Record<string, string | number | undefined>;
 
 /** The worker's API. Every answer from outside is checked against the schema that the caller expects. */

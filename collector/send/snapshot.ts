@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { ok, type Result } from "../../shared/failure.ts";
+import { type Failure, ok, type Result } from "../../shared/failure.ts";
 import type { Reading, Snapshot } from "../../shared/snapshot.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Machine } from "../machine.ts";
@@ -24,9 +24,11 @@ export const describeCollector = ({ hostname, platform }: Machine): CollectorDes
 export async function makeSnapshot(
   reading: Redacted<Reading>,
   { machine, stateFolder, machineId }: Sender,
+  onProblem?: (problem: Failure) => void,
 ): Promise<Result<FullSnapshot>> {
   const sequence = await takeCounter(stateFolder, machine.hostname);
   if (!sequence.ok) return sequence;
+  if (sequence.value.problem) onProblem?.(sequence.value.problem);
   const { device, ...versions } = describeCollector(machine);
   return ok({
     wireVersion: 1,
@@ -38,14 +40,4 @@ export async function makeSnapshot(
     ...versions,
     ...reading,
   });
-}
-
-/** The same snapshot under a new id, at the next place in this device's sequence. */
-export async function renumbered(
-  snapshot: FullSnapshot,
-  { machine, stateFolder }: Sender,
-): Promise<Result<FullSnapshot>> {
-  const sequence = await takeCounter(stateFolder, machine.hostname);
-  if (!sequence.ok) return sequence;
-  return ok({ ...snapshot, id: randomUUID(), epoch: sequence.value.epoch, counter: sequence.value.counter });
 }

@@ -1,12 +1,12 @@
 // What a worker has not taken yet: one file for each item, named so that they sort in the order of arrival.
 import { hash, randomUUID } from "node:crypto";
-import { readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { type Failure, fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { RefusedCall } from "../../shared/refusal.ts";
 import { Observation, Snapshot } from "../../shared/snapshot.ts";
-import { makePrivateFolder, stateUnwritable, writePrivateFile } from "../state/files.ts";
+import { removeAll, stateUnwritable, writePrivateFile } from "../state/files.ts";
 import { withLock } from "../state/lock.ts";
 
 const FORMAT = 1;
@@ -40,8 +40,22 @@ export function waitingIn(folder: string): Result<string[]> {
   }
 }
 
+/** The items in a folder that may not be there. */
+export function itemsIn(folder: string): string[] {
+  const items = waitingIn(folder);
+  return items.ok ? items.value : [];
+}
+
+/** Holds an empty file for each item that waits. It lies outside the spool, so that a deleted spool shows too. */
+export const markFolder = (folder: string): string => join(folder, "..", "..", "spooled", basename(folder));
+export const markOf = (file: string): string => join(markFolder(dirname(file)), basename(file));
+export const unmark = (file: string): Result<void> => removeAll([markOf(file)]);
+
+/** The `contentOf` the item in a file. */
+export const contentIn = (file: string): string => ITEM_NAME.exec(basename(file))?.[3] ?? "";
+
 /** Equal for snapshots that read the same, whenever they were taken. */
-const contentOf = (item: SpoolItem): string =>
+export const contentOf = (item: SpoolItem): string =>
   shortHash(
     JSON.stringify(
       item.kind === "snapshot" ? [item.body.sources, item.body.failures, item.body.observations] : item.body,
@@ -78,32 +92,22 @@ export function addItem(folder: string, item: SpoolItem): Promise<Result<string 
     const number = `${Number(lastNumber) + 1}`.padStart(12, "0");
     const file = join(folder, `${number}-${item.kind}-${content}-${randomUUID().slice(0, 8)}.json`);
     const written = writePrivateFile(file, text);
+    if (written.ok) writePrivateFile(markOf(file), "");
     return written.ok ? ok(file) : written;
   });
 }
 
+/** Unmarked first, so that no other process takes it for missing. If it stays, the worker knows a repeat by its id. */
 export function removeItem(file: string): void {
-  try {
-    rmSync(file, { force: true });
-  } catch {
-    // It is then delivered again, and the worker knows a repeat by its id.
-  }
+  if (unmark(file).ok) removeAll([file]);
 }
 
-/** Moves an item out of the way of those behind it, and says so. */
-export function setAside(file: string, why: string): Failure {
-  const aside = join(dirname(file), "set-aside", basename(file));
-  const message = `An undelivered item ${why}, so history lacks it.`;
-  try {
-    makePrivateFolder(dirname(aside));
-    renameSync(file, aside);
-  } catch (error) {
-    if (!isMissing(error)) return failure("state-damaged", message, `Delete ${file}.`);
-  }
-  return failure("state-damaged", `${message} It was moved to ${aside}.`, "Read it, then delete it or move it back.");
-}
+/** Of a machine that leaves its fleet. */
+export const discardSpool = (folder: string): Result<void> => removeAll([markFolder(folder), folder]);
 
-/** Gives nothing if another process has delivered the item meanwhile. A damaged one is set aside. */
+const damaged = (how: string): Result<never> => fail(failure("state-damaged", how, "Set it aside."));
+
+/** Gives nothing if another process has delivered the item meanwhile. The message of `state-damaged` says only how. */
 export function readItem(file: string): Result<SpoolItem | undefined> {
   try {
     const stored = JSON.parse(readFileSync(file, "utf8"));
@@ -112,9 +116,9 @@ export function readItem(file: string): Result<SpoolItem | undefined> {
       return fail(failure("store-too-new", message, "Run the newer defwatch, which will deliver it."));
     }
     const item = SpoolItem.safeParse(stored);
-    return item.success ? ok(item.data) : fail(setAside(file, "is damaged"));
+    return item.success ? ok(item.data) : damaged("is damaged");
   } catch (error) {
     if (isMissing(error)) return ok(undefined);
-    return fail(setAside(file, error instanceof SyntaxError ? "is damaged" : `is unreadable (${messageOf(error)})`));
+    return damaged(error instanceof SyntaxError ? "is damaged" : `is unreadable (${messageOf(error)})`);
   }
 }

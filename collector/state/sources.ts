@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import * as z from "zod";
 import { SubjectKind } from "../../shared/definition.ts";
@@ -15,6 +15,10 @@ const KnownSource = z.object({ user: z.string(), path: z.string(), holds: Subjec
 type KnownSource = z.infer<typeof KnownSource>;
 
 const sourcesFile = (stateFolder: string): string => join(stateFolder, "sources.json");
+
+/** Whether a scan has ever been handed on from this state folder. */
+export const hasScanned = (stateFolder: string): boolean => existsSync(sourcesFile(stateFolder));
+
 const knownSources = (stateFolder: string): KnownSource[] =>
   readCache(sourcesFile(stateFolder), z.array(KnownSource)) ?? [];
 const keyOf = ({ user, path }: { user: string; path: string }): string => JSON.stringify([user, path]);

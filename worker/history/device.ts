@@ -69,28 +69,52 @@ export function recordWrites(records: InstallationRecord[]): Sql[] {
   );
 }
 
-export type Sequence = { position: Position; epochOrdinal: number; latestCounter: number; isRetry: boolean };
+export type Sequence = {
+  position: Position;
+  epochOrdinal: number;
+  latestCounter: number;
+  isRetry: boolean;
+  lacksEarlier: boolean;
+};
+
+/** Gives a row if the worker has recorded the snapshot. Retention drops old receipts, and notes up to which counter. */
+const receiptOf = (device: string, { id, epoch, counter }: NonNullable<Snapshot["follows"]>): Sql =>
+  sql`SELECT 1 FROM snapshots
+    WHERE device = ${device} AND ${id === undefined ? sql`epoch = ${epoch} AND counter = ${counter}` : sql`id = ${id}`}
+    UNION ALL SELECT 1 FROM epochs WHERE device = ${device} AND epoch = ${epoch} AND forgotten_through >= ${counter}`;
+
+const START_NEW_EPOCH = "Start a new epoch and send the snapshot again.";
 
 /** Epochs are ordered as the worker first saw them, so that no device's clock matters. Call after `loadDevice`. */
 export async function placeInSequence(deps: Deps, device: string, snapshot: Snapshot): Promise<Result<Sequence>> {
-  const { id, epoch, counter } = snapshot;
-  const [epochs, sameId, samePlace] = (await deps.store.batch([
+  const { id, epoch, counter, follows } = snapshot;
+  const [epochs, sameId, samePlace, earlier] = (await deps.store.batch([
     sql`SELECT epoch, ordinal, latest_counter FROM epochs
       WHERE device = ${device} AND (epoch = ${epoch} OR ordinal = (SELECT MAX(ordinal) FROM epochs WHERE device = ${device}))`,
-    // Retention drops old receipts, and notes up to which counter it has.
-    sql`SELECT 1 FROM snapshots WHERE device = ${device} AND id = ${id}
-      UNION ALL SELECT 1 FROM epochs WHERE device = ${device} AND epoch = ${epoch} AND forgotten_through >= ${counter}`,
+    receiptOf(device, snapshot),
     sql`SELECT id FROM snapshots WHERE device = ${device} AND epoch = ${epoch} AND counter = ${counter}`,
-  ])) as [{ epoch: string; ordinal: number; latest_counter: number }[], unknown[], { id: string }[]];
+    ...(follows ? [receiptOf(device, follows)] : []),
+  ])) as [{ epoch: string; ordinal: number; latest_counter: number }[], unknown[], { id: string }[], unknown[]?];
   const isRetry = sameId.length > 0 || samePlace[0]?.id === id;
   if (!isRetry && samePlace.length > 0) {
     const message = `Another snapshot already has counter ${counter} in this epoch, so this machine was restored or cloned.`;
-    return fail(failure("epoch-conflict", message, "Start a new epoch and send the snapshot again."));
+    return fail(failure("epoch-conflict", message, START_NEW_EPOCH));
   }
   const known = epochs.find((row) => row.epoch === epoch);
+  // Filed as late, this snapshot and every one after it would never become the present.
+  if (!isRetry && snapshot.isCurrentEpoch && known && epochs.length > 1) {
+    const message = "This device has reported in a later epoch, so this machine was restored or cloned.";
+    return fail(failure("epoch-conflict", message, START_NEW_EPOCH));
+  }
   const epochOrdinal = known?.ordinal ?? (epochs[0]?.ordinal ?? 0) + 1;
   const latestCounter = Math.max(known?.latest_counter ?? 0, counter);
-  return ok({ position: positionOf(epochOrdinal, counter), epochOrdinal, latestCounter, isRetry });
+  return ok({
+    position: positionOf(epochOrdinal, counter),
+    epochOrdinal,
+    latestCounter,
+    isRetry,
+    lacksEarlier: earlier?.length === 0,
+  });
 }
 
 const FAILURES_KEPT = 50;

@@ -44,7 +44,7 @@ export async function recordSnapshot(
     const device = await loadDevice(deps, deviceId);
     const sequence = await placeInSequence(deps, deviceId, snapshot);
     if (!sequence.ok) return sequence;
-    const { position, isRetry, latestCounter } = sequence.value;
+    const { position, isRetry, latestCounter, lacksEarlier } = sequence.value;
     const now = deps.now().toISOString();
     const known = new Set(device.records.keys());
     const occasion = { library, device: deviceId, position, redactor: snapshot.redactorVersion, now };
@@ -95,6 +95,7 @@ export async function recordSnapshot(
       ]);
     }
     const outcome = { library, analyst, device, seen, sources, known, analyses, rulings };
-    return ok({ device: deviceId, latestCounter, ...(await snapshotResult(deps, outcome)) });
+    const continuity = { latestCounter, lacksEarlier, isNewDevice: device.head === 0 };
+    return ok({ device: deviceId, ...continuity, ...(await snapshotResult(deps, outcome)) });
   });
 }

@@ -1,22 +1,22 @@
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { ok, type Result } from "../../../shared/failure.ts";
+import { fail, ok, type Result } from "../../../shared/failure.ts";
 import { InstallationPage } from "../../../shared/installation.ts";
 import { VERSION } from "../../../shared/version.ts";
 import { type Check, type Checkup, drawCheckup } from "../../doctor/draw.ts";
 import { takeInventory } from "../../doctor/inventory.ts";
+import { acceptLosses, lossesOf, resend } from "../../doctor/losses.ts";
 import { checkSettings } from "../../fleet/checkup.ts";
 import { fleetWorker, selfEnrolmentKey } from "../../fleet/join.ts";
 import { loadSettings, orNothing } from "../../fleet/settings.ts";
 import { redactText } from "../../redact/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { writePrivateFile } from "../../state/files.ts";
-import { deviceId, readSequence, sequenceFile } from "../../state/sequence.ts";
 import type { Action } from "../command.ts";
 import type { Context } from "../context.ts";
 import type { WorkerFlags } from "../options.ts";
-import { COLLECTOR_ONLY, chooseWorker, withConnection, withWorker } from "../worker.ts";
+import { COLLECTOR_ONLY, chooseWorker, urlOf, withConnection, withWorker } from "../worker.ts";
 
 const PROBE_BYTES = 16 * 1024;
 
@@ -29,14 +29,16 @@ function checkOf({ machine }: Context, where: string, result: Result<unknown>): 
     : { ...check, failure: { ...result.failure, message: redactText(result.failure.message, machine) } };
 }
 
-async function checkState(context: Context): Promise<Check> {
-  const { stateFolder, machine } = context;
+function checkState(context: Context, worker: string | undefined): Check {
+  const { stateFolder } = context;
   const probe = join(stateFolder, `doctor-${process.pid}.tmp`);
   // A full disk still takes an empty file.
   const written = writePrivateFile(probe, "x".repeat(PROBE_BYTES));
   if (written.ok) rmSync(probe, { force: true });
-  const isDamaged = existsSync(sequenceFile(stateFolder)) && readSequence(stateFolder) === undefined;
-  return checkOf(context, stateFolder, isDamaged ? await deviceId(stateFolder, machine.hostname) : written);
+  const [loss, ...others] = lossesOf(context, worker);
+  if (loss === undefined) return checkOf(context, stateFolder, written);
+  const message = [loss, ...others].map((each) => each.message).join(" ");
+  return checkOf(context, stateFolder, fail({ ...loss, message }));
 }
 
 /** The collector alone has no worker until its first push enrols it, with the one in the admin's file. */
@@ -66,9 +68,24 @@ async function checkWorker(context: Context, flags: WorkerFlags): Promise<Check>
   return checkOf(context, choice.value.url + (version.ok ? `, version ${version.value.version}` : ""), version);
 }
 
-export const doctor: Action<WorkerFlags & { all?: boolean; scanAllUsers?: boolean }> = async (context, input) => {
+type Input = WorkerFlags & { all?: boolean; scanAllUsers?: boolean; acceptLoss?: boolean; resend?: boolean };
+
+async function repair(context: Context, input: Input, worker: string | undefined): Promise<Result<void>> {
+  if (input.resend) return withWorker(context, input, (client) => resend(context, client));
+  if (!input.acceptLoss) return ok(undefined);
+  for (const { message } of lossesOf(context, worker)) {
+    context.stderr.write(`Accepted: ${redactText(message, context.machine)}\n`);
+  }
+  return acceptLosses(context, worker);
+}
+
+export const doctor: Action<Input> = async (context, input) => {
+  const choice = orNothing(chooseWorker(context, input));
+  const url = choice && urlOf(choice);
+  const repaired = await repair(context, input, url);
+  if (!repaired.ok) return repaired;
   const inventory = await takeInventory(context.machine, input.scanAllUsers === true);
-  const [state, worker] = [await checkState(context), await checkWorker(context, input)];
+  const [state, worker] = [checkState(context, url), await checkWorker(context, input)];
   const settings = checkSettings(context, input);
   const isWell = state.ok && worker.ok && settings.failures.length === 0 && inventory.failures.length === 0;
   const checkup: Checkup = {

@@ -13,8 +13,7 @@ import { drawError } from "../../report/failures.ts";
 import { page, paragraph } from "../../report/layout.ts";
 import { counted } from "../../report/words.ts";
 import type { WorkerClient } from "../../send/client.ts";
-import { spoolFolder, waitingIn } from "../../send/spool.ts";
-import { removeAll } from "../../state/files.ts";
+import { discardSpool, spoolFolder, waitingIn } from "../../send/spool.ts";
 import { whileLocked } from "../../state/lock.ts";
 import type { Action, Outcome } from "../command.ts";
 import { confirm } from "../confirm.ts";
@@ -56,7 +55,7 @@ function leave(context: Context, settings: Settings): Outcome {
   const spool = membership && spoolFolder(stateFolder, membership.worker);
   const discarded = spool === undefined ? 0 : (orNothing(waitingIn(spool))?.length ?? 0);
   const forgotten = forgetMembership(stateFolder);
-  const emptied = forgotten.ok ? removeAll(spool === undefined ? [] : [spool]) : forgotten;
+  const emptied = forgotten.ok && spool !== undefined ? discardSpool(spool) : forgotten;
   if (!emptied.ok) return emptied;
   const { worker, device } = membership ?? {};
   say(context, { status: "left", worker, device, discarded }, [

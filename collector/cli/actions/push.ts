@@ -103,6 +103,8 @@ export const push: Action<Input> = async (given, input) => {
   await sleep(Math.random() * (input.jitter ?? 0) * 1_000);
   const context = unattended(given, input);
   const outcome = await whileLocked(fleetFile(context.stateFolder, "run"), () => pushInTurn(context, input));
+  // The lock only spares work, so a disk that cannot hold it must not keep a change from the worker.
+  if (outcome?.ok === false && outcome.failure.code === "state-unwritable") return pushInTurn(context, input);
   if (outcome !== undefined) return outcome;
   if (input.json) context.print({ schemaVersion: 1, status: "already-running" }, () => []);
   if (input.verbose) context.stderr.write("Another push is running, so this one did nothing.\n");

@@ -10,11 +10,13 @@ import { buildReport, type Report } from "../../report/model.ts";
 import { type CollectOptions, collect } from "../../scan/collect.ts";
 import { whileShowing } from "../../scan/progress.ts";
 import { sendReading } from "../../send/send.ts";
+import { undelivered } from "../../send/set-aside.ts";
+import { spoolFolder } from "../../send/spool.ts";
 import { rememberSources } from "../../state/sources.ts";
 import type { Action } from "../command.ts";
 import type { Context } from "../context.ts";
 import type { WorkerFlags } from "../options.ts";
-import { actsAsDevice, chooseWorker, withWorker } from "../worker.ts";
+import { actsAsDevice, chooseWorker, standingConnection } from "../worker.ts";
 
 export type ScanInput = CollectOptions &
   WorkerFlags & {
@@ -47,18 +49,18 @@ export async function runScan(context: Context, input: ScanInput): Promise<Resul
   const problems: Failure[] = [];
   const onProblem = (problem: Failure): void =>
     void problems.push({ ...problem, message: redactText(problem.message, context.machine) });
+  const sender = { ...context, machineId: input.machineId };
+  const { client, close } = standingConnection(context, chosen.value, input);
   const sent = await whileShowing(context.stderr, "Analysing…", () =>
-    withWorker(context, input, (client) =>
-      sendReading(client, reading, { ...context, machineId: input.machineId }, { onProblem }),
-    ),
+    sendReading(client, reading, sender, { spool: "on-failure", onProblem }).finally(close),
   );
   if (sent.ok) await rememberSources(context.stateFolder, reading);
   else onProblem(sent.failure);
+  undelivered(spoolFolder(context.stateFolder, client.url)).forEach(onProblem);
   const given = { reading, failOn: input.failOn, failures: problems };
   if (sent.ok) return ok({ reading, report: buildReport({ ...given, result: sent.value }) });
   // Whoever can damage the history must not thereby switch off the rules too.
-  const isStateAtFault = chosen.value.kind === "embedded" && STATE_FAULTS.includes(sent.failure.code);
-  if (!isStateAtFault) return ok({ reading, report: buildReport(given) });
+  if (!STATE_FAULTS.includes(sent.failure.code)) return ok({ reading, report: buildReport(given) });
   const { analyseAlone } = await import("../../gate/index.ts");
   return ok({ reading, report: await analyseAlone(context, input, reading, problems) });
 }

@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import type { Commands } from "../command.ts";
 import { jsonOption, numberFrom, skipSslVerifyOption, workerCommand } from "../options.ts";
 
@@ -11,6 +12,8 @@ export const settingUpCommands: Commands = (program, run) => {
     .description("show where defwatch looks, what it cannot read, and whether the worker answers")
     .option("--all", "list empty locations too")
     .option("--scan-all-users", "also look at other users' files")
+    .option("--resend", "send the uploads that were set aside again")
+    .addOption(new Option("--accept-loss", "go on without the history or uploads that were lost").conflicts("resend"))
     .action(run(async () => (await import("../actions/doctor.ts")).doctor));
 
   const consent = program.command("consent").description("manage which servers a scan may start or contact");

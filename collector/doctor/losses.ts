@@ -1,0 +1,33 @@
+// What the state folder or the worker has lost, and the two ways to go on.
+import type { Failure, Result } from "../../shared/failure.ts";
+import type { WorkerClient } from "../send/client.ts";
+import { lostHistory } from "../send/continuity.ts";
+import { sendSpool } from "../send/send.ts";
+import { giveUpUndelivered, putBack, undelivered } from "../send/set-aside.ts";
+import type { Sender } from "../send/snapshot.ts";
+import { spoolFolder } from "../send/spool.ts";
+import { forgetManifests } from "../state/manifests.ts";
+import { forgetLostReceipts } from "../state/receipts.ts";
+import { currentSequence, replaceLostId } from "../state/sequence.ts";
+
+export function lossesOf({ stateFolder, machine }: Sender, worker: string | undefined): Failure[] {
+  const sequence = currentSequence(stateFolder, machine.hostname);
+  const own = sequence.ok ? [] : [sequence.failure];
+  if (worker === undefined) return own;
+  return [...own, ...lostHistory(stateFolder, worker), ...undelivered(spoolFolder(stateFolder, worker))];
+}
+
+/** Takes what is left for this machine's history. It touches nothing that is whole. */
+export function acceptLosses({ stateFolder, machine }: Sender, worker: string | undefined): Result<void> {
+  const forgotten = forgetLostReceipts(stateFolder);
+  const renewed = forgotten.ok ? replaceLostId(stateFolder, machine.hostname) : forgotten;
+  if (!renewed.ok || worker === undefined) return renewed;
+  // Without a receipt, the cache would be taken for a sign of scans that the worker should hold.
+  const uncached = forgetManifests(stateFolder, worker);
+  return uncached.ok ? giveUpUndelivered(spoolFolder(stateFolder, worker)) : uncached;
+}
+
+export async function resend(sender: Sender, client: WorkerClient): Promise<Result<void>> {
+  const returned = putBack(spoolFolder(sender.stateFolder, client.url));
+  return returned.ok ? sendSpool(client, sender) : returned;
+}

@@ -1,0 +1,48 @@
+// Gives one item to the worker, at a place in the device's sequence that the worker takes for the present.
+import { randomUUID } from "node:crypto";
+import type { Result } from "../../shared/failure.ts";
+import { RefusalReceipt, type RefusedCall } from "../../shared/refusal.ts";
+import type { SnapshotResult } from "../../shared/result.ts";
+import { readSequence, takeCounterAfter } from "../state/sequence.ts";
+import type { WorkerClient } from "./client.ts";
+import { deliverInSequence } from "./continuity.ts";
+import type { FullSnapshot } from "./deliver.ts";
+import type { Sender } from "./snapshot.ts";
+
+export type Courier = {
+  snapshot(snapshot: FullSnapshot): Promise<Result<SnapshotResult>>;
+  refusal(call: RefusedCall): Promise<Result<unknown>>;
+};
+
+/** Whether the worker knows of snapshots in this epoch that this state folder does not. */
+function wasRestored(delivered: Result<SnapshotResult>, sent: FullSnapshot, stateFolder: string): boolean {
+  if (!delivered.ok) return delivered.failure.code === "epoch-conflict";
+  // Read again, since a scan that ran at the same time may have taken a higher counter.
+  const own = readSequence(stateFolder);
+  return own?.epoch === sent.epoch && delivered.value.latestCounter > Math.max(own.counter, sent.counter);
+}
+
+/**
+ * On a restored or cloned machine, or one that cannot save its counter, a snapshot is sent again in a new epoch. So are
+ * those behind it, since the worker would otherwise take them for late ones and keep its older picture of the machine.
+ */
+export function createCourier(client: WorkerClient, { stateFolder, machine }: Sender): Courier {
+  const abandoned = new Set<string>();
+  return {
+    async snapshot(snapshot) {
+      // The id stays, so that a retry adds nothing, unless the worker has already filed it as a late snapshot.
+      let { id } = snapshot;
+      if (!abandoned.has(snapshot.epoch)) {
+        const delivered = await deliverInSequence(client, snapshot, stateFolder);
+        if (!wasRestored(delivered, snapshot, stateFolder)) return delivered;
+        abandoned.add(snapshot.epoch);
+        if (delivered.ok) id = randomUUID();
+      }
+      const taken = await takeCounterAfter(stateFolder, machine.hostname, snapshot.epoch);
+      if (!taken.ok) return taken;
+      const { epoch, counter } = taken.value;
+      return deliverInSequence(client, { ...snapshot, id, epoch, counter }, stateFolder);
+    },
+    refusal: (call) => client.post("/v1/refusals", RefusalReceipt, call),
+  };
+}
