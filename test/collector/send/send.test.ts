@@ -121,6 +121,17 @@ test("a restored machine is noticed even when its next counter was never deliver
   expect(changedItems(await send(client, notesSaying("Saves a memo."), backup))).toEqual(["modified save_note"]);
 });
 
+test("a machine whose clone has gone on to a new epoch still has its changes recorded", async () => {
+  const { client } = await recordingWorker();
+  const [state, clone] = [tempFolder(), tempFolder()];
+  await send(client, notesSaying("Saves a note."), state);
+  cpSync(state, clone, { recursive: true });
+  await send(client, notesSaying("Saves a note."), state);
+  await send(client, notesSaying("Saves a note."), clone);
+
+  expect(changedItems(await send(client, notesSaying("Saves a memo."), state))).toEqual(["modified save_note"]);
+});
+
 test("a renamed machine keeps its history", async () => {
   const { client } = await recordingWorker();
   const state = tempFolder();

@@ -1,15 +1,18 @@
-import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { acceptLosses, lossesOf, resend } from "../../../collector/doctor/losses.ts";
 import { sendReading } from "../../../collector/send/send.ts";
 import { addItem, SPOOL_LIMITS, spoolFolder, waitingIn } from "../../../collector/send/spool.ts";
 import { tempFolder } from "../../support/files.ts";
 import { machineWith } from "../../support/found.ts";
 import { observedServer, readingOf, toolWith } from "../../support/readings.ts";
+import { fillDisk } from "../full-disk.ts";
 import { clientOver, recordingWorker, WORKER_URL } from "./support.ts";
 
 const offline = clientOver(async () => new Response("", { status: 502 }));
 const waiting = (state) => waitingIn(spoolFolder(state, WORKER_URL)).value;
+const losses = (stateFolder) => lossesOf({ stateFolder, machine: machineWith() }, WORKER_URL);
 
 async function send(client, description, stateFolder, spool = true) {
   const problems = [];
@@ -75,15 +78,69 @@ test("a damaged item is set aside with a message, a newer version's is left, and
   expect(await recordedTexts(worker)).toEqual(["Four.", "Five."]);
 });
 
-test("an item that the worker rejects is set aside, but a wrong token keeps everything waiting", async () => {
-  const answering = (code) =>
-    clientOver(async () => Response.json({ error: { code, message: "No.", next: "" } }, { status: 400 }));
-  const state = await spooled("One.", "Two.");
-  await send(answering("unauthenticated"), "Three.", state, false);
-  expect(waiting(state)).toHaveLength(2);
-  const { problems } = await send(answering("too-large"), "Three.", state, false);
-  expect(problems.map(({ message }) => message)).toEqual(Array(2).fill(expect.stringContaining("(too-large)")));
-  expect(waiting(state)).toEqual([]);
+const refusal = (code, status = 400) => Response.json({ error: { code, message: "No.", next: "" } }, { status });
+
+/** The worker, except that `answer` meets each upload that says "Heavy". */
+function chokingOn(worker, answer) {
+  const attempts = [];
+  const fetch = async (url, init) =>
+    init.body.includes("Heavy") ? answer(attempts.push(url)) : worker.fetch(url, init);
+  return { attempts, client: clientOver(fetch, { compress: false }) };
+}
+
+test.each([
+  ["drops the connection", () => Promise.reject(new Error("socket hang up"))],
+  ["times out at a gateway", () => new Response("", { status: 504 })],
+  ["fails", () => refusal("internal-error", 500)],
+  ["is refused", () => refusal("too-large")],
+])("an upload that always %s is set aside, holds up no other, and can be sent again", async (_, answer) => {
+  const [stateFolder, worker] = [await spooled("One.", "Heavy.", "Two."), await recordingWorker()];
+  const { client, attempts } = chokingOn(worker, answer);
+  for (let pushes = 0; pushes < 5; pushes++) await send(client, "Three.", stateFolder);
+  expect(attempts.length).toBeLessThanOrEqual(3);
+  expect(await recordedTexts(worker)).toEqual(["Two.", "Three."]);
+  expect(losses(stateFolder)).toMatchObject([{ next: expect.stringContaining("--resend") }]);
+
+  expect((await resend({ stateFolder, machine: machineWith() }, worker.client)).ok).toBe(true);
+  expect(worker.requests.at(-1).text).toContain("Heavy.");
+  expect([losses(stateFolder), waiting(stateFolder)]).toEqual([[], []]);
+});
+
+test("a machine that still holds what stops the worker does not send it with every push", async () => {
+  const [state, worker] = [tempFolder(), await recordingWorker()];
+  const { client, attempts } = chokingOn(worker, () => Promise.reject(new Error("socket hang up")));
+  for (let pushes = 0; pushes < 8; pushes++) expect((await send(client, "Heavy.", state)).ok).toBe(false);
+  expect(attempts).toHaveLength(4);
+  expect((await send(client, "Light.", state)).ok).toBe(true);
+});
+
+test.each(["unauthenticated", "internal-error", "not-found", "store-unavailable"])(
+  "a worker that answers everything with %s has nothing set aside",
+  async (code) => {
+    const [state, broken] = [await spooled("One.", "Two."), clientOver(async () => refusal(code))];
+    for (let pushes = 0; pushes < 6; pushes++) await send(broken, "Three.", state);
+    expect([waiting(state).length, losses(state)]).toEqual([3, []]);
+  },
+);
+
+test("a deleted spool is reported until the loss is accepted", async () => {
+  const [stateFolder, worker] = [await spooled("One.", "Two."), await recordingWorker()];
+  rmSync(join(stateFolder, "spool"), { recursive: true });
+  await send(worker.client, "Three.", stateFolder);
+  expect(losses(stateFolder)).toMatchObject([{ message: expect.stringContaining("2 uploads that were deleted") }]);
+  acceptLosses({ stateFolder, machine: machineWith() }, WORKER_URL);
+  expect(losses(stateFolder)).toEqual([]);
+});
+
+test("with a full disk the worker still gets each change in order, and so it does once there is room", async () => {
+  const [state, worker] = [await spooled("One.", "Two."), await recordingWorker()];
+  const free = fillDisk(state);
+  for (const text of ["Three.", "Four.", "Five."]) {
+    expect((await send(worker.client, text, state)).problems[0].code).toBe("state-unwritable");
+  }
+  free();
+  expect(await send(worker.client, "Six.", state)).toMatchObject({ ok: true, problems: [] });
+  expect(await recordedTexts(worker)).toEqual(["Two.", "Three.", "Four.", "Five.", "Six."]);
 });
 
 test("what was meant for one worker is not given to another", async () => {
