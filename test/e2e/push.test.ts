@@ -98,8 +98,11 @@ test("what changed and changed back during an outage arrives in order, once, pas
 
   fleet.instead = undefined;
   const recovered = await machine.runJson(["push"]);
-  expect(recovered.json).toMatchObject({ status: "delivered", spooled: 0, failures: [{ code: "state-damaged" }] });
+  expect(recovered.json).toMatchObject({ status: "delivered", spooled: 0 });
+  expect(recovered.json.failures[0]).toMatchObject({ code: "state-damaged" });
   expect(await fleet.events()).toEqual(["baseline notes", "changed notes", "changed notes"]);
+  expect((await machine.run(["push"])).stderr).toContain("--accept-loss");
+  await machine.run(["doctor", "--accept-loss"]);
   expect(await machine.run(["push"])).toEqual(SILENT);
 });
 
