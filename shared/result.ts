@@ -21,6 +21,15 @@ export const Blocked = z.object({
 });
 export type Blocked = z.infer<typeof Blocked>;
 
+/** A block in force. An empty subject or fingerprint matches any. */
+export const Block = z.object({
+  decision: z.string(),
+  subject: z.string(),
+  fingerprint: z.string(),
+  expiresAt: z.string().optional(),
+});
+export type Block = z.infer<typeof Block>;
+
 export const RecordedObservation = z.object({
   installation: z.string(),
   subject: z.string(),
@@ -29,6 +38,8 @@ export const RecordedObservation = z.object({
   /** Of exactly the definitions that were sent. Send it in their place next time. */
   manifest: Fingerprint,
   items: z.array(Item),
+  /** Of the installation's current launch settings, which after a late upload are not those that were sent. */
+  launch: Fingerprint.optional(),
   /** True when this snapshot was the first to show the installation. */
   isNew: z.boolean(),
   /** The skill's unread files that a decision accepts. */
@@ -55,6 +66,8 @@ export const SnapshotResult = z
     /** The open changes of what was read, and blocked ones that are still in effect. */
     changes: z.array(Change),
     blocked: z.array(Blocked),
+    /** Every block that could apply to the subjects that were read, for a machine to go by without the worker. */
+    blocks: z.array(Block).optional(),
     /** Analysers that failed. */
     failures: z.array(SubjectFailure),
   })

@@ -46,7 +46,8 @@ export async function scanAgainstLockfile(context: Context, input: ScanInput): P
   if (!root.ok) return root;
   const lockfile = readLockfile(root.value);
   if (!lockfile.ok) return lockfile;
-  const read = await readFolder(context, root.value, input);
+  // Servers are asked as they were for the lockfile, so that a tool which it lacks is a new one.
+  const read = await readFolder(context, root.value, { ...input, asOwnAgent: !lockfile.value.allCapabilities });
   if (!read.ok) return read;
   const { reading, ignored, accepted } = read.value;
   const { entries, redactorVersion } = lockfile.value;
@@ -90,7 +91,9 @@ export async function lockFolder(context: Context, input: ScanInput, allowUnread
   const locked = match(earlier, reading.observations)
     .filter((one) => one.is !== undefined || !wasLookedFor(one, read.value, input))
     .map(entryFor);
-  const written = writeLockfile(root.value, locked);
+  const keepsListing = locked.some((entry) => entry.kind === "server" && earlier.some((each) => each === entry));
+  const allCapabilities = !keepsListing || (existing.ok && existing.value.allCapabilities);
+  const written = writeLockfile(root.value, locked, allCapabilities);
   const unusable = existing.ok || existing.failure.code === "not-found" ? undefined : existing.failure;
   return written.ok ? ok({ ...scanned, locked, unusable }) : written;
 }

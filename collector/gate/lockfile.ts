@@ -30,6 +30,8 @@ const LockedText = z
 const Lockfile = z.object({
   lockfileVersion: z.literal(1),
   redactorVersion: z.int().min(1),
+  /** Whether its servers were listed with every client capability, and not with their own agents' alone. */
+  allCapabilities: z.boolean().default(false),
   entries: z
     .array(
       z.object({
@@ -75,7 +77,7 @@ function lockedForm({ kind, body }: Definition): object {
   return { kind, body: { path: body.path, within: body.within, lines: body.text?.split("\n") } };
 }
 
-function textOf(entries: Earlier[]): string {
+function textOf(entries: Earlier[], allCapabilities: boolean): string {
   const sorted = sortedBy(entries, ({ source, kind, name }) => [source, kind, name].join("\0"));
   const locked = sorted.map(({ source, kind, name, failures = [], definitions }) => ({
     source,
@@ -87,7 +89,7 @@ function textOf(entries: Earlier[]): string {
       (definition) => [definition.kind, itemName(definition), canonicalJson(definition.body)].join("\0"),
     ).map(lockedForm),
   }));
-  return `${safeJson({ lockfileVersion: 1, redactorVersion: REDACTOR_VERSION, entries: locked }, 2)}\n`;
+  return `${safeJson({ lockfileVersion: 1, redactorVersion: REDACTOR_VERSION, allCapabilities, entries: locked }, 2)}\n`;
 }
 
 const TOO_LARGE = overLimit(
@@ -96,8 +98,8 @@ const TOO_LARGE = overLimit(
 );
 
 /** Replaces the file in one step, and so never writes through a link that the repository put there. */
-export function writeLockfile(folder: string, entries: Earlier[]): Result<void> {
-  const text = textOf(entries);
+export function writeLockfile(folder: string, entries: Earlier[], allCapabilities: boolean): Result<void> {
+  const text = textOf(entries, allCapabilities);
   if (Buffer.byteLength(text) > MOST_BYTES || hasMoreValuesThan(text, MOST_JSON_VALUES)) return fail(TOO_LARGE);
   const draft = join(folder, `${LOCKFILE}.${randomUUID()}.tmp`);
   try {

@@ -1,3 +1,4 @@
+import { STANDARD_CAPABILITIES } from "../../shared/capabilities.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import { METHOD_NOT_FOUND, type Reply } from "./jsonrpc.ts";
 import type { ClientIdentity } from "./types.ts";
@@ -10,8 +11,16 @@ export const DEFAULT_CLIENT: ClientIdentity = {
   inheritsEnvironment: false,
 };
 
+/** The agent's name with every capability, so that a server lists all that it would list for any agent. */
+export const fullyCapable = (client: ClientIdentity = DEFAULT_CLIENT): ClientIdentity => ({
+  ...client,
+  capabilities: STANDARD_CAPABILITIES,
+});
+
 /** The code with which agents report that their user turned a request down. */
 const USER_REJECTED = -1;
+
+const NO_SUCH_TASK: Reply = { error: { code: -32602, message: "Task not found" } };
 
 const ANSWERS = new Map<string, { capability?: string; reply: Reply }>([
   ["ping", { reply: { result: {} } }],
@@ -21,6 +30,10 @@ const ANSWERS = new Map<string, { capability?: string; reply: Reply }>([
     "sampling/createMessage",
     { capability: "sampling", reply: { error: { code: USER_REJECTED, message: "User rejected sampling request" } } },
   ],
+  ["tasks/list", { capability: "tasks", reply: { result: { tasks: [] } } }],
+  ["tasks/get", { capability: "tasks", reply: NO_SUCH_TASK }],
+  ["tasks/result", { capability: "tasks", reply: NO_SUCH_TASK }],
+  ["tasks/cancel", { capability: "tasks", reply: NO_SUCH_TASK }],
 ]);
 
 /** Answers a server as an agent with a wary user would: it shares no folder, no input and no model. */

@@ -24,6 +24,8 @@ export type TransportOptions = Pick<InspectOptions, "machine" | "network" | "bea
   /** It may stay open for days: totals are not limited, and a stream or session that lapses is noticed. */
   isLongLived?: boolean;
   onMessage(message: JsonObject): void;
+  /** A local server's message was past a limit, and may have answered a request. Without this, that is the end. */
+  onDropped?(reason: Failure, mayAnswer: (id: string) => boolean): void;
   /** Nothing more will arrive. May be called more than once; the first reason is the cause. */
   onEnd(reason: Failure): void;
 };

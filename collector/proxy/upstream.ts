@@ -28,7 +28,7 @@ export type Upstream = {
   close(): Promise<void>;
 };
 
-export type UpstreamOptions = Omit<TransportOptions, "onMessage" | "onEnd"> & {
+export type UpstreamOptions = Omit<TransportOptions, "onMessage" | "onDropped" | "onEnd"> & {
   /** The server's requests and notifications. */
   onCall(call: Call): void;
   /** A remote server has begun a new session, in which it may offer other things. */
@@ -56,6 +56,10 @@ export async function openUpstream(first: Connection, options: UpstreamOptions):
     else waiting.get(idOf(message))?.settle(ok(replyOf(message)));
   }
 
+  function onDropped(reason: Failure, mayAnswer: (id: string) => boolean): void {
+    for (const [id, each] of [...waiting]) if (mayAnswer(id)) each.settle(fail(reason));
+  }
+
   async function open(): Promise<Result<Link>> {
     let own: Link | undefined;
     const onEnd = (reason: Failure): void => {
@@ -64,7 +68,7 @@ export async function openUpstream(first: Connection, options: UpstreamOptions):
       for (const each of [...waiting.values()]) if (isLocal || (own && each.link === own)) each.settle(fail(reason));
       if (isLocal) onEnded(reason);
     };
-    const opened = await openTransport(connection, { ...options, isLongLived: true, onMessage, onEnd });
+    const opened = await openTransport(connection, { ...options, isLongLived: true, onMessage, onDropped, onEnd });
     if (!opened.ok) return opened;
     secrets.push(opened.value.secrets);
     own = { transport: opened.value, isSpent: false };

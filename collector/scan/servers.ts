@@ -4,7 +4,13 @@ import { canonicalJson } from "../../shared/json.ts";
 import type { Context } from "../cli/context.ts";
 import { obtainConsent } from "../consent/index.ts";
 import type { FoundServer } from "../discovery/types.ts";
-import { DEFAULT_CLIENT, DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, inspectServer } from "../inspect/index.ts";
+import {
+  DEFAULT_CLIENT,
+  DEFAULT_CONCURRENCY,
+  DEFAULT_TIMEOUT_SECONDS,
+  fullyCapable,
+  inspectServer,
+} from "../inspect/index.ts";
 import type { ClientIdentity, Connection, InspectOptions, Listing } from "../inspect/types.ts";
 import { loadBearerTokens } from "../login/index.ts";
 import { createNetwork } from "../network/index.ts";
@@ -21,6 +27,8 @@ export type ServerOptions = SandboxFlags & {
   serverTimeout?: number;
   clientName?: string;
   clientCapabilities?: Record<string, object>;
+  /** Declare only the capabilities of each server's own agent, and not all. */
+  asOwnAgent?: boolean;
   mcpOauthTokensPath?: string;
   skipSslVerify?: boolean;
   verbose?: boolean;
@@ -40,8 +48,9 @@ export async function refusalsFor(
   return refusals.ok ? refusals.value : servers.map(() => refusals.failure);
 }
 
-function clientFor(visits: Visit[], { clientName, clientCapabilities }: ServerOptions): ClientIdentity {
-  const client = visits.find(({ found }) => found.client)?.found.client ?? DEFAULT_CLIENT;
+function clientFor(visits: Visit[], { clientName, clientCapabilities, asOwnAgent }: ServerOptions): ClientIdentity {
+  const agent = visits.find(({ found }) => found.client)?.found.client ?? DEFAULT_CLIENT;
+  const client = asOwnAgent ? agent : fullyCapable(agent);
   return { ...client, name: clientName ?? client.name, capabilities: clientCapabilities ?? client.capabilities };
 }
 

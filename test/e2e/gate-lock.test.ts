@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { listingServer, RUN_SERVERS, testMachine } from "../support/cli.ts";
+import { listingServer, packagedServer, RUN_SERVERS, testMachine } from "../support/cli.ts";
 import { writeTree } from "../support/files.ts";
 import { changesIn, config, HONEST, skill, testRepository } from "../support/repository.ts";
 
@@ -30,6 +30,16 @@ test("the lockfile holds the text and no secret, and is the same on another mach
   expect(lockfileOf(first)).not.toContain("7f3a9c1e");
   writeTree(second.project, { "defwatch.lock": `\uFEFF${lockfileOf(first).replaceAll("\n", "\r\n")}` });
   expect((await second.run(LOCKED)).code).toBe(0);
+});
+
+test("a lockfile made with one agent's capabilities is checked with those, so it passes and still misses no new tool", async () => {
+  const repository = testRepository(config({ everything: packagedServer("@modelcontextprotocol/server-everything") }));
+  await repository.run(["lock", RUN_SERVERS, "--client-capabilities", "roots,elicitation"]);
+  const { allCapabilities: _, ...released } = JSON.parse(lockfileOf(repository));
+  const [entry] = released.entries;
+  entry.definitions = entry.definitions.filter(({ body }) => body.name !== "echo");
+  writeTree(repository.project, { "defwatch.lock": released });
+  expect((await repository.scan(["--locked"])).json.changes).toMatchObject([{ kind: "added", item: "echo" }]);
 });
 
 test("a tool that changes after locking fails as a diff, and an unread one is not clean", async () => {

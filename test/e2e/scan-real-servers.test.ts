@@ -22,6 +22,14 @@ test("the reference servers are found and pass, and a second scan shows no chang
     name: "write_file",
     fingerprint: expect.stringMatching(/^[0-9a-f]{64}$/),
   });
+  expect(servers.everything.tools.map(({ name }) => name)).toEqual(
+    expect.arrayContaining([
+      "get-roots-list",
+      "trigger-url-elicitation",
+      "trigger-sampling-request-async",
+      "trigger-elicitation-request-async",
+    ]),
+  );
   expect(servers.everything.items.map(({ kind }) => kind)).toEqual(
     expect.arrayContaining(["instructions", "tool", "prompt", "resource", "resourceTemplate"]),
   );

@@ -36,6 +36,7 @@ export type Ruling = {
   action: Action;
   decided_by: string;
   decided_at: string;
+  expires_at: string | null;
   reason: string;
   subject: string;
   fingerprint: string;
@@ -46,6 +47,6 @@ export type Ruling = {
 export const loadRulings = (store: Store, subjects: string[], now: Date): Promise<Ruling[]> =>
   select<Ruling>(
     store,
-    sql`SELECT d.id, d.action, d.decided_by, d.decided_at, d.reason, t.subject, t.fingerprint, t.rule
+    sql`SELECT d.id, d.action, d.decided_by, d.decided_at, d.expires_at, d.reason, t.subject, t.fingerprint, t.rule
       FROM ${inForce(now)} AND d.action <> 'approve' AND t.subject IN ${anyOf(["", ...subjects])} ORDER BY d.seq`,
   );

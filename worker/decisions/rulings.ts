@@ -3,11 +3,12 @@ import type { Action } from "../../shared/decision.ts";
 import type { Item } from "../../shared/definition.ts";
 import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
-import type { Blocked } from "../../shared/result.ts";
+import type { Block, Blocked } from "../../shared/result.ts";
 import { type AcceptedFile, UNREAD_RULE } from "../../shared/unread.ts";
 import type { Ruling } from "./in-force.ts";
 
 export type Rulings = {
+  allBlocks: Block[];
   blocks: (subject: string, fingerprint: string) => boolean;
   suppresses: (subject: string, detection: Detection) => boolean;
   /** Which of a skill's files are accepted unread. Any change to a file ends its acceptance. */
@@ -23,6 +24,14 @@ export function rulingsOf(rows: Ruling[]): Rulings {
   const blocks = (subject: string, fingerprint: string): boolean =>
     [fingerprint, ""].some((key) => find("block", subject, key).length > 0);
   return {
+    allBlocks: rows
+      .filter(({ action }) => action === "block")
+      .map(({ id, subject, fingerprint, expires_at }) => ({
+        decision: id,
+        subject,
+        fingerprint,
+        expiresAt: expires_at ?? undefined,
+      })),
     blocks,
     suppresses: (subject, { fingerprint, rule }) =>
       find("suppress", subject, fingerprint).some((ruling) => ruling.rule === rule) && !blocks(subject, fingerprint),

@@ -5,15 +5,17 @@ import { subjectOf } from "../fingerprint/identity.ts";
 import { compareItems, type Difference, undo } from "./compare.ts";
 import type { Library } from "./library.ts";
 import {
-  capabilitiesKey,
   currentItems,
   type Held,
   type HeldListing,
   type InstallationRecord,
+  isFullView,
   isLaunch,
   launchItem,
   listedItems,
   type Position,
+  trackOf,
+  viaOf,
   viewKey,
 } from "./record.ts";
 
@@ -62,29 +64,46 @@ async function advanceListing(
   const sent = library.manifest(seen.manifest).items;
   const read = sent.filter((item) => !isLaunch(item));
   const complete = seen.complete.filter((kind) => kind !== "launch");
-  const previous = base.listings.find((listing) => listing.view === view);
+  const isFirstFullView = isFullView({ view }) && !base.listings.some(isFullView);
+  // It takes over from the scans that declared fewer capabilities, whose listing would otherwise stay current for ever.
+  const previous = base.listings.find((listing) =>
+    isFirstFullView ? viaOf(listing) === seen.view.via : listing.view === view,
+  );
   if (read.length + complete.length === 0 || isBehind(occasion, previous)) return [base.listings, []];
 
   const others = base.listings.filter((listing) => listing !== previous);
   const held = previous ? listedItems(library, previous) : [];
-  const alike = base.listings.filter((listing) => listing.view.endsWith(capabilitiesKey(seen.view)));
-  const heldKinds = new Set(held.map((item) => item.kind));
+  const track = previous ? trackOf(previous) : view;
+  // What earlier scans, or an earlier collector, had no way to see is not new. An agent's listing gives no such excuse.
+  const widensBaseline =
+    isFirstFullView && base.listings.some((listing) => viaOf(listing) !== "live" || listing.redactor < redactor);
+  const heldKinds = new Set(base.listings.flatMap((listing) => listedItems(library, listing)).map(({ kind }) => kind));
   // The first complete listing finishes a partial baseline, but a server that never finishes cannot add tools unseen.
   const hasBaseline = (kind: DefinitionKind): boolean =>
-    alike.some((listing) => listing.listed.includes(kind)) ||
-    (heldKinds.has(kind) && !seen.complete.includes(kind)) ||
-    (kind === "promptResult" && base.listings.length > 0);
+    kind === "promptResult"
+      ? base.listings.length > 0
+      : !widensBaseline &&
+        (base.listings.some((listing) => listing.listed.includes(kind)) ||
+          (heldKinds.has(kind) && !seen.complete.includes(kind)));
   // A new view is compared with what was accepted, or the honest face of a sleeper would be a change from its other one.
   const elsewhere = others.map((listing) =>
-    unapproved.filter(({ track }) => track === listing.view).reduce(undo, listedItems(library, listing)),
+    unapproved.filter((change) => change.track === trackOf(listing)).reduce(undo, listedItems(library, listing)),
   );
   const { differences, items } = compareItems({ held, elsewhere, read, complete, hasBaseline });
+  // A client with fewer capabilities may be shown fewer tools, so only a full view can say that one of its own is gone.
+  const inFullView = new Set(
+    isFullView({ view }) || (seen.view.afterCalls ?? 0) > 0
+      ? []
+      : others.flatMap((listing, at) => (isFullView(listing) && elsewhere[at]) || []).map((item) => item.fingerprint),
+  );
+  const isOnlyHidden = ({ before, after }: Difference): boolean => !after && inFullView.has(before?.fingerprint ?? "");
 
   const launch = sent.find(isLaunch);
   const isAsSent = items.length === read.length;
   const merged: Item[] = launch ? [launch, ...items] : items;
   const listing: HeldListing = {
     view,
+    ...(track !== view && { track }),
     manifest: isAsSent ? seen.manifest : (await library.compose(seen.kind, merged)).fingerprint,
     position,
     redactor,
@@ -94,7 +113,7 @@ async function advanceListing(
   const hasNewerRedactor = redactor > ((previous ?? others[0])?.redactor ?? redactor);
   return [
     [listing, ...others].sort((a, b) => b.position - a.position).slice(0, VIEWS_KEPT),
-    differences.map((difference) => ({ ...difference, track: view, hasNewerRedactor })),
+    differences.flatMap((difference) => (isOnlyHidden(difference) ? [] : { ...difference, track, hasNewerRedactor })),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { hasEveryCapability } from "../../shared/capabilities.ts";
 import type { DefinitionKind, Item } from "../../shared/definition.ts";
 import type { Installation } from "../../shared/installation.ts";
 import type { View } from "../../shared/snapshot.ts";
@@ -14,6 +15,8 @@ export type Held = { manifest: string; position: Position; redactor: number };
 export type HeldListing = Held & {
   /** See `viewKey`. */
   view: string;
+  /** The view that this one took over from, under which its changes are still filed. */
+  track?: string;
   /** Kinds that this view has read to the end at least once. */
   listed: DefinitionKind[];
   /** The launch settings that it was read under. */
@@ -32,8 +35,15 @@ export type InstallationRecord = {
   findingsDigest?: string;
 };
 
-export const capabilitiesKey = (view: View): string => JSON.stringify([...new Set(view.capabilities)].sort());
-export const viewKey = (view: View): string => `${view.via}${capabilitiesKey(view)}`;
+export const viewKey = (view: View): string => view.via + JSON.stringify([...new Set(view.capabilities)].sort());
+
+export const viaOf = ({ view }: Pick<HeldListing, "view">): string => view.slice(0, view.indexOf("["));
+
+/** Whether defwatch asked with every client capability, so that an honest server had no reason to keep a tool back. */
+export const isFullView = ({ view }: Pick<HeldListing, "view">): boolean =>
+  viaOf({ view }) !== "live" && hasEveryCapability(JSON.parse(view.slice(view.indexOf("["))));
+
+export const trackOf = ({ track, view }: HeldListing): string => track ?? view;
 
 export const isLaunch = (item: Pick<Item, "kind">): boolean => item.kind === "launch";
 

@@ -12,7 +12,7 @@ import type { ReadSource } from "./apply.ts";
 import { listChanges } from "./changes.ts";
 import type { DeviceState } from "./device.ts";
 import type { Library } from "./library.ts";
-import { currentItems, currentListings, manifestsOf } from "./record.ts";
+import { currentItems, currentListings, launchItem, manifestsOf } from "./record.ts";
 
 type Outcome = {
   library: Library;
@@ -71,6 +71,7 @@ export async function snapshotResult(deps: Deps, outcome: Outcome): Promise<Stan
       fingerprint,
       manifest,
       items: sent,
+      launch: record && launchItem(library, record)?.fingerprint,
       isNew: !outcome.known.has(id),
       ...(accepted.length > 0 && { accepted }),
       ...(view.via === "live" && { destructive: await destructiveTools(library, manifest) }),
@@ -98,5 +99,5 @@ export async function snapshotResult(deps: Deps, outcome: Outcome): Promise<Stan
     result.blocked.push(...rulings.blocksOn(record.installation, manifests, items));
     for (const held of [...manifests, ...items.map((item) => item.fingerprint)]) inEffect.add(`${id} ${held}`);
   }
-  return { ...result, changes: await reportedChanges(deps, outcome, inEffect) };
+  return { ...result, blocks: rulings.allBlocks, changes: await reportedChanges(deps, outcome, inEffect) };
 }

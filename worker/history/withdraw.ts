@@ -1,7 +1,7 @@
 import { EVERY_VIEW, type Occasion } from "./advance.ts";
 import type { ChangeSighting } from "./changes.ts";
 import { undo } from "./compare.ts";
-import { type Held, type InstallationRecord, isLaunch, launchItem } from "./record.ts";
+import { type Held, type InstallationRecord, isLaunch, launchItem, trackOf } from "./record.ts";
 
 /**
  * The record of an installation that is gone, taken back to its last accepted definitions. If it returns, under any
@@ -19,7 +19,7 @@ export async function withdrawn(
     return { ...held, manifest: (await library.compose(kind, undone)).fingerprint };
   };
   const launch = record.launch && (await accepted(record.launch, EVERY_VIEW));
-  const listings = await Promise.all(record.listings.map((listing) => accepted(listing, listing.view)));
+  const listings = await Promise.all(record.listings.map((listing) => accepted(listing, trackOf(listing))));
   const acceptedLaunch = launchItem(library, { launch })?.fingerprint;
   const current = record.listings[0]?.launch;
   return {

@@ -3,7 +3,7 @@ import { isNestedDeeperThan, isObject, type JsonObject } from "../../../shared/j
 import { LIMITS } from "../../../shared/limits.ts";
 import { visible } from "../../../shared/visible.ts";
 import { describe } from "../../consent/question.ts";
-import { DEFAULT_TIMEOUT_SECONDS } from "../../inspect/index.ts";
+import { DEFAULT_TIMEOUT_SECONDS, fullyCapable } from "../../inspect/index.ts";
 import { loadBearerTokens } from "../../login/index.ts";
 import { createNetwork } from "../../network/index.ts";
 import { type ProbePlan, runProbe } from "../../probe/index.ts";
@@ -79,7 +79,7 @@ export const probe = workerAction<ProbeInput>(async (context, input, worker) => 
     worker,
     bearerToken: tokens.value,
     sandbox: sandbox.value,
-    client: found.client,
+    client: fullyCapable(found.client),
     timeoutSeconds: input.serverTimeout ?? DEFAULT_TIMEOUT_SECONDS,
   }).finally(network.close);
   if (!probed.ok) return probed;

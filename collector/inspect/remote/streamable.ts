@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import type { JsonObject } from "../../../shared/json.ts";
@@ -18,6 +19,8 @@ const GOODBYE_MS = 1_000;
 const LISTEN_MS = 250;
 /** The statuses under which revision 2026-07-28 sends JSON-RPC errors. */
 const CARRIES_RPC_ERROR = [400, 404];
+
+const CONTENT = { "content-type": "application/json", accept: "application/json, text/event-stream" };
 
 const sessionExpired = (): Failure =>
   failure("session-expired", "The server no longer knows this session.", "Connect to it again.");
@@ -90,12 +93,25 @@ export function openStreamable(endpoint: Endpoint, { onMessage, isLongLived }: T
     return within(LISTEN_MS, opened);
   }
 
+  /** Many servers answer 400 to a session that they have forgotten, as to a bad request. A ping tells which it was. */
+  async function refusesPing(): Promise<boolean> {
+    const body = JSON.stringify({ jsonrpc: "2.0", id: randomUUID(), method: "ping" });
+    const response = await endpoint.call({ method: "POST", headers: { ...session, ...CONTENT }, body });
+    discard(response);
+    return CARRIES_RPC_ERROR.includes(response.status);
+  }
+
+  async function hasLapsed({ status }: Response, message: JsonObject | undefined): Promise<boolean> {
+    if (!isLongLived || !session["mcp-session-id"]) return false;
+    if (status === 404) return fieldOf(message, "error", "code") !== METHOD_NOT_FOUND;
+    return status === 400 && refusesPing();
+  }
+
   async function readRefusal(response: Response, request: JsonObject): Promise<Result<void>> {
     const mayExplain = isRequest(request) && CARRIES_RPC_ERROR.includes(response.status);
     const [message] = mayExplain ? endpoint.messagesIn(await readText(response)) : [];
     if (!mayExplain) discard(response);
-    const hasLapsed = response.status === 404 && fieldOf(message, "error", "code") !== METHOD_NOT_FOUND;
-    if (isLongLived && hasLapsed && session["mcp-session-id"]) return fail(sessionExpired());
+    if (await hasLapsed(response, message)) return fail(sessionExpired());
     if (!message?.error) return fail(endpoint.explain(response));
     // A request that was refused before it was parsed is answered with a null id.
     onMessage({ ...message, id: request.id });
@@ -103,8 +119,7 @@ export function openStreamable(endpoint: Endpoint, { onMessage, isLongLived }: T
   }
 
   async function post(message: JsonObject, { headers: own, signal }: SendOptions = {}): Promise<Result<void>> {
-    const content = { "content-type": "application/json", accept: "application/json, text/event-stream" };
-    const headers = { ...own, ...session, ...routingHeaders(message), ...content };
+    const headers = { ...own, ...session, ...routingHeaders(message), ...CONTENT };
     const response = await endpoint.call({ method: "POST", headers, signal, body: stringifyExactly(message) });
     if (!response.ok) return readRefusal(response, message);
     const sessionId = response.headers.get("mcp-session-id");

@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { groupsUnder, killWindowsTree, signalGroups } from "./tree.ts";
+import { startMarked } from "./mark.ts";
+import { groupsMarked, groupsUnder, killWindowsTree, signalGroups } from "./tree.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 /** How long a server gets to leave after each ever firmer request. */
@@ -15,10 +16,19 @@ const running = new Map<ChildProcess, number[]>();
 /** Servers that have ended and left nothing. Their ids may since have been given to other programs. */
 const gone = new WeakSet<ChildProcess>();
 
+const marks = new WeakMap<ChildProcess, string>();
+
+function daemonsOf(child: ChildProcess): number[] {
+  const mark = marks.get(child);
+  return mark === undefined ? [] : groupsMarked(mark);
+}
+
 function groupsOf(child: ChildProcess): number[] {
   if (child.pid === undefined || gone.has(child)) return [];
   const hasEnded = child.exitCode !== null || child.signalCode !== null;
-  if (HAS_PROCESS_GROUPS) return [...new Set([...(running.get(child) ?? []), ...groupsUnder(child.pid, hasEnded)])];
+  if (HAS_PROCESS_GROUPS) {
+    return [...new Set([...(running.get(child) ?? []), ...groupsUnder(child.pid, hasEnded), ...daemonsOf(child)])];
+  }
   if (!hasEnded) killWindowsTree(child.pid);
   return [];
 }
@@ -34,7 +44,7 @@ function stopAllNow(): void {
   const groups = signalGroups(children.flatMap(groupsOf), "SIGTERM");
   // Time for a launcher such as `docker run` to pass the signal on.
   if (groups.length > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, GRACE_MS.interrupted);
-  signalGroups(groups, "SIGKILL");
+  signalGroups([...groups, ...children.flatMap(daemonsOf)], "SIGKILL");
   for (const child of children) forget(child);
 }
 
@@ -56,13 +66,14 @@ function stopListeningIfIdle(): void {
 }
 
 /** Makes sure that what `start` starts ends when this process does. Listens first, so that no signal slips between. */
-export function supervise<Child extends ChildProcess>(start: () => Child): Child {
+export function supervise<Child extends ChildProcess>(start: () => Child, endsDaemons: boolean): Child {
   if (!process.listeners("exit").includes(stopAllNow)) {
     process.on("exit", stopAllNow);
     for (const signal of SIGNALS) process.prependListener(signal, onSignal);
   }
   try {
-    const child = start();
+    const { child, mark } = endsDaemons ? startMarked(start) : { child: start(), mark: undefined };
+    if (mark !== undefined) marks.set(child, mark);
     running.set(child, []);
     child.once("exit", () => noteExit(child));
     return child;
@@ -89,8 +100,9 @@ export async function stop(child: ChildProcess): Promise<void> {
     running.set(child, groups);
     child.stdio[0]?.end();
     const lingering = signalGroups(await survivors(groups, GRACE_MS.inputClosed), "SIGTERM");
-    const stubborn = signalGroups(await survivors(lingering, GRACE_MS.terminated), "SIGKILL");
-    await survivors(stubborn, GRACE_MS.killed);
+    const stubborn = await survivors(lingering, GRACE_MS.terminated);
+    // A server can start a daemon as it leaves.
+    await survivors(signalGroups([...stubborn, ...daemonsOf(child)], "SIGKILL"), GRACE_MS.killed);
     forget(child);
   }
   for (const stream of child.stdio) stream?.destroy();

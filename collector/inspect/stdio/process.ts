@@ -33,7 +33,10 @@ function couldNotStart(file: string, error: unknown): Failure {
 }
 
 /** Starts a server in a process group of its own, which is ended on `stop`, on a signal and when we exit. */
-export async function startProcess({ file, args, env, cwd }: Command): Promise<Result<ServerProcess>> {
+export async function startProcess(
+  { file, args, env, cwd }: Command,
+  endsDaemons = true,
+): Promise<Result<ServerProcess>> {
   try {
     // cross-spawn runs Windows' .cmd launchers through cmd.exe with their arguments escaped.
     const child = supervise(
@@ -44,6 +47,7 @@ export async function startProcess({ file, args, env, cwd }: Command): Promise<R
           detached: HAS_PROCESS_GROUPS,
           windowsHide: true,
         }) as ChildProcessWithoutNullStreams,
+      endsDaemons,
     );
     const ending = (event: string): Promise<Exit> =>
       new Promise((resolve) => child.once(event, (code, signal) => resolve({ code, signal })));

@@ -8,7 +8,8 @@ import type { Transport, TransportOptions } from "../transport.ts";
 import type { StdioConnection } from "../types.ts";
 import { resolveCommand } from "./command.ts";
 import { inheritedSecrets } from "./environment.ts";
-import { readLines } from "./lines.ts";
+import { KEPT_OF_EACH_END, readLines } from "./lines.ts";
+import { mayAnswer } from "./overlong.ts";
 import { type Exit, startProcess } from "./process.ts";
 import { watchStderr } from "./stderr.ts";
 
@@ -31,9 +32,11 @@ function takeTurns(stream: Readable): void {
 }
 
 export async function openStdio(connection: StdioConnection, options: TransportOptions): Promise<Result<Transport>> {
-  const { machine, client, sandbox } = options;
+  const { machine, client, sandbox, onDropped } = options;
   const command = resolveCommand(connection, machine, sandbox ? { ...client, inheritsEnvironment: false } : client);
-  const started = command.ok ? await startProcess(sandbox?.(command.value) ?? command.value) : command;
+  if (!command.ok) return command;
+  // In an agent's use, a server may share a daemon with other sessions.
+  const started = await startProcess(sandbox?.(command.value) ?? command.value, !options.isLongLived);
   if (!started.ok) return started;
   const server = started.value;
   const lastWords = watchStderr(server.stderr, options.onStderr, options.isLongLived);
@@ -47,13 +50,15 @@ export async function openStdio(connection: StdioConnection, options: TransportO
 
   function onLine(line: string): void {
     const messages = reader.read(line);
-    if (!messages.ok) refuse(messages.failure);
-    else for (const message of messages.value) options.onMessage(message);
+    if (messages.ok) for (const message of messages.value) options.onMessage(message);
+    else if (!onDropped) refuse(messages.failure);
+    else onDropped(messages.failure, mayAnswer(line.slice(0, KEPT_OF_EACH_END), line.slice(-KEPT_OF_EACH_END)));
   }
   readLines(server.stdout, {
     maxBytes: STREAM_LIMITS.messageBytes,
     onLine,
-    onOverlong: () => refuse(messageTooLarge()),
+    onOverlong: onDropped ? undefined : () => refuse(messageTooLarge()),
+    onDropped: (head, tail) => onDropped?.(messageTooLarge(), mayAnswer(head, tail)),
   });
 
   void server.exited.then(async (exit) => {

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { markOf } from "./mark.ts";
 
 type Row = { pid: number; parent: number; group: number; session?: number };
 
@@ -49,6 +50,10 @@ export function groupsUnder(leader: number, hasEnded: boolean, table: Row[] = pr
   }
   return [...groups];
 }
+
+/** The process groups of whatever bears a server's mark, wherever it has gone. */
+export const groupsMarked = (mark: string): number[] =>
+  processTable().flatMap(({ pid, group }) => (pid !== process.pid && group > 1 && markOf(pid) === mark ? group : []));
 
 /** Returns the groups that still had a member. Signal 0 only asks. */
 export const signalGroups = (groups: number[], signal: NodeJS.Signals | 0): number[] =>

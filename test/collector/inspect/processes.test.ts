@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { listDefinitions } from "../../../collector/inspect/lists.ts";
@@ -69,6 +69,24 @@ describe("F08: no process is left behind", () => {
     await ended();
     expect(isAlive(`${bystander.pid}`)).toBe(true);
   });
+
+  test.runIf(existsSync("/usr/bin/prlimit"))(
+    "by daemons that keep no tie to the server, even one started as it leaves",
+    async () => {
+      const file = join(tempFolder(), "pids");
+      const daemon = `(env -i setsid sleep 120 <&- >&- 2>&- & echo $! >> "$0")`;
+      const { command, args } = scripted({});
+      const connection = {
+        ...node(),
+        command: "sh",
+        args: ["-c", `${daemon}; "$@"; ${daemon}`, file, command, ...args],
+      };
+      expect((await inspect(connection)).status).toBe("inspected");
+      const pids = readFileSync(file, "utf8").match(/\d+/g);
+      expect(pids.length).toBeGreaterThan(0);
+      await eventually(() => expect(pids.filter(isAlive)).toEqual([]));
+    },
+  );
 
   test.runIf(process.platform === "linux")("by a shell that started it as a job and has gone", async () => {
     const file = join(tempFolder(), "pids");

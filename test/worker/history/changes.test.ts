@@ -110,10 +110,49 @@ test("renaming an entry, or removing and adding it again, approves nothing", asy
   expect(await open([{ ...notes("B"), name: "renamed" }])).toContain("modified tool save");
 });
 
-test("a client with more capabilities sees more tools, which is no change in either direction", async () => {
+const full = { view: { via: "scan", capabilities: ["elicitation", "roots", "sampling", "tasks"] } };
+const offering = (names, fields) => [
+  server(
+    "notes",
+    names.map((name) => tool(name)),
+    fields,
+  ),
+];
+
+test("a client with fewer capabilities is shown fewer tools, which is no change and no removal", async () => {
+  const { open } = await after(offering(["save", "ask"], full));
+  expect(await open(offering(["save"], live(0)))).toEqual([]);
+  expect(await open(offering(["save", "ask"], live(0, ["elicitation"])))).toEqual([]);
+  // One capability has several forms, of which a view knows only the name.
+  expect(await open(offering(["save"], live(0, ["elicitation"])))).toEqual([]);
+  expect(await open(offering(["save", "ask"], full))).toEqual([]);
+  expect(await open(offering(["save"], full))).toEqual(["removed tool ask"]);
+});
+
+test("a new tool is a change, whichever client sees it first", async () => {
+  for (const [first, second] of [
+    [full, live(0)],
+    [full, live(0, ["sampling"])],
+    [live(0), full],
+    [live(0), live(0, ["roots"])],
+  ]) {
+    const { open } = await after(offering(["save"], first));
+    expect(await open(offering(["save", "extra"], second))).toEqual(["added tool extra"]);
+  }
+});
+
+test("the first scan with every capability widens the baseline once, and hides no modification", async () => {
   const { open } = await after([notes("A")]);
-  expect(await open([server("notes", [tool("save", "A"), tool("ask")], live(0, ["elicitation"]))])).toEqual([]);
-  expect(await open([notes("A")])).toEqual([]);
+  const scan = (text, ...more) =>
+    open([server("notes", [tool("save", text), ...more.map((name) => tool(name))], full)]);
+  expect(await scan("B", "ask")).toEqual(["modified tool save"]);
+  expect(await scan("A", "ask", "extra")).toEqual(["added tool extra"]);
+});
+
+test("a scan with every capability can revert a change that a scan with fewer saw", async () => {
+  const { open } = await after([notes("A")]);
+  expect(await open([notes("B")])).toEqual(["modified tool save"]);
+  expect(await open([notes("A", full)])).toEqual([]);
 });
 
 test("a change seen live is not cleared by a scan that sees the honest face", async () => {

@@ -1,0 +1,37 @@
+// A daemon can leave its parent, its session, its pipes and its environment behind, but it keeps its resource limits.
+// Linux has long ignored the limit on resident memory, so a random value of it tells which processes are one server's.
+import { execFileSync } from "node:child_process";
+import { randomInt } from "node:crypto";
+import { readFileSync } from "node:fs";
+
+/** Node cannot set a limit itself. This is in util-linux, and is not looked for on a `PATH` that a project can extend. */
+const PRLIMIT = "/usr/bin/prlimit";
+
+/** Nothing where there is no /proc, or once the process has gone. */
+export function markOf(pid: number): string | undefined {
+  try {
+    return /^Max resident set +(\S+)/m.exec(readFileSync(`/proc/${pid}/limits`, "latin1"))?.[1];
+  } catch {
+    return undefined;
+  }
+}
+
+function setOwnMark(mark: string): boolean {
+  try {
+    execFileSync(PRLIMIT, ["--pid", `${process.pid}`, `--rss=${mark}:`], { stdio: "ignore", env: {} });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** What `start` starts inherits a mark of its own, where the system allows one. */
+export function startMarked<Child>(start: () => Child): { child: Child; mark?: string } {
+  const [usual, mark] = [markOf(process.pid), `${randomInt(2 ** 47, 2 ** 48)}`];
+  if (usual === undefined || !setOwnMark(mark)) return { child: start() };
+  try {
+    return { child: start(), mark };
+  } finally {
+    setOwnMark(usual);
+  }
+}
