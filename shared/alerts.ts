@@ -16,6 +16,7 @@ export const AlertKind = z.enum([
   "silent-device",
   "unread-server",
   "refused-call",
+  "exposed-secret",
 ]);
 export type AlertKind = z.infer<typeof AlertKind>;
 

@@ -7,7 +7,9 @@ import { type Authenticate, bearerToken, type Principal } from "./access/princip
 import { RateLimited, rateLimiter } from "./access/rate-limit.ts";
 import { agentScanToken } from "./compat/routes.ts";
 import type { Deps } from "./deps.ts";
+import { cleanUpStore } from "./redaction/stored/index.ts";
 import { ENROLL_PATH } from "./routes/access.ts";
+import { IMPORT_PATH } from "./routes/archive.ts";
 import { ENDPOINTS } from "./routes/index.ts";
 import { failureOfThrown, failureResponse } from "./routes/respond.ts";
 import { checkHealth } from "./store/deadline.ts";
@@ -30,6 +32,11 @@ export function createApp(deps: Deps, byToken: Authenticate): App {
   app.get("/healthz", async (c) => {
     await checkHealth(deps.store);
     return c.json({ status: "ok", version: VERSION });
+  });
+
+  app.use(async (c, next) => {
+    const cleaned = c.req.path === IMPORT_PATH ? undefined : await cleanUpStore(deps);
+    return cleaned?.ok === false ? failureResponse(c, cleaned.failure) : next();
   });
 
   // The dashboard has its own sign-in, and is loaded by its first request, so that a scan never pays for it.

@@ -4,6 +4,7 @@ import { EXIT, type ExitCode } from "../report/exit-code.ts";
 import { drawError } from "../report/failures.ts";
 import { formatJson } from "../report/json.ts";
 import { page } from "../report/layout.ts";
+import { withUpgradedState } from "../upgrade/index.ts";
 import type { Action } from "./command.ts";
 import { createContext } from "./context.ts";
 import type { WorkerHosts } from "./hosts.ts";
@@ -31,11 +32,16 @@ export async function execute(
 ): Promise<ExitCode> {
   const wantsJson = input.json === true || input.format === "json";
   const context = createContext(wantsJson, hosts);
-  const outcome = await action(context, input as never).catch((error) => fail(bug(error)));
+  const redacted = (reason: Failure): Failure => ({ ...reason, message: redactText(reason.message, context.machine) });
+  const report = (reason: Failure): void =>
+    context.stderr.write(page([drawError(redacted(reason), context.stderr.style)]));
+  const outcome = await withUpgradedState(context.stateFolder, report, () => action(context, input as never)).catch(
+    (error) => fail(bug(error)),
+  );
   if (outcome.ok) return outcome.value;
 
-  const error = { ...outcome.failure, message: redactText(outcome.failure.message, context.machine) };
+  const error = redacted(outcome.failure);
   if (wantsJson) context.stdout.write(formatJson({ error }));
-  context.stderr.write(page([drawError(error, context.stderr.style)]));
+  report(outcome.failure);
   return WRONG_USAGE.includes(error.code) ? EXIT.usage : EXIT.incomplete;
 }

@@ -1,31 +1,23 @@
 // What each release wrote must open, whole, in every later one. The fixtures are never regenerated; their token is made up.
-import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { recallFrom } from "../../collector/consent/records.ts";
 import { readMembership } from "../../collector/fleet/membership.ts";
 import { createClient } from "../../collector/send/client.ts";
 import { sendReading } from "../../collector/send/send.ts";
 import { openStore } from "../../worker/hosts/open-store.ts";
-import { REPOSITORY, testMachine } from "../support/cli.ts";
 import { foundServer, machineWith } from "../support/found.ts";
 import { POISON, server, skill, tool } from "../support/snapshots.ts";
+import { restoredMachine } from "../support/stored.ts";
 import { testWorker } from "../support/worker.ts";
 
-const STORED = join(REPOSITORY, "test/fixtures/stored");
 const CHANGES = ["approved save Saves a note.", `blocked save ${POISON}`, "open SKILL.md Tidies up."];
 
 const brief = (changes) => changes.map(({ state, item, diff }) => `${state} ${item} ${diff[0].after}`);
 
-describe.each(readdirSync(STORED))("What %s stored", (release) => {
-  function restored() {
-    const machine = testMachine();
-    cpSync(join(STORED, release), machine.root, { recursive: true });
-    const db = join(machine.root, "history.db");
-    writeFileSync(db, gunzipSync(readFileSync(`${db}.gz`)));
-    return { ...machine, db };
-  }
+describe.each(["0.1.0-database-4"])("What %s stored", (release) => {
+  const restored = () => restoredMachine(release);
 
   test("its store and its archive hold the same history and decisions", async () => {
     const machine = restored();

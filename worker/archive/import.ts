@@ -2,11 +2,16 @@ import type { ImportPart, ImportReceipt } from "../../shared/archive.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { auditWrites } from "../access/audit.ts";
 import type { Deps } from "../deps.ts";
+import { cleanUpStore } from "../redaction/stored/index.ts";
+import { restartWrite } from "../store/clean-up.ts";
 import { insertRows, KEEP_EXISTING, replacing } from "../store/insert.ts";
 import { CURRENT_FORMAT } from "../store/migrations/index.ts";
 import { sql } from "../store/sql.ts";
 import { Conflict, type Store, select } from "../store/store.ts";
 import { TABLES } from "./tables.ts";
+
+/** Older formats were written before the worker redacted what it received. */
+const FIRST_FORMAT_WITHOUT_SECRETS = 5;
 
 type ImportRow = { archive: string; is_finished: number };
 
@@ -23,7 +28,8 @@ const NOT_EMPTY = failure(
 );
 
 /** Adds one part of an archive to a store that is otherwise unused. A part that is sent again adds nothing. */
-export async function importPart({ store, now }: Deps, by: string, part: ImportPart): Promise<Result<ImportReceipt>> {
+export async function importPart(deps: Deps, by: string, part: ImportPart): Promise<Result<ImportReceipt>> {
+  const { store, now } = deps;
   const { archive, format, table, rows, isLast } = part;
   if (format > CURRENT_FORMAT) {
     const message = `The archive was written by a newer defwatch (format ${format}; this one reads up to ${CURRENT_FORMAT}).`;
@@ -43,6 +49,7 @@ export async function importPart({ store, now }: Deps, by: string, part: ImportP
         ON CONFLICT (slot) DO UPDATE SET is_finished = excluded.is_finished,
           archive = CASE WHEN imports.archive = excluded.archive THEN excluded.archive END`,
       ...insertRows(table, rows, table === "counters" ? replacing("name", ["value"]) : KEEP_EXISTING),
+      ...(format < FIRST_FORMAT_WITHOUT_SECRETS ? [restartWrite(isLast)] : []),
       // Whatever scheduled work has finished, it did on an empty store.
       sql`DELETE FROM tasks`,
       ...(isLast ? auditWrites(now(), { by, action: "history.import", target: archive }) : []),
@@ -51,5 +58,7 @@ export async function importPart({ store, now }: Deps, by: string, part: ImportP
     if (error instanceof Conflict) return fail(NOT_EMPTY);
     throw error;
   }
+  // Where the host limits one request's statements, the next requests do it.
+  if (isLast && deps.queryLimit === undefined) await cleanUpStore(deps);
   return ok({ rows: rows.length });
 }

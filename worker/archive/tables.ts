@@ -30,6 +30,7 @@ export const TABLES: Table[] = [
   { name: "decisions", key: ["seq"], long: ["reason"] },
   { name: "decision_targets", key: ["decision", "subject", "fingerprint", "rule"] },
   { name: "sent_manifests", key: ["device", "manifest"] },
+  { name: "exposed_manifests", key: ["manifest"], long: ["body"] },
   { name: "manifests", key: ["fingerprint"] },
   { name: "manifest_items", key: ["manifest", "ordinal"] },
   { name: "definitions", key: ["fingerprint"], long: ["body"] },

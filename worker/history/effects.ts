@@ -9,11 +9,11 @@ import { type Store, select } from "../store/store.ts";
  * The part of a review that depends on what else a device has: its other servers, or the skill's other files. A stored
  * review has that of the first device to see it, which no other device may be shown, so each change names its own.
  */
-type Effect = Pick<Review, "severity" | "meanings" | "brought" | "cleared">;
+export type Effect = Pick<Review, "severity" | "meanings" | "brought" | "cleared">;
 
 export type EffectRow = { id: string; body: string };
 
-export async function effectOf({ severity, meanings, brought, cleared }: Review): Promise<EffectRow> {
+export async function effectOf({ severity, meanings, brought, cleared }: Effect): Promise<EffectRow> {
   const body = JSON.stringify({ severity, meanings, brought, cleared } satisfies Effect);
   return { id: await idOf(body), body };
 }

@@ -1,15 +1,21 @@
 import { hash } from "node:crypto";
 import { hashWith } from "../../shared/digest.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { TABLES } from "../archive/tables.ts";
 import { migrate } from "../store/migrate.ts";
-import { type Store, StoreFailure } from "../store/store.ts";
+import { raw } from "../store/sql.ts";
+import { type Store, StoreFailure, write } from "../store/store.ts";
 import { openSqliteFile } from "./sqlite-file.ts";
 
 async function openPostgres(url: string): Promise<Result<Store>> {
   const store = (await import("../store/postgres.ts")).postgresStore(url);
   try {
     await migrate(store);
-    return ok(store);
+    // The planner's statistics hold sample values too.
+    const rewrite = raw(
+      `VACUUM (FULL, ANALYZE) ${[...TABLES.map(({ name }) => name), "renames", "clean_up", "tasks"].join(", ")}`,
+    );
+    return ok({ ...store, compact: () => write(store, [rewrite]) });
   } catch (error) {
     await store.close();
     if (error instanceof StoreFailure) return fail(error.failure);

@@ -2,6 +2,7 @@ import { ok, type Result } from "../../shared/failure.ts";
 import { newSecret } from "../access/secrets.ts";
 import { byTokens } from "../access/tokens.ts";
 import { type App, createApp } from "../app.ts";
+import { cleanUpStore } from "../redaction/stored/index.ts";
 import { adminTokenFrom, countFrom, depsFrom, type WorkerEnvironment } from "./configure.ts";
 import { openStore } from "./open-store.ts";
 import { startTimer } from "./timer.ts";
@@ -31,6 +32,8 @@ export async function openSelfHosted(
     await store.value.close();
     return deps;
   }
+  // A fault is reported by the first request, which tries again.
+  await cleanUpStore(deps.value).catch(() => {});
   const stopTimer = startTimer(deps.value, seconds.value);
   return ok({
     app: createApp(deps.value, byTokens(deps.value, token.value, adminName)),

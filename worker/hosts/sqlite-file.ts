@@ -82,6 +82,17 @@ function emptyLog(database: SqliteDatabase): void {
   }
 }
 
+/** What was deleted stays in free pages, and in the log, until both are written anew. */
+function compact(database: SqliteDatabase): void {
+  try {
+    database.exec("VACUUM");
+    const [{ busy }] = database.prepare("PRAGMA wal_checkpoint(TRUNCATE)").all() as [{ busy: number }];
+    if (busy !== 0) throw new Error("its log is locked by another process");
+  } catch (error) {
+    throw sqliteError(error);
+  }
+}
+
 /** Opens, creates or migrates a SQLite file, on Node or Deno. Several processes may share it. */
 export async function openSqliteFile(file: string): Promise<Result<Store>> {
   let database: SqliteDatabase | undefined;
@@ -97,6 +108,7 @@ export async function openSqliteFile(file: string): Promise<Result<Store>> {
     const opened = database;
     return ok({
       ...store,
+      compact: async () => compact(opened),
       close() {
         emptyLog(opened);
         return store.close();

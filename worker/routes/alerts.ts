@@ -10,6 +10,7 @@ import {
   WebhookTest,
 } from "../../shared/alerts.ts";
 import { ok } from "../../shared/failure.ts";
+import { redactRefusal } from "../../shared/redaction/observation.ts";
 import { RefusalReceipt, RefusedCall } from "../../shared/refusal.ts";
 import { deviceScope } from "../access/principal.ts";
 import { listAlerts } from "../fleet/alerts/alerts.ts";
@@ -37,7 +38,7 @@ export const alertEndpoints: Endpoint[] = [
     answer: RefusalReceipt,
     status: 201,
     handle: async ({ deps, principal, body }) => {
-      await recordRefusal(deps, deviceScope(principal) ?? body.device.id, body);
+      await recordRefusal(deps, deviceScope(principal) ?? body.device.id, redactRefusal(body));
       return ok({ id: body.id });
     },
   }),

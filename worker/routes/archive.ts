@@ -4,6 +4,8 @@ import { exportPage } from "../archive/export.ts";
 import { importPart } from "../archive/import.ts";
 import { type Endpoint, endpoint } from "./endpoint.ts";
 
+export const IMPORT_PATH = "/v1/import";
+
 export const archiveEndpoints: Endpoint[] = [
   endpoint({
     method: "get",
@@ -16,7 +18,7 @@ export const archiveEndpoints: Endpoint[] = [
   }),
   endpoint({
     method: "post",
-    path: "/v1/import",
+    path: IMPORT_PATH,
     summary: "Add the pages of an export, in their order, to an unused store",
     roles: ["admin"],
     body: ImportPart,

@@ -8,6 +8,7 @@ import { compare } from "../findings/compare.ts";
 import { deviceOf } from "../fingerprint/identity.ts";
 import { receiveManifests } from "../history/receive.ts";
 import { recordSnapshot } from "../history/record-snapshot.ts";
+import { receiveRedacted, recordRedacted, redactAnalyzeRequest, redactComparison } from "../redaction/incoming.ts";
 import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";
 
 export const uploadEndpoints: Endpoint[] = [
@@ -21,9 +22,11 @@ export const uploadEndpoints: Endpoint[] = [
     answer: SnapshotResult,
     status: 201,
     handle: async ({ deps, principal, body }) =>
-      principal.role === "device"
-        ? recordOwnSnapshot(deps, principal.device, body)
-        : recordSnapshot(deps, await deviceOf(body), body),
+      recordRedacted(deps, body, async (snapshot) =>
+        principal.role === "device"
+          ? recordOwnSnapshot(deps, principal.device, snapshot)
+          : recordSnapshot(deps, await deviceOf(snapshot), snapshot),
+      ),
   }),
   endpoint({
     method: "post",
@@ -34,7 +37,11 @@ export const uploadEndpoints: Endpoint[] = [
     workIn: ({ manifests }) => manifests.map(({ definitions }) => definitions),
     answer: ManifestReceipt,
     handle: ({ deps, principal, body }) =>
-      principal.role === "device" ? receiveOwnManifests(deps, principal.device, body) : receiveManifests(deps, body),
+      receiveRedacted(deps, body, (upload) =>
+        principal.role === "device"
+          ? receiveOwnManifests(deps, principal.device, upload)
+          : receiveManifests(deps, upload),
+      ),
   }),
   endpoint({
     method: "post",
@@ -52,7 +59,7 @@ export const uploadEndpoints: Endpoint[] = [
       ...skills.map(({ files }) => files),
     ],
     answer: AnalyzeResult,
-    handle: async ({ deps, body }) => ok(await analyze(deps, body)),
+    handle: async ({ deps, body }) => ok(await analyze(deps, redactAnalyzeRequest(body))),
   }),
   endpoint({
     method: "post",
@@ -63,6 +70,6 @@ export const uploadEndpoints: Endpoint[] = [
     workIn: ({ pairs }) =>
       pairs.map(({ before, after }) => ((before?.length ?? 0) > (after?.length ?? 0) ? before : after)),
     answer: CompareResult,
-    handle: async ({ deps, body }) => ok(await compare(deps, body)),
+    handle: async ({ deps, body }) => ok(await compare(deps, redactComparison(body))),
   }),
 ];

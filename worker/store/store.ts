@@ -8,6 +8,8 @@ import type { Sql } from "./sql.ts";
 export type Store = {
   /** Runs all the statements or none, and returns the rows of each. Throws `Conflict` or `StoreFailure`. */
   batch: (statements: Sql[]) => Promise<unknown[][]>;
+  /** Rewrites the database's files, so that what was deleted is no longer in them. D1 cannot. */
+  compact?: () => Promise<void>;
   close: () => Promise<void>;
 };
 

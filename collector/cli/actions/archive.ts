@@ -6,6 +6,7 @@ import { counted } from "../../report/words.ts";
 import type { WorkerClient } from "../../send/client.ts";
 import type { Action } from "../command.ts";
 import type { WorkerFlags } from "../options.ts";
+import { showWhatToRotate } from "../rotation-notice.ts";
 import { chooseWorker, workerAction } from "../worker.ts";
 
 type Input = WorkerFlags & { file: string };
@@ -21,6 +22,7 @@ const transferring = (
       counted(rows.value[`${noun}s`] ?? 0, noun),
     );
     context.print({ file, rows: rows.value }, () => [[`${done} ${counts.join(", ")}.`]]);
+    if (transfer === importHistory) await showWhatToRotate(context, client);
     return ok(EXIT.clean);
   });
 

@@ -16,6 +16,7 @@ import { rememberSources } from "../../state/sources.ts";
 import type { Action } from "../command.ts";
 import type { Context } from "../context.ts";
 import type { WorkerFlags } from "../options.ts";
+import { showWhatToRotateOnce } from "../rotation-notice.ts";
 import { actsAsDevice, chooseWorker, standingConnection } from "../worker.ts";
 
 export type ScanInput = CollectOptions &
@@ -76,5 +77,6 @@ export const scan: Action<ScanInput> = async (context, input) => {
   const scanned = await runScan(context, input);
   if (!scanned.ok) return scanned;
   await printScan(context, input, scanned.value);
+  await showWhatToRotateOnce(context, input);
   return ok(EXIT[scanned.value.report.status]);
 };

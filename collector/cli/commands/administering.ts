@@ -13,7 +13,15 @@ import {
 // Written out, because the schemas that hold them are too heavy for `--help`. The worker checks them again.
 const ROLES = ["reader", "admin", "device"];
 const STATES = ["open", "approved", "blocked", "reverted", "all"];
-const ALERT_KINDS = ["rug-pull", "high-finding", "divergent-device", "silent-device", "unread-server", "refused-call"];
+const ALERT_KINDS = [
+  "rug-pull",
+  "high-finding",
+  "divergent-device",
+  "silent-device",
+  "unread-server",
+  "refused-call",
+  "exposed-secret",
+];
 
 /** Adds a command that prints rows. */
 const listCommand = (parent: Command, name: string): Command =>

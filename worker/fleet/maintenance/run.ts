@@ -6,6 +6,7 @@ import { loadPolicy } from "../../access/policy.ts";
 import { randomHex } from "../../access/secrets.ts";
 import { isImporting } from "../../archive/import.ts";
 import type { Deps } from "../../deps.ts";
+import { cleanUpStore } from "../../redaction/stored/index.ts";
 import { sql } from "../../store/sql.ts";
 import { StoreFailure, select } from "../../store/store.ts";
 import { MINUTE, timeAfter } from "../../time.ts";
@@ -32,8 +33,8 @@ const TASKS: Task[] = [
 const LEASE_MINUTES = 5;
 const RETRY_MINUTES = 5;
 
-/** The same invocation may have checked the store's format and a token. */
-const STATEMENTS_BEFORE_A_ROUND = 3;
+/** The same invocation may have checked the store's format, its clean-up and a token. */
+const STATEMENTS_BEFORE_A_ROUND = 4;
 const STATEMENTS_TO_RELEASE = 1;
 const STATEMENTS_A_LEASE = 1 + STATEMENTS_TO_RELEASE;
 
@@ -106,7 +107,8 @@ function inTurn(deps: Deps, rows: Map<string, TaskRow>): Task[] {
 export async function runMaintenance(given: Deps, { isForced = false } = {}): Promise<MaintenanceReport> {
   const { store, left } = meter(given.store, (given.queryLimit ?? Infinity) - STATEMENTS_BEFORE_A_ROUND);
   const deps = { ...given, store };
-  if (await isImporting(store)) return { tasks: TASKS.map(({ name }) => ({ task: name, status: "busy", count: 0 })) };
+  if (!(await cleanUpStore(given)).ok || (await isImporting(store)))
+    return { tasks: TASKS.map(({ name }) => ({ task: name, status: "busy", count: 0 })) };
   const policy = await loadPolicy(deps);
   const stored = await select<TaskRow>(store, sql`SELECT name, due_at, succeeded_at FROM tasks`);
   const rows = new Map(stored.map((row) => [row.name, row]));

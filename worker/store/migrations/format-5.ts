@@ -1,2 +1,14 @@
 /** From format 4. It is not released yet, so a change of the schema is appended here. */
-export const format5: string[] = [];
+export const format5: string[] = [
+  // How far the removal of secrets that an older redactor let through has come. The NOT NULL of `turn` is the guard.
+  "CREATE TABLE clean_up (slot BIGINT PRIMARY KEY, turn BIGINT NOT NULL, step TEXT NOT NULL, last_key TEXT NOT NULL)",
+  `INSERT INTO clean_up (slot, turn, step, last_key) SELECT 1, 0, CASE
+    WHEN EXISTS (SELECT 1 FROM imports WHERE is_finished = 0) THEN 'importing'
+    WHEN EXISTS (SELECT 1 FROM counters WHERE value > 0) OR EXISTS (SELECT 1 FROM analyses)
+      OR EXISTS (SELECT 1 FROM manifests) OR EXISTS (SELECT 1 FROM devices) THEN 'manifests'
+    ELSE 'done' END, '[]'`,
+  // Fingerprints, ids and subjects that the clean-up has replaced. It is empty once that has ended.
+  "CREATE TABLE renames (was TEXT NOT NULL, becomes TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (was, becomes))",
+  // Manifests that arrived with secrets in them, and what those were called.
+  "CREATE TABLE exposed_manifests (manifest TEXT PRIMARY KEY, body TEXT NOT NULL)",
+];

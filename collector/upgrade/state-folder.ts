@@ -1,0 +1,101 @@
+// What an older redactor let into the state folder is removed once, by the first command that finds it there.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as z from "zod";
+import { type Failure, ok, type Result } from "../../shared/failure.ts";
+import { redactLaunch } from "../../shared/redaction/launch.ts";
+import {
+  redactMessage,
+  redactName,
+  redactPath,
+  redactRefusal,
+  redactSnapshot,
+} from "../../shared/redaction/observation.ts";
+import { isUrl } from "../../shared/redaction/url.ts";
+import { RefusedCall } from "../../shared/refusal.ts";
+import { Snapshot } from "../../shared/snapshot.ts";
+import { removeAll, stateUnwritable, writeIfChanged } from "../state/files.ts";
+import { withLock } from "../state/lock.ts";
+
+/** Caches that cost only time to lose. Their keys are hashes of texts that may hold secrets; `compiled` is unused. */
+const CACHES = ["manifests", "unaltered.json", "compiled"];
+
+const redactRuns = (runs: string): string | undefined =>
+  isUrl(runs)
+    ? redactLaunch({ transport: "http", url: runs }).url
+    : redactLaunch({ transport: "stdio", command: runs }).command;
+
+const Path = z.string().transform(redactPath);
+const Name = z.string().transform(redactName);
+
+const SpooledItem = z.union([
+  z.looseObject({ kind: z.literal("snapshot"), body: Snapshot.transform(redactSnapshot) }),
+  z.looseObject({ kind: z.literal("refusal"), body: RefusedCall.transform(redactRefusal) }),
+]);
+
+/** A command's subject may quote an argument. The proxy only passes the subject on, and the worker gives it again. */
+const Verdicts = z.looseObject({
+  subject: z
+    .string()
+    .transform((subject) => (subject.startsWith("command:") ? undefined : redactName(subject)))
+    .optional(),
+  verdicts: z.array(z.tuple([z.string(), z.looseObject({}).transform(({ fingerprint: _, ...verdict }) => verdict)])),
+});
+
+const ConsentRecord = z.looseObject({
+  name: Name,
+  source: Path,
+  project: Path.optional(),
+  runs: z.string().transform(redactRuns),
+});
+
+const Stops = z.looseObject({
+  stops: z.array(z.looseObject({ server: Name, note: z.string().transform((note) => redactMessage(note)) })),
+});
+
+/** Each file or folder, with a schema that redacts what it parses. What fits no schema is left for its owner to report. */
+const KEPT: [place: string, redacting: z.ZodType][] = [
+  ["spool", SpooledItem],
+  ["verdicts", Verdicts],
+  ["consent", ConsentRecord],
+  ["stopped.json", Stops],
+  ["sources.json", z.array(z.looseObject({ path: Path }))],
+];
+
+function filesAt(path: string): string[] {
+  if (!existsSync(path)) return [];
+  if (path.endsWith(".json")) return [path];
+  const entries = readdirSync(path, { recursive: true, withFileTypes: true });
+  return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+}
+
+function redactFile(file: string, redacting: z.ZodType): Result<void> {
+  // The spool may have been delivered meanwhile.
+  if (!existsSync(file)) return ok(undefined);
+  // A draft that was never renamed, because its writer was killed.
+  if (basename(file).endsWith(".tmp")) return removeAll([file]);
+  const text = readFileSync(file, "utf8");
+  let stored: unknown;
+  try {
+    stored = JSON.parse(text);
+  } catch {
+    return writeIfChanged(file, redactMessage(text));
+  }
+  const redacted = redacting.safeParse(stored);
+  return redacted.success ? writeIfChanged(file, JSON.stringify(redacted.data)) : ok(undefined);
+}
+
+/** Gives what could not be done. Doing it again is harmless. */
+export async function redactStateFolder(stateFolder: string): Promise<Failure[]> {
+  const results = [removeAll(CACHES.map((name) => join(stateFolder, name)))];
+  try {
+    for (const [place, redacting] of KEPT) {
+      for (const file of filesAt(join(stateFolder, place))) {
+        results.push(await withLock(file, () => redactFile(file, redacting)));
+      }
+    }
+  } catch (error) {
+    return [stateUnwritable(stateFolder, error)];
+  }
+  return results.flatMap((result) => (result.ok ? [] : result.failure));
+}

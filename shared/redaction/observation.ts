@@ -1,0 +1,87 @@
+// Redaction of what may already have been through an older redactor: an upload, a spooled item or a stored row.
+import type { Definition } from "../definition.ts";
+import type { Failure } from "../failure.ts";
+import { LIMITS } from "../limits.ts";
+import type { RefusedCall } from "../refusal.ts";
+import type { Observation, ObservationByManifest, Place, Snapshot, SourceFailure } from "../snapshot.ts";
+import { redactDefinitions } from "./definition.ts";
+import { redactLabel } from "./label.ts";
+import { launchSecrets } from "./launch.ts";
+import { occurrences, replaceSpans, type Secret } from "./span.ts";
+import { credentialsAmong, redactDefinitionText } from "./text.ts";
+
+/** Each is sought in every text of its server. All of them still leave the launch settings. */
+const SECRETS_SOUGHT = 64;
+/** Removing every `1` or `on` would garble a message and protect nothing. */
+const SHORTEST_SOUGHT = 4;
+
+/** What a server was given in its launch settings, and may repeat. */
+export const secretsGiven = (definitions: Definition[]): Secret[] =>
+  definitions.flatMap(({ kind, body }) => (kind === "launch" ? launchSecrets(body) : []));
+
+export const credentialsIn = (definitions: Definition[]): Secret[] =>
+  credentialsAmong(secretsGiven(definitions)).slice(0, SECRETS_SOUGHT);
+
+/** All the definitions of one server or skill, in order. */
+export const redactContent = (definitions: Definition[]): Definition[] =>
+  redactDefinitions(definitions, credentialsIn(definitions));
+
+export function redactMessage(text: string, given: Secret[] = []): string {
+  const sought = given.filter(({ value }) => value.length >= SHORTEST_SOUGHT).slice(0, SECRETS_SOUGHT);
+  const repeats = sought.flatMap((secret) => occurrences(text, secret));
+  return redactLabel(redactDefinitionText(replaceSpans(text, repeats)));
+}
+
+// A marker can be longer than what it replaces.
+export const redactName = (name: string): string => redactLabel(name).slice(0, LIMITS.nameLength);
+export const redactPath = (path: string): string => redactLabel(path).slice(0, LIMITS.pathLength);
+
+const redactFailure = <T extends Failure>(reason: T, given?: Secret[]): T => ({
+  ...reason,
+  message: redactMessage(reason.message, given),
+});
+
+export const redactSourceFailure = (reason: SourceFailure): SourceFailure => ({
+  ...redactFailure(reason),
+  source: redactPath(reason.source),
+});
+
+/** All that is said about a server or skill, apart from its definitions. */
+export function redactDetails<T extends Place & Pick<Observation, "failures" | "serverInfo">>(
+  details: T,
+  given: Secret[],
+): T {
+  const { name, source, project, path, origin, serverInfo, failures } = details;
+  const credentials = credentialsAmong(given).slice(0, SECRETS_SOUGHT);
+  const said = (text: string): string => redactDefinitionText(text, credentials).slice(0, LIMITS.nameLength);
+  return {
+    ...details,
+    name: redactName(name),
+    source: redactPath(source),
+    ...(project && { project: redactPath(project) }),
+    ...(path && { path: redactPath(path) }),
+    ...(origin && { origin: redactPath(origin) }),
+    ...(serverInfo && { serverInfo: { name: said(serverInfo.name), version: said(serverInfo.version) } }),
+    failures: failures.map((reason) => redactFailure(reason, given)),
+  };
+}
+
+export function redactObservation<T extends Observation | ObservationByManifest>(observation: T): T {
+  if ("manifest" in observation) return redactDetails(observation, []);
+  const { definitions } = observation;
+  return { ...redactDetails(observation, secretsGiven(definitions)), definitions: redactContent(definitions) };
+}
+
+export const redactSnapshot = <T extends Snapshot>(snapshot: T): T => ({
+  ...snapshot,
+  sources: snapshot.sources.map((source) => ({ ...source, path: redactPath(source.path) })),
+  failures: snapshot.failures.map(redactSourceFailure),
+  observations: snapshot.observations.map(redactObservation),
+});
+
+export const redactRefusal = (call: RefusedCall): RefusedCall => ({
+  ...call,
+  server: redactName(call.server),
+  ...(call.subject && { subject: redactName(call.subject) }),
+  tool: redactName(redactDefinitionText(call.tool)),
+});

@@ -1,0 +1,181 @@
+// Installed collectors may have an older redactor, so whatever a route receives passes through here before it is used.
+import { groupBy } from "../../shared/collections.ts";
+import type { CompareRequest } from "../../shared/comparison.ts";
+import { type Definition, itemName, type SkillFile } from "../../shared/definition.ts";
+import { fail, ok, type Result } from "../../shared/failure.ts";
+import { byteLength } from "../../shared/json.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { redactDefinition } from "../../shared/redaction/definition.ts";
+import {
+  credentialsIn,
+  redactContent,
+  redactName,
+  redactObservation,
+  redactPath,
+  redactSnapshot,
+} from "../../shared/redaction/observation.ts";
+import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
+import type { AnalyzeRequest, SnapshotResult } from "../../shared/result.ts";
+import type { ManifestReceipt, ManifestUpload, ObservationByManifest, Snapshot } from "../../shared/snapshot.ts";
+import type { Deps } from "../deps.ts";
+import { type NewAlert, raise } from "../fleet/alerts/alerts.ts";
+import { unknownManifests } from "../history/receive.ts";
+import { pacer } from "../pace.ts";
+import { type Exposure, exposureWrites, loadExposures } from "../store/exposed-manifests.ts";
+import { retryingConflicts, write } from "../store/store.ts";
+import { exposureAlert, secretNames } from "./secret-names.ts";
+
+type Observations = Snapshot["observations"];
+
+const definitionsIn = (seen: Observations[number] | undefined): Definition[] =>
+  seen && "definitions" in seen ? seen.definitions : [];
+
+/** The names that redaction changed, each with its kind. */
+const renamedItems = (sent: Definition[], redacted: Definition[]): { kind: string; was: string; is: string }[] =>
+  redacted
+    .map((definition, index) => ({
+      kind: definition.kind,
+      was: itemName(sent[index] ?? definition),
+      is: itemName(definition),
+    }))
+    .filter(({ was, is }) => was !== is);
+
+function exposureOf(sent: Definition[], redacted: Definition[]): Exposure | undefined {
+  const secrets = secretNames(sent, redacted);
+  if (secrets.length === 0) return undefined;
+  const launchOf = (all: Definition[]): Definition[] => all.filter(({ kind }) => kind === "launch");
+  return {
+    secrets,
+    isInLaunch: secretNames(launchOf(sent), launchOf(redacted)).length > 0,
+    needsSentNames:
+      renamedItems(sent, redacted).length > 0 && byteLength(JSON.stringify(sent)) <= LIMITS.uploadPartBytes,
+  };
+}
+
+/** Without the launch settings as they were sent, a secret that the server repeated cannot be told from its words. */
+function withoutServersWords({ serverInfo: _, ...seen }: ObservationByManifest): ObservationByManifest {
+  const message = "The details are withheld, since they may repeat a secret. A scan on the device shows them.";
+  return { ...seen, failures: seen.failures.map((reason) => ({ ...reason, message })) };
+}
+
+/** A proxy matches verdicts to definitions by name, so it is answered in the names that it sent. None is stored. */
+function inSentNames(result: SnapshotResult, sent: Observations, redacted: Observations): SnapshotResult {
+  let { blocked, failures } = result;
+  const observations = result.observations.map((recorded, index) => {
+    const [was, is] = [sent[index], redacted[index]];
+    if (was && is && was.name !== is.name) {
+      const own = result.failures.filter(({ subject }) => subject.kind === is.kind && subject.name === is.name);
+      failures = [...failures, ...own.map((reason) => ({ ...reason, subject: { kind: was.kind, name: was.name } }))];
+    }
+    const renamed = groupBy(renamedItems(definitionsIn(was), definitionsIn(is)), ({ kind, is }) => `${kind}:${is}`);
+    if (renamed.size === 0) return recorded;
+    blocked = blocked.flatMap((block) => {
+      const names = block.installation === recorded.installation && renamed.get(`${block.itemKind}:${block.item}`);
+      return names ? names.map(({ was }) => ({ ...block, item: was })) : block;
+    });
+    // Definitions whose names became equal cannot be told apart, so each sent name gets the verdicts of them all.
+    const slots = groupBy(recorded.items, ({ kind, name }) => `${kind}:${name}`);
+    const items = [...slots].flatMap(([slot, members]) => {
+      const distinct = [...new Map(members.map((item) => [item.fingerprint, item])).values()];
+      const names = renamed.get(slot);
+      const fits = names && names.length * distinct.length <= LIMITS.definitionsPerInstallation;
+      return fits ? names.flatMap(({ was }) => distinct.map((item) => ({ ...item, name: was }))) : members;
+    });
+    return { ...recorded, items };
+  });
+  return { ...result, observations, blocked, failures };
+}
+
+/** Has `record` take the snapshot without its secrets, and alerts the admin to those that it held. */
+export async function recordRedacted(
+  deps: Deps,
+  sent: Snapshot,
+  record: (snapshot: Snapshot) => Promise<Result<SnapshotResult>>,
+): Promise<Result<SnapshotResult>> {
+  const named = sent.observations.flatMap((seen) => ("manifest" in seen ? seen.manifest : []));
+  const known = await loadExposures(deps.store, sent.redactorVersion < REDACTOR_VERSION ? named : []);
+  const unmatchable = sent.observations.filter(
+    (seen) => seen.view.via === "live" && "manifest" in seen && known.get(seen.manifest)?.needsSentNames,
+  );
+  if (unmatchable.length > 0) return fail(unknownManifests(unmatchable.length));
+
+  const pace = pacer();
+  const observations: Observations = [];
+  for (const seen of sent.observations) {
+    const mayRepeat = "manifest" in seen && known.get(seen.manifest)?.isInLaunch;
+    observations.push(redactObservation(mayRepeat ? withoutServersWords(seen) : seen));
+    await pace(JSON.stringify(definitionsIn(seen)).length);
+  }
+  const result = await record({ ...redactSnapshot({ ...sent, observations: [] }), observations });
+  if (!result.ok) return result;
+
+  const device = { id: result.value.device, hostname: sent.device.hostname };
+  const fresh = new Map<string, Exposure>();
+  const alerts: NewAlert[] = [];
+  for (const [index, { manifest, subject }] of result.value.observations.entries()) {
+    const seen = observations[index];
+    const found = exposureOf(definitionsIn(sent.observations[index]), definitionsIn(seen));
+    if (found) fresh.set(manifest, found);
+    const exposure = found ?? known.get(manifest);
+    if (seen && exposure) alerts.push(await exposureAlert({ device, name: seen.name, subject }, exposure.secrets));
+  }
+  await retryingConflicts(() => raise(deps, alerts, exposureWrites(fresh)));
+  return ok(inSentNames(result.value, sent.observations, observations));
+}
+
+/** The same for manifests that are sent ahead. The alert waits for the snapshot that says where they are installed. */
+export async function receiveRedacted(
+  deps: Deps,
+  sent: ManifestUpload,
+  receive: (upload: ManifestUpload) => Promise<Result<ManifestReceipt>>,
+): Promise<Result<ManifestReceipt>> {
+  const manifests = sent.manifests.map(({ kind, definitions }) => ({ kind, definitions: redactContent(definitions) }));
+  const receipt = await receive({ manifests });
+  if (!receipt.ok) return receipt;
+  const exposures = receipt.value.manifests.flatMap((manifest, index): [string, Exposure][] => {
+    const exposure = exposureOf(sent.manifests[index]?.definitions ?? [], manifests[index]?.definitions ?? []);
+    return exposure ? [[manifest, exposure]] : [];
+  });
+  await write(deps.store, exposureWrites(new Map(exposures)));
+  return receipt;
+}
+
+type Server = NonNullable<AnalyzeRequest["servers"]>[number];
+
+function redactServer(server: Server): Server {
+  const { name, launch, instructions } = server;
+  const launches: Definition[] = launch ? [{ kind: "launch", body: launch }] : [];
+  const credentials = credentialsIn(launches);
+  const bodyOf = <D extends Definition>(definition: D): D["body"] => redactDefinition(definition, credentials).body;
+  const lists = (["tool", "prompt", "resource", "resourceTemplate"] as const).map((kind) => [
+    `${kind}s`,
+    server[`${kind}s`]?.map((body) => bodyOf({ kind, body })),
+  ]);
+  return {
+    ...server,
+    ...Object.fromEntries(lists),
+    name: redactName(name),
+    launch: launch && bodyOf({ kind: "launch", body: launch }),
+    instructions: instructions && bodyOf({ kind: "instructions", body: { text: instructions } }).text,
+  };
+}
+
+export const redactAnalyzeRequest = (request: AnalyzeRequest): AnalyzeRequest => ({
+  ...request,
+  servers: request.servers?.map(redactServer),
+  skills: request.skills?.map(({ name, files }) => ({
+    name: redactName(name),
+    files: redactContent(files.map((body) => ({ kind: "file", body }))).map(({ body }) => body as SkillFile),
+  })),
+});
+
+export const redactComparison = (request: CompareRequest): CompareRequest => ({
+  ...request,
+  pairs: request.pairs.map((pair) => ({
+    ...pair,
+    name: redactName(pair.name),
+    origin: pair.origin && redactPath(pair.origin),
+    before: pair.before && redactContent(pair.before),
+    after: pair.after && redactContent(pair.after),
+  })),
+});
