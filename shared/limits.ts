@@ -27,6 +27,8 @@ export const LIMITS = {
   /** About 1,500 findings, which fit in one row. */
   findingsPerInstallation: 1_500_000,
   findingsPerRequest: 5_000_000,
+  /** Each definition of one server can go, and another come. */
+  changesPerAnswer: 10_000,
   nameLength: 512,
   pathLength: 4_096,
   messageLength: 4_096,

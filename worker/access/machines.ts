@@ -16,11 +16,14 @@ export const ownerOf = (column: string): Sql =>
 export async function checkDeviceLimit(deps: Deps, owner: string | undefined, device: string): Promise<Result<void>> {
   const limit = deps.devicesPerToken;
   if (owner === undefined || owner === device || limit === 0) return ok(undefined);
+  // A retired machine that reports again takes a place like a new one.
+  const isActive = sql`NOT EXISTS (
+    SELECT 1 FROM retired_devices r WHERE r.device = d.id AND r.retired_at >= d.last_seen_at)`;
   const [machines] = await select<{ total: number }>(
     deps.store,
-    sql`SELECT CASE WHEN EXISTS (SELECT 1 FROM devices WHERE id = ${device}) THEN 0 ELSE (
-      SELECT COUNT(*) FROM devices d WHERE d.id <> ${owner} AND ${ownerOf("d.id")} = ${owner.slice(0, 90)}
-        AND NOT EXISTS (SELECT 1 FROM retired_devices r WHERE r.device = d.id)) END AS total`,
+    sql`SELECT CASE WHEN EXISTS (SELECT 1 FROM devices d WHERE d.id = ${device} AND ${isActive}) THEN 0 ELSE (
+      SELECT COUNT(*) FROM devices d
+      WHERE d.id <> ${owner} AND ${ownerOf("d.id")} = ${owner.slice(0, 90)} AND ${isActive}) END AS total`,
   );
   if ((machines?.total ?? 0) < limit) return ok(undefined);
   return fail(

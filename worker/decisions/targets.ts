@@ -9,9 +9,10 @@ import { UNREAD_RULE } from "../../shared/unread.ts";
 import type { Deps } from "../deps.ts";
 import { findingsOfInstallations } from "../findings/stored.ts";
 import { listChanges, loadReviews } from "../history/changes.ts";
+import { asTheFleetSeesThem } from "../history/fleet-view.ts";
 import { loadRecords } from "../history/inventory.ts";
 import { Library } from "../history/library.ts";
-import { isHigh, outcomeOf } from "../history/review.ts";
+import { isHigh, outcomeOf, wasAnalysed } from "../history/review.ts";
 
 /** `settles` is a change that the decision closes for good, by its id. */
 type Target = DecisionTarget & { settles?: string };
@@ -81,7 +82,7 @@ function ofDetections(request: DecisionRequest, found: Suppressible[]): Result<D
 }
 
 async function ofOneReview(deps: Deps, request: DecisionRequest, id: string): Targets {
-  const review = (await loadReviews(deps, [id])).get(id);
+  const [review] = await asTheFleetSeesThem(deps.store, [...(await loadReviews(deps, [id])).values()]);
   if (review === undefined)
     return fail(failure("not-found", `There is no review ${id}.`, "Take the id from a change's `review` field."));
   if (request.action === "suppress") {
@@ -102,9 +103,11 @@ async function ofHarmlessChanges(deps: Deps, { action, device, name, subject }: 
   if (action !== "approve") return invalid("`all` only approves.", "Name the server or skill to suppress or block.");
   const open = await listChanges(deps, { device, name, subject, states: ["open"] });
   const targets = await Promise.all(open.map(async (change) => ({ change, target: await ofReview(change) })));
-  // An approval covers a fingerprint wherever it is, so one that brought a finding anywhere is left alone.
+  // An approval covers a fingerprint wherever it is, so one that brought a finding anywhere, or may have, is left alone.
   const harmful = new Set(
-    targets.filter(({ change }) => change.brought.some(needsLook)).map(({ target }) => target.fingerprint),
+    targets
+      .filter(({ change }) => change.brought.some(needsLook) || !wasAnalysed(change))
+      .map(({ target }) => target.fingerprint),
   );
   return ok(targets.map(({ target }) => target).filter(({ fingerprint }) => !harmful.has(fingerprint)));
 }

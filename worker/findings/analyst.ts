@@ -10,7 +10,7 @@ import type { Library } from "../history/library.ts";
 import { currentListings, type InstallationRecord } from "../history/record.ts";
 import { pacer } from "../pace.ts";
 import { type Analysis, Budget, comparable, ENTRY_SIZE, NOT_REACHED, TOO_LARGE, UNCOMPARED } from "./bounds.ts";
-import { CacheWriter, cachedAnalyses, readAnalysis } from "./cache.ts";
+import { CacheWriter, cachedAnalyses } from "./cache.ts";
 import { type ContentReader, contentReader } from "./content.ts";
 import { type ContextMember, contextsOf, isDisabled, membersOf } from "./contexts.ts";
 import { addFromNeighbours, analyseTogether, analyseUnits } from "./run-analysers.ts";
@@ -65,7 +65,7 @@ export class Analyst {
     const cached = await cachedAnalyses(store, digest, [...wanted.keys()]);
     const unseen: string[] = [];
     for (const fingerprint of wanted.keys()) {
-      const analysis = await readAnalysis<Analysis>(cached, fingerprint);
+      const analysis = await cached.parsed<Analysis>(fingerprint);
       if (analysis === undefined) unseen.push(fingerprint);
       else await keep(fingerprint, analysis);
     }
@@ -170,7 +170,7 @@ export class Analyst {
       wanted.map(({ key }) => key),
     );
     for (const { key } of wanted) {
-      const found = await readAnalysis<ContextAnalysis>(cached, key);
+      const found = await cached.parsed<ContextAnalysis>(key);
       if (found !== undefined) await keep(key, found);
     }
 

@@ -13,11 +13,6 @@ export const cachedAnalyses = (store: Store, digest: string, inputs: string[]): 
     inputs,
   );
 
-export async function readAnalysis<T>(cached: StoredTexts, input: string): Promise<T | undefined> {
-  const output = (await cached.read([input])).get(input);
-  return output === undefined ? undefined : JSON.parse(output);
-}
-
 /** Gathers results, and stores them a few at a time. */
 export class CacheWriter {
   readonly #store: Store;

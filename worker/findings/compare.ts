@@ -1,7 +1,9 @@
 import type { Review } from "../../shared/change.ts";
+import { groupBy } from "../../shared/collections.ts";
 import type { ComparedPair, CompareRequest, CompareResult, Pair } from "../../shared/comparison.ts";
 import { type Definition, type Item, VARYING_KINDS } from "../../shared/definition.ts";
-import type { Detection } from "../../shared/finding.ts";
+import { failure } from "../../shared/failure.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import type { Fingerprinted } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
 import { subjectOf } from "../fingerprint/identity.ts";
@@ -9,7 +11,8 @@ import { compareItems } from "../history/compare.ts";
 import { diffFields } from "../history/diff.ts";
 import { newlyReadAmong } from "../history/newly-read.ts";
 import { isOnlyRedaction } from "../history/redaction-only.ts";
-import { missingFrom, type ReviewFacts, reviewOf } from "../history/review.ts";
+import { answerRoom, costOf, missingFrom, type ReviewFacts, reviewOf } from "../history/review.ts";
+import { pacer } from "../pace.ts";
 import { type Analysed, analyseSubmitted } from "./analyze.ts";
 import { findingsOf } from "./finding.ts";
 
@@ -30,8 +33,7 @@ function factsOf(pair: Pair, { was, is }: Sides, hasNewerRedactor: boolean): Fac
   const known = new Map([...was.definitions, ...is.definitions].map((one) => [one.fingerprint, one]));
   const definitionOf = (item?: Item): Fingerprinted | undefined => item && known.get(item.fingerprint);
   const steady = ({ manifest }: Analysed): Item[] => manifest.items.filter(({ kind }) => !VARYING_KINDS.includes(kind));
-  const within = (detections: Detection[], item?: Item): Detection[] =>
-    detections.filter(({ fingerprint }) => fingerprint === item?.fingerprint);
+  const [broughtBy, clearedBy] = [brought, cleared].map((all) => groupBy(all, ({ fingerprint }) => fingerprint));
   const { differences } = compareItems({
     held: steady(was),
     read: steady(is),
@@ -46,21 +48,48 @@ function factsOf(pair: Pair, { was, is }: Sides, hasNewerRedactor: boolean): Fac
     const diff = diffFields(before?.body ?? {}, after?.body ?? {});
     if (before && after && isOnlyRedaction(diff, hasNewerRedactor)) return [];
     const kind = before && after ? "modified" : after ? "added" : "removed";
-    return [{ kind, before, after, diff, brought: within(brought, after), cleared: within(cleared, before) }];
+    return [
+      {
+        kind,
+        before,
+        after,
+        diff,
+        brought: broughtBy?.get(after?.fingerprint ?? "") ?? [],
+        cleared: clearedBy?.get(before?.fingerprint ?? "") ?? [],
+      },
+    ];
   });
 }
 
-async function comparePair(pair: Pair, sides: Sides, hasNewerRedactor: boolean): Promise<ComparedPair> {
+const TOO_MANY_CHANGES = failure(
+  "limit-exceeded",
+  `Not all of its changes are listed, because one answer holds ${LIMITS.changesPerAnswer}.`,
+  "Treat all of it as unreviewed, or compare fewer servers and skills at a time.",
+);
+
+/** What the pairs of one request share. */
+type Answer = { changesLeft: number; fitted: (review: Review) => Review; pace: (characters: number) => Promise<void> };
+
+async function comparePair(pair: Pair, sides: Sides, hasNewerRedactor: boolean, answer: Answer): Promise<ComparedPair> {
   const { kind, name, id } = pair;
   const { fingerprint, items } = (pair.after === null ? sides.was : sides.is).manifest;
   const subject = subjectOf(pair, launchAmong(pair.after ?? pair.before ?? []));
   const changes: Review[] = [];
+  const reasons = [...sides.is.failures];
+  const isUnanalysed = reasons.length > 0;
   for (const facts of factsOf(pair, sides, hasNewerRedactor)) {
-    changes.push(await reviewOf({ ...facts, installation: { kind, name, subject, fingerprint } }));
+    if (changes.length > 0 && answer.changesLeft <= 0) {
+      reasons.push(TOO_MANY_CHANGES);
+      break;
+    }
+    answer.changesLeft -= 1;
+    const review = await reviewOf({ ...facts, isUnanalysed, installation: { kind, name, subject, fingerprint } });
+    changes.push(answer.fitted(review));
+    await answer.pace(costOf(facts));
   }
   const findings = await findingsOf(sides.is.detections, { kind, name }, id);
   const brought = missingFrom(sides.was.detections, findings).map((finding) => finding.id);
-  const failures = sides.is.failures.map((reason) => ({ ...reason, subject: { kind, name } }));
+  const failures = reasons.map((reason) => ({ ...reason, subject: { kind, name } }));
   return { subject, fingerprint, items, findings, brought, changes, failures };
 }
 
@@ -78,8 +107,11 @@ export async function compare(deps: Deps, { pairs, hasNewerRedactor }: CompareRe
   const earlier = pairs.every(({ before }) => before === undefined)
     ? now
     : await analyse(({ before, after }) => (before === undefined ? after : before));
-  const compared = pairs.map((pair, index) =>
-    comparePair(pair, { was: earlier[index], is: now[index] } as Sides, hasNewerRedactor === true),
-  );
-  return { pairs: await Promise.all(compared) };
+  const answer = { changesLeft: LIMITS.changesPerAnswer, fitted: answerRoom(), pace: pacer() };
+  const compared: ComparedPair[] = [];
+  for (const [index, pair] of pairs.entries()) {
+    const sides = { was: earlier[index], is: now[index] } as Sides;
+    compared.push(await comparePair(pair, sides, hasNewerRedactor === true, answer));
+  }
+  return { pairs: compared };
 }

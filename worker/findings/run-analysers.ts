@@ -7,7 +7,7 @@ import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analys
 import type { Deps } from "../deps.ts";
 import { pause } from "../pace.ts";
 import { type Analysis, within } from "./bounds.ts";
-import { CacheWriter, cachedAnalyses, readAnalysis } from "./cache.ts";
+import { CacheWriter, cachedAnalyses } from "./cache.ts";
 
 export type { Analysis };
 
@@ -49,7 +49,7 @@ async function askOnce(
   const cached = await cachedAnalyses(deps.store, analyser.digest, fingerprints);
   const results = new Map<string, Result<Detection[]>>();
   for (const fingerprint of fingerprints) {
-    const detections = await readAnalysis<Detection[]>(cached, fingerprint);
+    const detections = await cached.parsed<Detection[]>(fingerprint);
     if (detections !== undefined) results.set(fingerprint, ok(detections));
   }
   const unseen = definitions.filter(({ fingerprint }) => !results.has(fingerprint));

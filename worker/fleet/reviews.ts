@@ -1,11 +1,13 @@
 import type { ChangeState, Review } from "../../shared/change.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { FleetReview } from "../../shared/incidents.ts";
-import { type Severity, severityRank } from "../../shared/severity.ts";
+import { SEVERITIES, type Severity, severityRank } from "../../shared/severity.ts";
 import { isApproved, isBlocked } from "../decisions/in-force.ts";
 import type { Deps } from "../deps.ts";
-import { IS_UNSETTLED } from "../history/changes.ts";
+import { IS_UNSETTLED, storedReviews } from "../history/changes.ts";
+import { asTheFleetSeesThem } from "../history/fleet-view.ts";
 import { type Page, type PageQuery, pageOf } from "../history/page.ts";
+import { answerRoom } from "../history/review.ts";
 import { allOf, matching, type Sql, sql } from "../store/sql.ts";
 import { select } from "../store/store.ts";
 
@@ -28,7 +30,6 @@ export type ReviewQuery = PageQuery & { state?: ChangeState; severity?: Severity
 type ReviewRow = Pick<FleetReview, "state" | "devices" | "firstSeenAt" | "lastSeenAt"> & {
   id: string;
   severity_rank: number;
-  body: string;
 };
 
 /** One row for each distinct change: riskiest first, and then newest. */
@@ -37,12 +38,14 @@ export async function listReviews(deps: Deps, query: ReviewQuery): Promise<Page<
   const [, rank, time = "", id = ""] = REVIEW_CURSOR.exec(query.cursor ?? "") ?? [];
   const rows = await select<ReviewRow>(
     deps.store,
-    sql`SELECT r.id, r.severity_rank, r.body, r.first_seen_at AS "firstSeenAt", ${state} AS state,
+    sql`SELECT r.id, r.severity_rank, r.first_seen_at AS "firstSeenAt", ${state} AS state,
         (SELECT COUNT(DISTINCT c.device) FROM changes c WHERE c.review = r.id) AS devices,
         (SELECT MAX(c.seen_at) FROM changes c WHERE c.review = r.id) AS "lastSeenAt"
       FROM reviews r
       WHERE ${allOf(
         rank !== undefined && sql`(r.severity_rank, r.first_seen_at, r.id) < (${Number(rank)}, ${time}, ${id})`,
+        // A large snapshot stores its reviews ahead of its changes.
+        hasChange(sql`1 = 1`),
         matching("r.id", query.id),
         matching("r.subject", query.subject),
         matching("r.severity_rank", query.severity && severityRank(query.severity)),
@@ -51,18 +54,23 @@ export async function listReviews(deps: Deps, query: ReviewQuery): Promise<Page<
       )}
       ORDER BY r.severity_rank DESC, r.first_seen_at DESC, r.id DESC LIMIT ${query.limit + 1}`,
   );
-  return pageOf(
+  const page = pageOf(
     rows,
     query,
     (row) => `${row.severity_rank}_${row.firstSeenAt}_${row.id}`,
-    ({ body, state, devices, firstSeenAt, lastSeenAt }) => ({
-      ...(JSON.parse(body) as Review),
-      state,
-      devices,
-      firstSeenAt,
-      lastSeenAt,
-    }),
+    (row) => row,
   );
+  const bodies = await storedReviews(
+    deps.store,
+    page.items.map((row) => row.id),
+  );
+  const fitted = answerRoom();
+  const reviews: FleetReview[] = [];
+  for (const { id: review, severity_rank, ...counts } of page.items) {
+    const stored = await bodies.parsed<Review>(review);
+    if (stored) reviews.push(fitted({ ...stored, ...counts, severity: SEVERITIES[severity_rank] ?? stored.severity }));
+  }
+  return { ...page, items: await asTheFleetSeesThem(deps.store, reviews) };
 }
 
 /** For the devices that saw it, see `listChanges` with `review`. */

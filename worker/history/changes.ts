@@ -1,10 +1,14 @@
 import type { Change, ChangeState, Review } from "../../shared/change.ts";
+import { groupBy } from "../../shared/collections.ts";
 import type { Item } from "../../shared/definition.ts";
 import { isApproved, isBlocked, replacedApprovalTime } from "../decisions/in-force.ts";
 import type { Deps } from "../deps.ts";
+import { pacer } from "../pace.ts";
 import { allOf, anyOf, matching, type Sql, sql } from "../store/sql.ts";
-import { select } from "../store/store.ts";
-import { loadEffects } from "./effects.ts";
+import { type Store, select } from "../store/store.ts";
+import { StoredTexts } from "../store/texts.ts";
+import type { Effect } from "./effects.ts";
+import { answerRoom } from "./review.ts";
 
 /**
  * What later readings did to a change. Decisions are not part of it.
@@ -85,6 +89,29 @@ export async function loadReviews(deps: Deps, ids: string[]): Promise<Map<string
   return new Map(rows.map(({ id, body }) => [id, JSON.parse(body)]));
 }
 
+export const storedReviews = (store: Store, ids: string[]): Promise<StoredTexts> =>
+  StoredTexts.open(store, { table: "reviews", key: "id", column: "body" }, ids);
+
+function changeOf(row: ChangeRow, review: Review): Change {
+  const { agent, source, view }: ChangeSighting = JSON.parse(row.sighting);
+  const isWhole = review.itemKind === review.subject.kind;
+  return {
+    id: String(row.seq),
+    ...review,
+    subject: { ...review.subject, name: row.name },
+    item: isWhole ? row.name : review.item,
+    state: row.state,
+    ...(row.standing === "undone" && { undone: true }),
+    installation: row.installation,
+    device: { id: row.device, hostname: row.hostname },
+    agent,
+    source,
+    view,
+    seenAt: row.seen_at,
+    beforeApprovedAt: row.approved_at ?? undefined,
+  };
+}
+
 export async function listChanges(deps: Deps, query: ChangeQuery): Promise<Change[]> {
   const now = deps.now();
   const rows = await select<ChangeRow>(
@@ -98,36 +125,20 @@ export async function listChanges(deps: Deps, query: ChangeQuery): Promise<Chang
       ${query.limit === undefined ? sql`` : sql`LIMIT ${query.limit}`}`,
   );
   // Many devices share a review, so its diff is read once rather than joined to every row.
-  const reviews = await loadReviews(
-    deps,
-    rows.map((row) => row.review),
-  );
-  const effects = await loadEffects(
-    deps.store,
-    rows.flatMap((row) => row.effect ?? []),
-  );
-  return rows.flatMap((row): Change[] => {
-    const review = reviews.get(row.review);
-    if (review === undefined) return [];
-    const { agent, source, view }: ChangeSighting = JSON.parse(row.sighting);
-    const isWhole = review.itemKind === review.subject.kind;
-    return [
-      {
-        id: String(row.seq),
-        ...review,
-        ...effects.get(row.effect ?? ""),
-        subject: { ...review.subject, name: row.name },
-        item: isWhole ? row.name : review.item,
-        state: row.state,
-        ...(row.standing === "undone" && { undone: true }),
-        installation: row.installation,
-        device: { id: row.device, hostname: row.hostname },
-        agent,
-        source,
-        view,
-        seenAt: row.seen_at,
-        beforeApprovedAt: row.approved_at ?? undefined,
-      },
-    ];
-  });
+  const byReview = groupBy(rows, (row) => row.review);
+  const reviews = await storedReviews(deps.store, [...byReview.keys()]);
+  const effectIds = [...byReview.values()].flat().flatMap((row) => row.effect ?? []);
+  const effects = await StoredTexts.open(deps.store, { table: "effects", key: "id", column: "body" }, effectIds);
+  await deps.share.hold(rows.reduce((size, row) => size + (reviews.sizeOf(row.review) ?? 0), 0));
+  const [fitted, pace] = [answerRoom(), pacer()];
+  const changes = new Map<ChangeRow, Change>();
+  for (const [id, sightings] of byReview) {
+    const review = await reviews.parsed<Review>(id);
+    if (review === undefined) continue;
+    for (const row of sightings) {
+      changes.set(row, changeOf(row, fitted({ ...review, ...(await effects.parsed<Effect>(row.effect ?? "")) })));
+      await pace((reviews.sizeOf(id) ?? 0) / 10);
+    }
+  }
+  return rows.flatMap((row) => changes.get(row) ?? []);
 }

@@ -7,16 +7,33 @@ const member = (object: Record<string, unknown>, key: string): unknown =>
 /** Every entry repeats its path, so one long key above many changed leaves would cost their product. */
 const LONGEST_PATH = 500;
 
-/** Leaf by leaf. An array, an object that only one side has, or one with a very long path, is one entry. */
-export function diffFields(before: unknown, after: unknown, field = ""): FieldDiff[] {
-  if (isObject(before) && isObject(after) && field.length <= LONGEST_PATH) {
-    const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])].sort();
-    return keys.flatMap((key) => diffFields(member(before, key), member(after, key), childField(field, key)));
-  }
-  if (before === undefined) return after === undefined ? [] : [{ field, after }];
-  if (after === undefined) return [{ field, before }];
-  return canonicalJson(before) === canonicalJson(after) ? [] : [{ field, before, after }];
+/** Each entry takes far more memory than the leaf that it is about. */
+const MOST_ENTRIES = 2_000;
+
+function* entriesOf(before: unknown, after: unknown, field: string, depth: number): Generator<FieldDiff> {
+  if (isObject(before) && isObject(after) && depth > 0 && field.length <= LONGEST_PATH) {
+    for (const key of [...new Set([...Object.keys(before), ...Object.keys(after)])].sort()) {
+      yield* entriesOf(member(before, key), member(after, key), childField(field, key), depth - 1);
+    }
+  } else if (before === undefined) {
+    if (after !== undefined) yield { field, after };
+  } else if (after === undefined) yield { field, before };
+  else if (canonicalJson(before) !== canonicalJson(after)) yield { field, before, after };
 }
+
+function entriesWithin(before: unknown, after: unknown, depth: number): FieldDiff[] | undefined {
+  const entries: FieldDiff[] = [];
+  for (const entry of entriesOf(before, after, "", depth)) if (entries.push(entry) > MOST_ENTRIES) return undefined;
+  return entries;
+}
+
+/**
+ * Leaf by leaf. An array, an object that only one side has, or one with a very long path, is one entry. Where too many
+ * leaves differ, each outermost field is one, or else the whole is.
+ */
+export const diffFields = (before: unknown, after: unknown): FieldDiff[] =>
+  entriesWithin(before, after, Number.POSITIVE_INFINITY) ??
+  entriesWithin(before, after, 1) ?? [{ field: "", before, after }];
 
 const WHOLE_TEXT_LENGTH = 32_000;
 const CONTEXT_LENGTH = 1_000;
@@ -38,6 +55,8 @@ function withoutSharedEnds(entry: FieldDiff): FieldDiff {
   return { field: entry.field, before: middle(before), after: middle(after) };
 }
 
+export const notShown = (note: string): FieldDiff => ({ field: "(not shown)", after: note });
+
 /** Fits a diff into one row. Long texts lose the ends that they share, and whatever else is left out is counted. */
 export function boundedDiff(diff: FieldDiff[]): FieldDiff[] {
   let room = DIFF_BYTES;
@@ -49,5 +68,5 @@ export function boundedDiff(diff: FieldDiff[]): FieldDiff[] {
   });
   if (kept.length === diff.length) return kept;
   const note = `${diff.length - kept.length} changed field(s) are too long to show. Read both versions at /v1/definitions/{fingerprint}.`;
-  return [...kept, { field: "(not shown)", after: note }];
+  return [...kept, notShown(note)];
 }

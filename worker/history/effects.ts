@@ -6,8 +6,8 @@ import { anyOf, type Sql, sql } from "../store/sql.ts";
 import { type Store, select } from "../store/store.ts";
 
 /**
- * The part of a review that depends on what else a device has: its other servers, or the skill's other files. A stored
- * review has that of the first device to see it, which no other device may be shown, so each change names its own.
+ * The part of a review that depends on what else a device has: its other servers, or the skill's other files. No
+ * device may be shown another's, so each change names its own.
  */
 export type Effect = Pick<Review, "severity" | "meanings" | "brought" | "cleared">;
 

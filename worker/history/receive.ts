@@ -5,6 +5,7 @@ import type { Deps } from "../deps.ts";
 import { Analyst } from "../findings/analyst.ts";
 import { installationId, sourceId } from "../fingerprint/identity.ts";
 import type { Sighting } from "./advance.ts";
+import { TOO_MANY_DEFINITIONS } from "./bounds.ts";
 import { Library } from "./library.ts";
 import { isLaunch } from "./record.ts";
 
@@ -28,12 +29,6 @@ export const unknownManifests = (count: number): Failure =>
     `The worker does not hold ${count} of the manifests that the snapshot names.`,
     "Send the snapshot again with its definitions.",
   );
-
-const TOO_MANY_DEFINITIONS = failure(
-  "too-large",
-  `The snapshot is over the limit of ${LIMITS.definitionsPerSnapshot} definitions.`,
-  "Scan fewer targets at a time.",
-);
 
 /** Gives each observation its installation and its manifest. The collector's word is taken for neither. */
 export async function receiveObservations(

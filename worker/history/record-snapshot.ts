@@ -15,6 +15,7 @@ import { wordingApprovals } from "../fleet/approve-wording.ts";
 import { retryingConflicts } from "../store/store.ts";
 import { changeWrites, versionWrites } from "./append.ts";
 import { applySnapshot } from "./apply.ts";
+import { admitNamedManifests, POSTPONED, takenNow } from "./bounds.ts";
 import { describeSteps } from "./describe.ts";
 import { deviceWrites, loadDevice, placeInSequence, recordWrites } from "./device.ts";
 import { Library } from "./library.ts";
@@ -30,6 +31,8 @@ export async function recordSnapshot(
   const { store } = deps;
   const library = new Library(deps);
   const analyst = new Analyst(deps, library);
+  const admitted = await admitNamedManifests(deps, snapshot);
+  if (!admitted.ok) return admitted;
   const received = await receiveObservations(library, deviceId, snapshot);
   if (!received.ok) return received;
   const seen = received.value;
@@ -48,7 +51,8 @@ export async function recordSnapshot(
     const now = deps.now().toISOString();
     const known = new Set(device.records.keys());
     const occasion = { library, device: deviceId, position, redactor: snapshot.redactorVersion, now };
-    const steps = isRetry ? [] : await applySnapshot(device, occasion, seen, sources);
+    const { postponed, ...taken } = await takenNow(library, device, { seen, sources });
+    const steps = isRetry ? [] : await applySnapshot(device, occasion, taken.seen, taken.sources);
 
     const records = isRetry ? seen.flatMap(({ id }) => device.records.get(id) ?? []) : steps.map((step) => step.record);
     const analyses = await analyst.assess(records, [...device.records.values()]);
@@ -67,7 +71,7 @@ export async function recordSnapshot(
       }
       const detections = new Map([...analyses].map(([id, analysis]) => [id, distinctDetections(analysis.detections)]));
       const changes = await describeSteps(
-        { store, library, analyst, ledger: device.ledger, rulings },
+        { deps, library, analyst, ledger: device.ledger, rulings },
         steps,
         detections,
       );
@@ -94,6 +98,8 @@ export async function recordSnapshot(
         ...alertWrites(alerts, new Date(now)),
       ]);
     }
+    // Their findings come from their manifests alone, and a retry must say so again.
+    for (const { id } of postponed) analyses.set(id, { detections: [], failures: [POSTPONED] });
     const outcome = { library, analyst, device, seen, sources, known, analyses, rulings };
     const continuity = { latestCounter, lacksEarlier, isNewDevice: device.head === 0 };
     return ok({ device: deviceId, ...continuity, ...(await snapshotResult(deps, outcome)) });

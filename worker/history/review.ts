@@ -1,4 +1,4 @@
-import type { ChangeKind, FieldDiff, Review } from "../../shared/change.ts";
+import type { ChangeKind, FieldDiff, Meaning, Review } from "../../shared/change.ts";
 import { sha256 } from "../../shared/digest.ts";
 import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
@@ -6,7 +6,7 @@ import { isAtLeast, type Severity } from "../../shared/severity.ts";
 import type { Fingerprinted } from "../analysis/types.ts";
 import { worstFirst } from "../findings/finding.ts";
 import { idOf } from "../fingerprint/identity.ts";
-import { boundedDiff } from "./diff.ts";
+import { boundedDiff, notShown } from "./diff.ts";
 
 const FINDINGS_KEPT = 50;
 
@@ -28,6 +28,31 @@ export const outcomeOf = async ({ before, after }: Pick<Review, "before" | "afte
 export const isOnlyWording = ({ meanings }: Pick<Review, "meanings">): boolean =>
   meanings.length === 1 && meanings[0]?.code === "wording-only";
 
+const NOT_ANALYSED: Meaning = {
+  code: "not-analysed",
+  severity: "medium",
+  summary: "It was not fully analysed when it changed, so it may bring more than is shown.",
+};
+
+export const wasAnalysed = ({ meanings }: Pick<Review, "meanings">): boolean =>
+  meanings.every(({ code }) => code !== NOT_ANALYSED.code);
+
+/** In characters, for the reviews of one answer. */
+const ANSWER_ROOM = 4_000_000;
+
+const LEFT_OUT = [notShown("This answer has no room for the diff. Ask for fewer changes at a time.")];
+
+/** Gives a function for the reviews of one answer. Once that is full, each loses its diff and all but its gravest finding. */
+export function answerRoom(): <T extends Review>(review: T) => T {
+  let room = ANSWER_ROOM;
+  return (review) => {
+    const size = JSON.stringify(review).length;
+    if (size > room) return { ...review, diff: LEFT_OUT, brought: review.brought.slice(0, 1), cleared: [] };
+    room -= size;
+    return review;
+  };
+}
+
 export type ReviewFacts = {
   installation: Pick<Installation, "kind" | "name" | "subject" | "fingerprint">;
   kind: ChangeKind;
@@ -37,7 +62,13 @@ export type ReviewFacts = {
   diff: FieldDiff[];
   brought: Detection[];
   cleared: Detection[];
+  /** The analysis of what is there now failed or was cut short, so `brought` may lack something. */
+  isUnanalysed?: boolean;
 };
+
+/** Roughly what reviewing a change costs, counted in characters. */
+export const costOf = ({ before, after }: Pick<ReviewFacts, "before" | "after">): number =>
+  500 + JSON.stringify([before?.body, after?.body]).length;
 
 export async function reviewOf(facts: ReviewFacts): Promise<Review> {
   const { explainChange } = await import("../analysis/meaning/index.ts");
@@ -49,10 +80,15 @@ export async function reviewOf(facts: ReviewFacts): Promise<Review> {
   const brought = worstFirst(facts.brought).slice(0, FINDINGS_KEPT);
   const evidence = brought.filter(isHigh).map((detection) => detection.evidence);
   const meanings = explainChange({ kind, itemKind, before: facts.before, after: facts.after, diff, evidence });
+  const isInDoubt = facts.isUnanalysed === true && kind !== "removed" && !brought.some(isHigh);
+  if (isInDoubt) meanings.push(NOT_ANALYSED);
   const rugPull = definition !== undefined && brought.some(isHigh);
   // What a change brings can depend on a device's other servers, and a harmless review must not stand for a harmful one.
   // The policy approves a rewording's review unseen, so there any finding sets it apart.
-  const harm = brought.some(isHigh) || (brought.length > 0 && isOnlyWording({ meanings }) && "finding");
+  const harm =
+    brought.some(isHigh) ||
+    (isInDoubt && "unanalysed") ||
+    (brought.length > 0 && isOnlyWording({ meanings }) && "finding");
   return {
     review: await idOf(installation.subject, before, after, harm),
     kind,

@@ -39,6 +39,12 @@ export class StoredTexts {
     return this.#sizes.get(key);
   }
 
+  /** The JSON that is stored under `key`, if any. */
+  async parsed<T>(key: string): Promise<T | undefined> {
+    const text = (await this.read([key])).get(key);
+    return text === undefined ? undefined : JSON.parse(text);
+  }
+
   /** Has every one of `keys` that is stored. Those that come next are read with them, to save queries. */
   async read(keys: string[]): Promise<ReadonlyMap<string, string>> {
     if (keys.every((key) => this.#part.has(key) || !this.#sizes.has(key))) return this.#part;

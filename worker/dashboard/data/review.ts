@@ -8,6 +8,7 @@ import type { Deps } from "../../deps.ts";
 import { listReviews, type ReviewQuery } from "../../fleet/reviews.ts";
 import { type ChangeSighting, listChanges } from "../../history/changes.ts";
 import { getManifest } from "../../history/content.ts";
+import { asTheFleetSeesThem } from "../../history/fleet-view.ts";
 import type { Page } from "../../history/page.ts";
 import { outcomeOf } from "../../history/review.ts";
 import { anyOf, sql } from "../../store/sql.ts";
@@ -83,5 +84,9 @@ export async function latestReviews(
     deps.store,
     sql`SELECT body, first_seen_at FROM reviews WHERE severity_rank >= ${severityRank(floor)} ORDER BY first_seen_at DESC LIMIT ${limit}`,
   );
-  return rows.map(({ body, first_seen_at }) => ({ review: JSON.parse(body), firstSeenAt: first_seen_at }));
+  const stored = rows.map(({ body, first_seen_at }) => ({
+    ...(JSON.parse(body) as Review),
+    firstSeenAt: first_seen_at,
+  }));
+  return (await asTheFleetSeesThem(deps.store, stored)).map(({ firstSeenAt, ...review }) => ({ review, firstSeenAt }));
 }
