@@ -1,16 +1,17 @@
-/** About a tenth of a second of analysis. Work is counted because Cloudflare's clock stands still while code runs. */
-const CHARACTERS_BETWEEN_PAUSES = 100_000;
+const MILLISECONDS_BETWEEN_PAUSES = 50;
+/** Work is also counted, because Cloudflare's clock stands still while code runs. */
+const CHARACTERS_BETWEEN_PAUSES = 200_000;
 
 /** Lets the requests that are waiting run. Awaiting a promise that is already settled would not. */
 export const pause = (milliseconds = 0): Promise<void> => new Promise((resume) => setTimeout(resume, milliseconds));
 
 /** Gives a function to tell of each piece of work, in characters. It pauses whenever enough has been done. */
 export function pacer(): (characters: number) => Promise<void> {
-  let done = 0;
+  let [done, since] = [0, Date.now()];
   return async (characters) => {
     done += characters;
-    if (done < CHARACTERS_BETWEEN_PAUSES) return;
-    done = 0;
+    if (done < CHARACTERS_BETWEEN_PAUSES && Date.now() - since < MILLISECONDS_BETWEEN_PAUSES) return;
     await pause();
+    [done, since] = [0, Date.now()];
   };
 }

@@ -7,6 +7,8 @@ import type { Fingerprinted } from "./types.ts";
 const PIECE_SIZE = 256_000;
 /** What a passage costs before its first character, counted in characters. */
 const PASSAGE_SIZE = 50;
+/** Each file of a skill is also judged as a whole, which costs as much as this many characters. */
+const FILE_SIZE = 500;
 const STRETCH_LENGTH = 128_000;
 /** Anything shorter than this is whole in at least one stretch. */
 const OVERLAP = 8_000;
@@ -40,8 +42,10 @@ function* boundedFields(definitions: Iterable<Fingerprinted>): Generator<Field> 
   }
 }
 
-const sizeOf = ({ passages }: Field): number =>
-  passages.reduce((size, { text }) => size + PASSAGE_SIZE + text.length, 0);
+function sizeOf({ definition, path, passages }: Field): number {
+  const own = definition.kind === "file" && path === "text" ? FILE_SIZE : 0;
+  return passages.reduce((size, { text }) => size + PASSAGE_SIZE + text.length, own);
+}
 
 /** What a skill says that it is for decides how its other files are judged, so every piece has the start of SKILL.md. */
 function openingOf(definitions: Iterable<Fingerprinted>): Field | undefined {

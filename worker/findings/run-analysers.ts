@@ -5,7 +5,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { lazy } from "../../shared/memo.ts";
 import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
-import { pause } from "../pace.ts";
+import { pacer } from "../pace.ts";
 import { type Analysis, within } from "./bounds.ts";
 import { CacheWriter, cachedAnalyses } from "./cache.ts";
 
@@ -15,18 +15,20 @@ export type { Analysis };
 // The promise is kept, because each `import()` resolves its module again.
 const engine = lazy(() => import("../analysis/index.ts"));
 
+/** Low enough that the two steps of an ordinary server make no pause. */
+const STEP_SIZE = 70_000;
+
 /**
  * Takes the engine's steps, and lets other requests run between them. A rule that throws on one hostile definition
  * must cost that server's verdict, and not the whole scan.
  */
 async function stepThrough<T>(steps: Iterable<T[]>, take: (found: T[]) => void): Promise<Failure[]> {
   try {
-    let count = 0;
+    const pace = pacer();
     for (const found of steps) {
       // A copy, since evidence that is cut from a text keeps the whole text in memory.
       if (found.length > 0) take(structuredClone(found));
-      // An ordinary server takes two steps, and is not worth a pause.
-      if (++count > 2) await pause();
+      await pace(STEP_SIZE);
     }
     return [];
   } catch (error) {

@@ -91,7 +91,7 @@ test("changes that do not fit in one scan are reported as waiting, and the next 
 
 test("large requests take turns, and a small one does not wait for them", async () => {
   const [workload, events] = [new Workload(), []];
-  let finish;
+  let finish = null;
   const request = (name, size, until) =>
     workload.run(name, async (share) => {
       await share.hold(size);
@@ -110,7 +110,7 @@ test("large requests take turns, and a small one does not wait for them", async 
 
 test("one caller's many small requests are turned away before they fill the room of others", async () => {
   const workload = new Workload();
-  let finish;
+  let finish = null;
   const until = new Promise((resolve) => (finish = resolve));
   const flood = Promise.allSettled(many(100, () => workload.run("flood", (s) => s.hold(200_000).then(() => until))));
   await workload.run("other", (share) => share.hold(200_000));

@@ -22,9 +22,9 @@ test("a store that never answers fails /healthz and requests, instead of hanging
   vi.useFakeTimers({ toFake: ["setTimeout"] });
   onTestFinished(() => vi.useRealTimers());
   for (const path of ["/healthz", "/v1/devices"]) {
-    let answer;
+    let answer = null;
     worker.send("GET", path).then((given) => (answer = given));
-    while (answer === undefined) await vi.advanceTimersByTimeAsync(5_000);
+    while (answer === null) await vi.advanceTimersByTimeAsync(5_000);
     expect([answer.status, answer.body.error.code]).toEqual([503, "store-unavailable"]);
   }
 });
