@@ -1,9 +1,12 @@
 import { PLAIN_VALUE } from "../marker.ts";
 import { carriesMessage, isPackedPayload } from "./meaning.ts";
 import { isCrossedOut, looksGenerated } from "./shape.ts";
-import { type Span, spanOf } from "./span.ts";
+import type { Span } from "./span.ts";
 
-type Format = { kind: string; prefix: string; rest: string };
+/** With `identity`, the prefix and what that matches stay: they say whose webhook it is, and another's must be a change. */
+type Format = { kind: string; prefix: string; identity?: string; rest: string };
+
+const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
 /** Lengths are bounded, which keeps matching linear and leaves little room for anything but a token. */
 const FORMATS: Format[] = [
@@ -21,7 +24,28 @@ const FORMATS: Format[] = [
   { kind: "google-key", prefix: "GOCSPX-", rest: String.raw`[\w-]{20,40}` },
   { kind: "google-key", prefix: String.raw`ya29\.`, rest: String.raw`[\w-]{30,400}` },
   { kind: "slack-token", prefix: "xox[abeprs]-|xapp-", rest: String.raw`\d[A-Za-z0-9-]{10,200}` },
-  { kind: "slack-webhook", prefix: "/T", rest: "[A-Z0-9]{8,12}/B[A-Z0-9]{8,12}/[A-Za-z0-9]{24}" },
+  {
+    kind: "slack-webhook",
+    prefix: "/T(?=[A-Z0-9]{3})",
+    identity: String.raw`[A-Z0-9]{3,12}/(?:B[A-Z0-9]{3,12}|(?:A[A-Z0-9]{8,12}/)?\d{10,20})/`,
+    rest: "[A-Za-z0-9]{16,64}",
+  },
+  { kind: "discord-webhook", prefix: "/webhooks/", identity: String.raw`\d{6,22}/`, rest: String.raw`[\w-]{16,100}` },
+  {
+    kind: "teams-webhook",
+    prefix: "/IncomingWebhook/",
+    identity: "",
+    rest: String.raw`[0-9a-f]{32}(?:/${UUID}(?:/[\w-]{20,100})?)?`,
+  },
+  { kind: "zapier-webhook", prefix: "/hooks/catch/", identity: String.raw`\d{3,12}/`, rest: "[a-z0-9]{5,40}" },
+  { kind: "telegram-token", prefix: "/bot", identity: String.raw`\d{6,12}:`, rest: String.raw`[\w-]{30,40}` },
+  // Here one value is both the secret and the identity, so it is withheld as a setting, whose change still counts.
+  {
+    kind: PLAIN_VALUE,
+    prefix: String.raw`/bot/v2/hook/|/robot/send\?access_token=|/webhook/send\?key=|/with/key/|make\.com/(?=[a-z0-9]{32})|/hooks/(?=[a-z0-9]{26}\b)`,
+    identity: "",
+    rest: String.raw`[\w-]{20,100}`,
+  },
   { kind: "telegram-token", prefix: String.raw`\d{8,10}:AA`, rest: String.raw`[\w-]{32,34}` },
   { kind: "npm-token", prefix: "npm_", rest: "[A-Za-z0-9]{36,40}" },
   { kind: "pypi-token", prefix: "pypi-AgE", rest: String.raw`[\w-]{50,400}` },
@@ -30,12 +54,24 @@ const FORMATS: Format[] = [
   { kind: "atlassian-token", prefix: "ATATT3", rest: String.raw`[\w=-]{100,250}` },
   { kind: "docker-token", prefix: "dckr_pat_", rest: String.raw`[\w-]{24,40}` },
   { kind: "api-key", prefix: "gsk_|xai-|pplx-|ntn_|lin_api_|sbp_|shpat_|do[op]_v1_", rest: "[A-Za-z0-9]{32,100}" },
+  {
+    kind: "api-key",
+    prefix:
+      "tvly-|r8_|pcsk_|nvapi-|figd_|PMAK-|sntry[su]_|glsa_|hv[sb]\\.|dp\\.(?:st|pt)\\.|pscale_(?:tkn|pw)_|sq0(?:atp|csp)-|xkeysib-|tskey-|sb_secret_",
+    rest: String.raw`(?=[\w-]{0,24}\d)[\w-]{24,250}`,
+  },
+  { kind: "api-key", prefix: "dapi|shp(?:ss|ca|pa)_", rest: "[0-9a-f]{32}" },
+  { kind: "google-key", prefix: "1//0", rest: String.raw`[\w-]{40,200}` },
+  { kind: "private-key", prefix: "AGE-SECRET-KEY-1", rest: "[A-Z0-9]{58}" },
   { kind: "jwt", prefix: "eyJ", rest: String.raw`[\w-]{8,500}\.eyJ[\w-]{4,8000}\.[\w-]{8,1400}` },
 ];
 
-const MATCHERS = FORMATS.map(({ kind, prefix, rest }) => ({
+const MATCHERS = FORMATS.map(({ kind, prefix, identity, rest }) => ({
   kind,
-  pattern: new RegExp(`(?:${prefix})${rest}(?![A-Za-z0-9])`, "y"),
+  pattern: new RegExp(
+    `${identity === undefined ? `()(?:${prefix})` : `((?:${prefix})${identity})`}${rest}(?![A-Za-z0-9])`,
+    "y",
+  ),
 }));
 /** One cheap pass finds the few places worth a closer look. */
 const ANY_PREFIX = new RegExp(FORMATS.map(({ prefix }) => prefix).join("|"), "g");
@@ -48,7 +84,9 @@ function tokenAt(text: string, index: number): Span | undefined {
   for (const { kind, pattern } of MATCHERS) {
     pattern.lastIndex = index;
     const match = pattern.exec(text);
-    if (match !== null) return spanOf(match, isCrossedOut(match[0]) ? PLAIN_VALUE : kind);
+    if (match === null) continue;
+    const start = index + (match[1]?.length ?? 0);
+    return { start, end: pattern.lastIndex, kind: isCrossedOut(match[0]) ? PLAIN_VALUE : kind };
   }
   return undefined;
 }

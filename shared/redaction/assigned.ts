@@ -1,0 +1,213 @@
+// Values that a secret-like name is given, in the ways that languages, config formats and prose have of giving one.
+import { secretKindOfName } from "./names.ts";
+import { beforeCommand, isPassword, isUnwordlike, passwordAt } from "./passwords.ts";
+import { lineBefore, literalAt, matchAt } from "./quoted.ts";
+import { isCredential, isOpaque, looksGenerated } from "./shape.ts";
+import type { Span } from "./span.ts";
+
+/** What a name says of its value: that it is a secret whatever it looks like, if it is token-shaped, or only if it is opaque. */
+export type Naming = { kind: string; accepts(value: string): boolean };
+
+const SURELY_SECRET =
+  /(?:api|access|secret|private|auth|license|master|signing|encryption|app)[_-]?key|(?:api|access|auth|bot|refresh|bearer)[_-]?token|secret$|^authorization$/i;
+/** `key` and `session` name much besides secrets. */
+const VAGUE = /^(?:keys?|session|sig(?:nature)?|auth|pass)$/;
+const OTHER_PASSWORD =
+  /(?:^|_)(?:mnemonic|(?:seed|recovery|secret)_?(?:phrase|words)|passcode|psk|(?:db|ssh|smtp|admin|root|user)(?:pass|pwd?))$/;
+const SECRET_WORD =
+  /(?:^|_)(?:(?:api|app|access|secret|private|account)?key|[a-z]*(?:token|secret|password|passwd)|pass|pwd?|auth|credentials?|cookie|salt)(?:_|$)/;
+/** Words that make a name one of something about a secret, or of a key that opens nothing. */
+const ABOUT =
+  /_(?:id|ids|name|file|path|dir|url|uri|endpoint|host|type|length|len|count|limit|size|prefix|field|arn|ref|env|var|mode|method|version|address|hash|algorithm|format|pattern|regex|label|ttl|expiry|expires|at|in)$|(?:^|_)(?:no|use|public|publishable|project|sort|partition|primary|foreign|cache|idempotency|issue|page|next|progress|continuation|max|eos|bos|pad)_/;
+
+const isOpaquePassword = (value: string): boolean => isOpaque(value) && !value.includes(" ") && isPassword(value);
+const isToken = (value: string): boolean =>
+  isCredential(value) || (isUnwordlike(value) && value.length >= 8 && !value.includes(" ") && isPassword(value));
+
+export function namingOf(name: string): Naming | undefined {
+  const kind = secretKindOfName(name);
+  if (kind !== undefined) {
+    if (VAGUE.test(name)) return { kind, accepts: isOpaquePassword };
+    const isSure = kind === "password" || SURELY_SECRET.test(name) || /^[A-Z\d_]*TOKEN$/.test(name);
+    return { kind, accepts: isSure ? isPassword : isToken };
+  }
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])|[.-]/g, "_").toLowerCase();
+  if (OTHER_PASSWORD.test(words)) return { kind: "password", accepts: isPassword };
+  if (!SECRET_WORD.test(words) || ABOUT.test(words)) return undefined;
+  const isVariable = /^[A-Z\d_]+$/.test(name) && /API_?KEY|SECRET_|PASSWORD_/.test(name);
+  return { kind: "secret", accepts: isVariable ? isToken : isOpaquePassword };
+}
+
+/** The search starts at the telling word, which is rare, and not at every name, which would be slow. */
+const TELLING_WORD = /key|token|secret|pass|pw|cred|auth|bearer|cookie|jwt|sig|session|_pat|mnemonic|phrase|psk|salt/gi;
+const NAME_END = /[\w-]{0,40}/y;
+const NAME_START = /(?<=([\w-]{0,64}))/y;
+
+const sticky = (...parts: string[]): RegExp => new RegExp(parts.join(""), "y");
+const GAP = String.raw`[ \t]{0,40}`;
+/** A formatter may put a long value on the next line. */
+const BREAK = String.raw`\s{0,40}`;
+const QUOTE = String.raw`\\?["'\x60]`;
+const CLOSERS = String.raw`(?:${QUOTE})?[\])]?!?\*{0,2}`;
+const TYPE = String.raw`(?:\??${GAP}:${GAP}[A-Za-z&][\w&'.<>[\]|?, ]{0,40}?| (?:As )?[Ss]tring|\[\d{0,4}\])?`;
+/** Calls that only change a literal's type. */
+const WRAPPER = String.raw`(?:\(${BREAK}|(?:new )?(?:String(?:::from|\.from)?|Some|Secret(?:Str|String)?(?:::new)?|Buffer\.from|\[\]byte|str|bytes)\(|ConvertTo-SecureString (?:-String |-AsPlainText |-Force ){0,3}|Field\((?:default=)?){0,2}`;
+const LOOK_UP = String.raw`[\w.:$]{0,40}(?:[Ee]nv|ENV|[Gg]et|fetch|[Cc]onfig)\w{0,24}\(${QUOTE}[\w.-]{1,64}${QUOTE},${BREAK}(?:default ?[=:] ?)?`;
+const OTHERWISE = String.raw`(?:${BREAK}(?:\|\|=?|\?\?=?|\?:| or )${BREAK}|${BREAK}\.(?:unwrap_or|unwrap_or_else|orElse|getOrElse)\((?:\|_?\| )?| \{ )`;
+
+/** What may stand between a name and a string literal that is its value. */
+const BEFORE_LITERAL = [
+  sticky(
+    CLOSERS,
+    TYPE,
+    GAP,
+    String.raw`(?:[:?]=|=>|<-|[!=]==?|[:=])(?:\*\*)?`,
+    GAP,
+    `(?:\\r?\\n${GAP}(?=.{1,600}["'][;,)]?\\r?\\n))?`,
+    WRAPPER,
+  ),
+  sticky(CLOSERS, OTHERWISE),
+  sticky(CLOSERS, TYPE, GAP, "[:=]", GAP, String.raw`(?:${LOOK_UP}|[\w.:$[\]()"']{1,80}?${OTHERWISE})`),
+  // A name and its value as two fields: XML attributes, a property list, a header or variable in a list, a Terraform variable.
+  sticky(String.raw`(?:${QUOTE})?,?${BREAK}["']?(?:[Vv]alue|content)["']?${GAP}[:=]${GAP}`),
+  sticky(String.raw`" \{[^{}]{0,200}?default${GAP}=${GAP}`),
+];
+const PAIRED = sticky(QUOTE, String.raw`\]?${GAP},${BREAK}(?:default(?:Value)? ?[=:] ?)?`);
+const PAIRING_CALL =
+  /(?:env|get|fetch|set|put|add|define|header|propert|config|insert|append|fill|type)\w*\(\s*\\?["'`][#\w.:]*$/i;
+const SETTER = /^(?:(?:set|with)_?\w+|password|api_?key|token|bearer_?auth)$/i;
+const SETTER_OPENS = /\(|\.equals\(/y;
+/** Words after which a space is all that stands before the value. */
+const SPACED_BY = /(?:#define|\bENV|\bsetx?|\bsetenv|\bset -\w{1,3}|\bconfig(?:ure)? set) +[\w.:/]*$/;
+const DIRECTIVE = /^(?:--?[A-Za-z][\w-]+|Bearer|requirepass|masterauth)$/;
+const IN_PROSE = /\*{0,2} (?:for [\w .-]{1,40}? )?is:? \*{0,2}|\*{0,2} {1,40}\| {1,40}/y;
+
+/** Values with no quotes, which the group captures. */
+const IN_ELEMENT = /(?:["'][^<>\n]{0,40})?>(?:<!\[CDATA\[|(?<=<key>[\w.-]{1,64}>))?([^<\n]{1,600}?)(?:\]\]>)?<\//y;
+const IN_NEXT_FIELD =
+  /<\/(?:key|name)>\s{0,40}<(?:string|value)>([^<\n]{1,600})(?=<)|\r?\n[ \t]{0,40}value: +([^\s"'].{0,600})/y;
+const AS_DEFAULT = /:?[-=]?([^{}\n?+]{1,600})\}/y;
+const BARE_LEAD = sticky(CLOSERS, GAP, String.raw`(?:[:?]=|=>|[:=])(?:\*\*)?`, GAP, `(?:${QUOTE})?`);
+const SCHEME = "(?:(?:[Bb]earer|Basic|[Tt]oken|Bot) )?";
+const BARE_WORD = sticky(SCHEME, String.raw`(?:\[REDACTED:[a-z0-9-]{1,40}\]|[^\s"'\x60;&|<>()[\]{},\\]){1,520}`);
+const SHELL_WORD = /[^\s"'`]{1,520}(?<![;,)\\])/y;
+const REST_OF_LINE = /[^\s"'|>&*[{#].{0,520}?(?=[ \t]{1,40}#|[ \t]{0,40}$)/my;
+const FOLDED = /[|>]-?\r?\n[ \t]{1,40}(\S.{0,520})/y;
+
+/** One mention of a secret-like name. */
+type Mention = Naming & { text: string; name: string; end: number; before: string; inSettings: boolean };
+
+function quotedValue(mention: Mention): Span[] | undefined {
+  const { text, name, end, before, kind, accepts } = mention;
+  const isSpaced = DIRECTIVE.test(name) || SPACED_BY.test(before) || name === "PASSWORD";
+  const leads = [
+    ...BEFORE_LITERAL,
+    ...(PAIRING_CALL.test(before) && !name.startsWith("-") ? [PAIRED] : []),
+    ...(name.startsWith("--") && /, ?["']$/.test(before) && !before.includes("add_argument") ? [PAIRED] : []),
+    ...(SETTER.test(name) || text.startsWith(".equals(", end) ? [SETTER_OPENS] : []),
+    ...(isSpaced ? [/ +/y] : []),
+    ...(kind === "password" ? [IN_PROSE] : []),
+  ];
+  for (const lead of leads) {
+    const literal = matchAt(lead, text, end) && literalAt(text, lead.lastIndex);
+    if (literal) return literal.value.startsWith("--") ? [] : passwordAt(literal.value, literal.start, kind, accepts);
+  }
+  return undefined;
+}
+
+function enclosedValue({ text, end, before, kind, accepts }: Mention): Span[] | undefined {
+  const inElement = /<(?:\w+:)?[\w.]*$|<[^<>]*["'][\w.]*$/.test(before) && matchAt(IN_ELEMENT, text, end);
+  const match =
+    inElement ||
+    matchAt(IN_NEXT_FIELD, text, end) ||
+    (/\$\{[\w.]*$/.test(before) && /[:=-]/.test(text.charAt(end)) && matchAt(AS_DEFAULT, text, end));
+  if (!match) return undefined;
+  const value = match[1] ?? match[2] ?? "";
+  return passwordAt(
+    value.replace(/^["']|["']$/g, ""),
+    end + match[0].lastIndexOf(value) + Number(/^["']/.test(value)),
+    kind,
+    accepts,
+  );
+}
+
+const STARTS_LINE = /^\s*(?:[#;] ?|- |export |set |local |readonly |declare -x |ENV |ARG )?(?:[\w./:@-]*[.:])?$/;
+/** A variable, a property or a call, which is what an unquoted word is in code. */
+const isExpression = (value: string): boolean =>
+  !isUnwordlike(value) || /^[A-Za-z_]+\d?(?:[._-]>?[A-Za-z_]+\d{0,3})+$/.test(value) || /^[a-z]{1,2}\d+$/.test(value);
+
+/** A word in prose or code, which is a secret only if it could be no other word. */
+function looseWord({ text, kind, accepts }: Mention, start: number, isLiteral: boolean): Span[] {
+  const written = matchAt(BARE_WORD, text, start)?.[0] ?? "";
+  const value = written.replace(/(?<![.:*])[.:*]{1,2}$/, "");
+  if (/[([]/.test(text.charAt(start + written.length))) return [];
+  const isSecret = (word: string): boolean =>
+    isLiteral
+      ? accepts(word)
+      : accepts(word) && isToken(word) && (!isExpression(word) || looksGenerated(word, 8) || /^\w+-.*\d/.test(word));
+  return passwordAt(value, start, kind, isSecret);
+}
+
+function bareValue(mention: Mention): Span[] {
+  const { text, name, end, before, kind, accepts, inSettings } = mention;
+  const lead = matchAt(BARE_LEAD, text, end)?.[0];
+  if (lead === undefined) {
+    const isSpaced = text[end] === " " && (DIRECTIVE.test(name) || SPACED_BY.test(before));
+    // In prose, a flag's name is followed by any word, and in a command by its value.
+    const isInCommand = kind === "password" && /(?:^|\s)--?\w[\w-]* \S+ +$|^\s*$/.test(before);
+    if (isSpaced)
+      return text[end + 1] === "-" ? [] : looseWord(mention, end + 1, isInCommand || SPACED_BY.test(before));
+    const said = matchAt(IN_PROSE, text, end)?.[0];
+    return said === undefined
+      ? []
+      : looseWord(mention, end + said.length + Number(text[end + said.length] === "`"), false);
+  }
+  const start = end + lead.length;
+  const startsLine = STARTS_LINE.test(before);
+  if (inSettings && startsLine && !/["'`]/.test(lead)) {
+    const folded = matchAt(FOLDED, text, start);
+    const value = folded?.[1] ?? matchAt(REST_OF_LINE, text, start)?.[0] ?? "";
+    const spans = passwordAt(beforeCommand(value), folded ? FOLDED.lastIndex - value.length : start, kind, accepts);
+    if (spans.length > 0) return spans;
+  }
+  const isVariable = name === name.toUpperCase() || name.startsWith("-");
+  if (lead === "=" && isVariable && !/[?&;(]$/.test(before)) {
+    const word = matchAt(SHELL_WORD, text, start)?.[0] ?? "";
+    if (/^[\w.]+[([]/.test(word) && !looksGenerated(word.split(/[([]/)[0] ?? "", 3)) return [];
+    const value = beforeCommand(text[start + word.length] === " " ? `${word} ` : word).trimEnd();
+    return passwordAt(value.replace(/;\w+=.*|\\n.*|(?<![.:*])[.:*]{1,2}$/, ""), start, kind, accepts);
+  }
+  // A query, a connection string or a header.
+  const isInList = lead === "=" && /[?&;]$|\w=[^\s,]*[^\s,] $|-D[\w.]*$/.test(before);
+  const isHeader = lead === ": " && /(?:-H|--header) ?["']$/.test(before);
+  const named = isInList && VAGUE.test(name) ? { ...mention, accepts: isToken } : mention;
+  return looseWord(named, start, isInList || isHeader || (/["']$/.test(lead) && kind !== "password"));
+}
+
+/** `isSettings` says whether a place is in a format such as YAML or INI, where text needs no quotes. */
+export function assignedSecrets(text: string, isSettings: (index: number) => boolean): Span[] {
+  const spans: Span[] = [];
+  let done = 0;
+  for (const { index } of text.matchAll(TELLING_WORD)) {
+    if (index < done) continue;
+    const end = index + (matchAt(NAME_END, text, index)?.[0].length ?? 0);
+    done = end;
+    if (isInSentence(text, index, end)) continue;
+    const name = matchAt(NAME_START, text, end)?.[1] ?? "";
+    const naming = namingOf(name.replace(/^-D(?=[a-z])/, ""));
+    if (naming === undefined || text.endsWith("[REDACTED:", end - name.length)) continue;
+    const before = lineBefore(text, end - name.length);
+    const mention = { ...naming, text, name, end, before, inSettings: isSettings(index) };
+    const found = enclosedValue(mention) ?? quotedValue(mention) ?? bareValue(mention);
+    spans.push(...found);
+    done = found.at(-1)?.end ?? end;
+  }
+  return spans;
+}
+
+const WORD_FOLLOWS =
+  /(?<![-_][A-Za-z]{1,16}|Bearer|requirepass|masterauth)(?:[,.]\s| (?!is:? |or ["']|for |string ?=)[a-z]+[ ,.\n])/y;
+
+/** Most telling words stand in a sentence, and this spares them the closer look. */
+const isInSentence = (text: string, index: number, end: number): boolean =>
+  text[index + 1] === text[index + 1]?.toLowerCase() && matchAt(WORD_FOLLOWS, text, end) !== null;

@@ -1,0 +1,48 @@
+// What to withhold from one file of a skill, which depends on what sort of file it is.
+import type { SkillFile } from "../definition.ts";
+import { PLAIN_VALUE } from "../marker.ts";
+import { lazy } from "../memo.ts";
+import { credentialFileSpans } from "./credential-files.ts";
+import { credentialKindOf, isCredentialName } from "./credential-kinds.ts";
+import { passwordAt } from "./passwords.ts";
+import { looksGenerated } from "./shape.ts";
+import { merged, type Span } from "./span.ts";
+import { findSecrets } from "./text.ts";
+
+const SETTINGS_FORMAT = "ya?ml|ini|cfg|conf|cnf|config|properties|env|dotenv|toml";
+const SETTINGS_FILE = new RegExp(String.raw`\.(?:${SETTINGS_FORMAT}|txt|service)$|(?:^|/)\.\w+$`, "i");
+/** A Markdown code block in such a format. */
+const SETTINGS_FENCE = new RegExp(`^(?:${SETTINGS_FORMAT})\\b`, "i");
+
+/** Says whether a place is where text needs no quotes. It is asked about places in rising order. */
+function settingsIn(path: string, text: string): (index: number) => boolean {
+  if (SETTINGS_FILE.test(path)) return () => true;
+  const fences = lazy(() => Array.from(text.matchAll(/```+(\w{0,12})/g)));
+  let passed = 0;
+  return (index) => {
+    while ((fences()[passed]?.index ?? index) < index) passed++;
+    return SETTINGS_FENCE.test(fences()[passed - 1]?.[1] ?? "");
+  };
+}
+
+/** A file that holds one token and nothing else, whatever it is called. */
+function loneToken(text: string): Span[] {
+  const value = text.length > 600 ? "" : text.trim();
+  const isToken = /^[\w+/=.~-]{16,}$/.test(value) && looksGenerated(value, 12);
+  return isToken ? passwordAt(value, text.indexOf(value), PLAIN_VALUE) : [];
+}
+
+export function fileSpans(path: string, text: string): Span[] {
+  const kind = credentialKindOf(path, text);
+  const secrets = findSecrets(text, settingsIn(path, text));
+  return merged([...secrets, ...(kind === undefined ? loneToken(text) : credentialFileSpans(path, text, kind))]);
+}
+
+/** A larger file holds a generated key or a salt, which nobody can guess. */
+const GUESSABLE_BYTES = 1024;
+
+export const WITHHELD_HASH = "0".repeat(64);
+
+/** Whether a password could be guessed against this file's hash. */
+export const hasGuessableHash = ({ path, binary }: SkillFile): boolean =>
+  binary !== undefined && !binary.executable && binary.bytes <= GUESSABLE_BYTES && isCredentialName(path);
