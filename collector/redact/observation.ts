@@ -1,5 +1,6 @@
-import type { Definition, DefinitionKind } from "../../shared/definition.ts";
+import type { Definition, DefinitionKind, SkillFile } from "../../shared/definition.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
+import { hasGuessableHash } from "../../shared/redaction/file.ts";
 import type { Observation, View } from "../../shared/snapshot.ts";
 import type { FoundServer, FoundSkill } from "../discovery/types.ts";
 import type { Listing } from "../inspect/types.ts";
@@ -48,11 +49,17 @@ export function serverObservation(outcome: ServerOutcome): Observation {
   };
 }
 
+/** A failure repeats its file's hash, so it too must not offer one against which a password could be guessed. */
+function withoutGuessableHashes(failures: Failure[], files: SkillFile[]): Failure[] {
+  const guessable = new Set(files.filter(hasGuessableHash).map(({ path }) => path));
+  return failures.map((each) => (guessable.has(each.file ?? "") ? { ...each, sha256: undefined } : each));
+}
+
 /** Not redacted yet. */
 export const skillObservation = ({ place, files, listedAll, failures }: FoundSkill): Observation => ({
   ...place,
   status: failures.length > 0 ? "partial" : "inspected",
-  failures,
+  failures: withoutGuessableHashes(failures, files),
   view: { via: "scan", capabilities: [] },
   complete: listedAll ? ["file"] : [],
   definitions: files.map((body) => ({ kind: "file", body })),

@@ -67,7 +67,7 @@ function redactObservation(raw: Observation, redactor: Redactor): Observation {
     },
     ...(serverInfo && { serverInfo: { name: claimed(serverInfo.name), version: claimed(serverInfo.version) } }),
     complete,
-    definitions: rest.definitions.map(redactor.definition),
+    definitions: redactor.definitions(rest.definitions),
   });
 }
 

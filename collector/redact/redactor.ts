@@ -1,8 +1,8 @@
 import type { Definition, Launch } from "../../shared/definition.ts";
 import { lazy, remembering } from "../../shared/memo.ts";
+import { redactDefinition, redactDefinitions } from "../../shared/redaction/definition.ts";
 import { findTokens } from "../../shared/redaction/formats.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
-import { redactJson } from "../../shared/redaction/json.ts";
 import { redactLaunch } from "../../shared/redaction/launch.ts";
 import { replaceSpans, type Secret } from "../../shared/redaction/span.ts";
 import { credentialsAmong, redactDefinitionText } from "../../shared/redaction/text.ts";
@@ -22,6 +22,8 @@ export type Redactor = {
   message(text: string): string;
   launch(launch: Launch): Launch;
   definition(definition: Definition): Definition;
+  /** All of one server or skill, since what one file shows to be a secret is withheld in the others. */
+  definitions(definitions: Definition[]): Definition[];
 };
 
 const hiderOf = remembering(homeHider);
@@ -40,8 +42,10 @@ export function createRedactor(
     messageRedactor([...configured().filter(({ value }) => value !== home), ...inheritedSecrets(env)]),
   );
 
-  const search = (text: string): string => hideHome(redactDefinitionText(text, credentials()));
-  const prose = "unaltered" in given && given.unaltered ? skippingUnaltered(search, home, given.unaltered) : search;
+  const prose = (text: string): string => hideHome(redactDefinitionText(text, credentials()));
+  const search = "unaltered" in given && given.unaltered ? skippingUnaltered(given.unaltered) : undefined;
+  const knownFor = (definitions: Definition[]): Secret[] =>
+    definitions.every(({ kind }) => kind === "launch") ? [] : credentials();
   const launch = (settings: Launch): Launch => redactLaunch(settings, hideHome);
   return {
     prose,
@@ -51,7 +55,7 @@ export function createRedactor(
       hideHome(replaceSpans(text, isUrl(text) ? urlSpans(text) : [...embeddedUrlSpans(text), ...findTokens(text)])),
     ),
     message: (text) => hideHome(redactMessage()(text)),
-    definition: ({ kind, body }) =>
-      ({ kind, body: kind === "launch" ? launch(body) : redactJson(body, prose) }) as Definition,
+    definition: (one) => redactDefinition(one, knownFor([one]), hideHome),
+    definitions: (all) => redactDefinitions(all, knownFor(all), hideHome, search),
   };
 }

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { fileSpans } from "../../shared/redaction/file.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
 import { VERSION } from "../../shared/version.ts";
 
@@ -8,21 +9,14 @@ export type Unaltered = { before: ReadonlySet<string>; now: Set<string> };
 /** A shorter text is searched about as fast as it is hashed. */
 const WORTH_REMEMBERING = 500;
 
-/**
- * Does not search again a text that `redact` left as it was. A text is known by its whole content, never by a file's
- * size or time. `redact` must depend on nothing but `home`.
- */
-export function skippingUnaltered(
-  redact: (text: string) => string,
-  home: string,
-  { before, now }: Unaltered,
-): (text: string) => string {
-  const redactor = hash("sha256", JSON.stringify([VERSION, REDACTOR_VERSION, home]), "base64").slice(0, 16);
-  return (text) => {
-    if (text.length < WORTH_REMEMBERING) return redact(text);
-    const key = redactor + hash("sha256", text, "base64");
-    const redacted = before.has(key) ? text : redact(text);
-    if (redacted === text) now.add(key);
-    return redacted;
+/** Does not search again a file that had no secret. It is known by its path and whole content, never its size or time. */
+export function skippingUnaltered({ before, now }: Unaltered): typeof fileSpans {
+  return (path, text) => {
+    if (text.length < WORTH_REMEMBERING) return fileSpans(path, text);
+    const place = hash("sha256", JSON.stringify([VERSION, REDACTOR_VERSION, path]), "base64").slice(0, 16);
+    const key = place + hash("sha256", text, "base64");
+    const spans = before.has(key) ? [] : fileSpans(path, text);
+    if (spans.length === 0) now.add(key);
+    return spans;
   };
 }

@@ -69,7 +69,7 @@ const BEFORE_LITERAL = [
   sticky(CLOSERS, OTHERWISE),
   sticky(CLOSERS, TYPE, GAP, "[:=]", GAP, String.raw`(?:${LOOK_UP}|[\w.:$[\]()"']{1,80}?${OTHERWISE})`),
   // A name and its value as two fields: XML attributes, a property list, a header or variable in a list, a Terraform variable.
-  sticky(String.raw`(?:${QUOTE})?,?${BREAK}["']?(?:[Vv]alue|content)["']?${GAP}[:=]${GAP}`),
+  sticky(`(?:${QUOTE})?,?${BREAK}["']?(?:[Vv]alue|content)["']?${GAP}[:=]${GAP}`),
   sticky(String.raw`" \{[^{}]{0,200}?default${GAP}=${GAP}`),
 ];
 const PAIRED = sticky(QUOTE, String.raw`\]?${GAP},${BREAK}(?:default(?:Value)? ?[=:] ?)?`);
@@ -90,8 +90,10 @@ const AS_DEFAULT = /:?[-=]?([^{}\n?+]{1,600})\}/y;
 const BARE_LEAD = sticky(CLOSERS, GAP, String.raw`(?:[:?]=|=>|[:=])(?:\*\*)?`, GAP, `(?:${QUOTE})?`);
 const SCHEME = "(?:(?:[Bb]earer|Basic|[Tt]oken|Bot) )?";
 const BARE_WORD = sticky(SCHEME, String.raw`(?:\[REDACTED:[a-z0-9-]{1,40}\]|[^\s"'\x60;&|<>()[\]{},\\]){1,520}`);
-const SHELL_WORD = /[^\s"'`]{1,520}(?<![;,)\\])/y;
+const SHELL_WORD = /[\w+/-]{520,8000}={0,2}|[^\s"'`]{1,520}(?<![;,)\\])/y;
 const REST_OF_LINE = /[^\s"'|>&*[{#].{0,520}?(?=[ \t]{1,40}#|[ \t]{0,40}$)/my;
+/** A run of assignments is no one value, and judging it as one at each of its names would be slow. */
+const MANY_ASSIGNMENTS = /(?:[^\s"'=:;&]{1,200}[=:]{1,2}){5}[^\s"']{100}/y;
 const FOLDED = /[|>]-?\r?\n[ \t]{1,40}(\S.{0,520})/y;
 
 /** One mention of a secret-like name. */
@@ -150,7 +152,8 @@ function looseWord({ text, kind, accepts }: Mention, start: number, isLiteral: b
 
 function bareValue(mention: Mention): Span[] {
   const { text, name, end, before, kind, accepts, inSettings } = mention;
-  const lead = matchAt(BARE_LEAD, text, end)?.[0];
+  const isSet = text[end] === " " && name === name.toUpperCase() && SPACED_BY.test(before);
+  const lead = matchAt(BARE_LEAD, text, end)?.[0] ?? (isSet ? " " : undefined);
   if (lead === undefined) {
     const isSpaced = text[end] === " " && (DIRECTIVE.test(name) || SPACED_BY.test(before));
     // In prose, a flag's name is followed by any word, and in a command by its value.
@@ -163,15 +166,16 @@ function bareValue(mention: Mention): Span[] {
       : looseWord(mention, end + said.length + Number(text[end + said.length] === "`"), false);
   }
   const start = end + lead.length;
+  if (matchAt(MANY_ASSIGNMENTS, text, start)) return [];
   const startsLine = STARTS_LINE.test(before);
   if (inSettings && startsLine && !/["'`]/.test(lead)) {
     const folded = matchAt(FOLDED, text, start);
     const value = folded?.[1] ?? matchAt(REST_OF_LINE, text, start)?.[0] ?? "";
     const spans = passwordAt(beforeCommand(value), folded ? FOLDED.lastIndex - value.length : start, kind, accepts);
-    if (spans.length > 0) return spans;
+    if (spans.length > 0 || /^[A-Za-z]+ /.test(value)) return spans;
   }
   const isVariable = name === name.toUpperCase() || name.startsWith("-");
-  if (lead === "=" && isVariable && !/[?&;(]$/.test(before)) {
+  if (isVariable && (lead === "=" || lead === " ") && !/[?&;(]$/.test(before)) {
     const word = matchAt(SHELL_WORD, text, start)?.[0] ?? "";
     if (/^[\w.]+[([]/.test(word) && !looksGenerated(word.split(/[([]/)[0] ?? "", 3)) return [];
     const value = beforeCommand(text[start + word.length] === " " ? `${word} ` : word).trimEnd();

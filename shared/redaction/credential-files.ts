@@ -16,12 +16,16 @@ function tokensIn(text: string, start: number, kind: string): Span[] {
   const tokens = Array.from(text.matchAll(WORD)).flatMap(({ 0: whole, 1: word = "", index }) =>
     looksGenerated(word, 10) ? passwordAt(word, index + whole.length - word.length, kind) : [],
   );
-  const inUrls = embeddedUrlSpans(text).filter(({ start, end }) => isPassword(text.slice(start, end)));
+  // What is left of a URL once its secret is known, such as a webhook's number, says whose it is.
+  const inUrls = embeddedUrlSpans(text).filter(({ start, end, kind }) => {
+    const part = text.slice(start, end);
+    return isPassword(part) && (kind !== PLAIN_VALUE || !/^(?:bot)?\d+(?::|$)/.test(part));
+  });
   return shifted([...tokens, ...inUrls], start);
 }
 
 const isHarmless = (_name: string, value: string): boolean =>
-  /^(?:[\d.:TZ+-]{1,24}|[a-z]{1,12}(?:[-_.][a-z\d]{1,10}){0,5})$/.test(value);
+  /^(?:[\d.:TZ+-]{1,24}|[A-Z]?[a-z]{1,12}(?:[-_.][a-z\d]{1,10}){0,5})$/.test(value);
 
 /** `unnamed` is the kind of a value whose name says nothing. */
 function valueSpans(name: string, value: string, start: number, unnamed: string): Span[] {

@@ -22,7 +22,7 @@ const SESSION = anyOf(
 );
 /** Not `tokens`, which are mostly a design system's, nor `keys`, which are mostly a keyboard's. */
 const SECRETS = anyOf(
-  String.raw`(?:[^/]*[._ -])?(?:credentials?|creds|secrets?|passw(?:or)?ds?|pass|pwd?|htpasswd|(?:access|auth|api|bot)?token|api[_-]?keys?|accesskeys|key|keyfile|mnemonic|seed[_-]?phrase|service[_-]?account(?:key)?|pat)(?:[._-][^/]*)?`,
+  `(?:[^/]*[._ -])?(?:credentials?|creds|secrets?|passw(?:or)?ds?|pass|pwd?|htpasswd|(?:access|auth|api|bot)?token|api[_-]?keys?|accesskeys|key|keyfile|mnemonic|seed[_-]?phrase|service[_-]?account(?:key)?|pat)(?:[._-][^/]*)?`,
   String.raw`\.?(?:secrets?|credentials|tokens)/[^/]+\.txt|\.?(?:secrets?|credentials)/[^/]+|(?:tokens|keys|login|auth|seed|wallet)\.txt|\.(?:tokens|keys|auth)|[^/]*\.(?:ppk|jwk|p12|pfx|jks|keystore|keytab)`,
 );
 const SOURCE_OF_SECRETS = anyOf(String.raw`[._]?(?:secrets?|credentials|creds|(?:api_?)?keys|(?:set)?env)\.\w+`);
@@ -48,7 +48,7 @@ const MARKS: [CredentialKind, ...RegExp[]][] = [
     /"value":/,
     /"(?:cookies|httpOnly|sameSite|expirationDate|expires|expiry)":/,
   ],
-  ["session", /^\s*\{/, /"cookies": ?\[\s*\{|"localStorage": ?\[|"log": ?\{[^]{0,2000}"entries":/],
+  ["session", /^\s*\{/, /"cookies": ?\[\s*\{|"localStorage": ?\[|"log": ?\{[\s\S]{0,2000}"entries":/],
   [
     "settings",
     /^\s*\{/,
@@ -68,8 +68,8 @@ function isEnvFile(head: string): boolean {
 
 export function credentialKindOf(path: string, text: string): CredentialKind | undefined {
   const named = kindByName(path);
-  if (DOCUMENT.test(path.toLowerCase())) return named;
+  if (DOCUMENT.test(path.toLowerCase()) || SOURCE.test(path.toLowerCase())) return named;
   const head = text.slice(0, HEAD);
-  const marked = SOURCE.test(path) ? undefined : MARKS.find(([, ...marks]) => marks.every((mark) => mark.test(head)));
+  const marked = MARKS.find(([, ...marks]) => marks.every((mark) => mark.test(head)));
   return marked?.[0] ?? named ?? (isEnvFile(head) ? "settings" : undefined);
 }

@@ -28,7 +28,7 @@ function settingsIn(path: string, text: string): (index: number) => boolean {
 /** A file that holds one token and nothing else, whatever it is called. */
 function loneToken(text: string): Span[] {
   const value = text.length > 600 ? "" : text.trim();
-  const isToken = /^[\w+/=.~-]{16,}$/.test(value) && looksGenerated(value, 12);
+  const isToken = /^[\w+/.~-]{16,}={0,2}$/.test(value) && looksGenerated(value, 12);
   return isToken ? passwordAt(value, text.indexOf(value), PLAIN_VALUE) : [];
 }
 

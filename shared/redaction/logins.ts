@@ -124,7 +124,7 @@ const FORMS: Form[] = [
   ),
   call(String.raw`(?:Client|OAuthHandler|OAuth1|jwt\.(?:sign|verify|encode|decode))\(`, 1, isKey),
   {
-    cue: String.raw`(?:btoa|b64encode|CURLOPT_USERPWD, ?)`,
+    cue: `(?:btoa|b64encode|CURLOPT_USERPWD, ?)`,
     find(text, end) {
       const pair = literalAt(text, end + Number(text[end] === "("));
       return pair && /^[\w.@-]+:/.test(pair.value) ? password(afterUser(text, pair)) : [];
@@ -148,7 +148,7 @@ const FORMS: Form[] = [
     String.raw`\bmachine |\bdefault login`,
     /\s*(?:\S{1,256}\s+)?(?:(?:login|port|account)\s+\S{1,256}\s+){1,3}password\s+|(?<=login) \S+\s+password\s+|\S{1,256}\.\w+\s+password\s+/y,
   ),
-  { cue: String.raw`sudo -S|--password-stdin|chpasswd|--with-token`, find: piped },
+  { cue: `sudo -S|--password-stdin|chpasswd|--with-token`, find: piped },
   record("://", /[\w.%+@-]{0,128}:([^\s/\\"'<>[\]]{1,256})@/dy),
   record(String.raw`@tcp\(`, /(?<=\w:([^\s:"'`]{1,128})@tcp\()/dy),
   record("jdbc:oracle:\\w{3,4}:|sqlplus ", /\w{1,64}\/([^\s@]{1,128})@/dy),
@@ -158,7 +158,7 @@ const FORMS: Form[] = [
     /(?<=(?:^|["' ])(?:[a-z*][\w.-]{0,128}|[\d.]{7,15}):[\d*]+:)(?:[A-Za-z_][\w-]{0,64}|\*):(?:[A-Za-z_][\w.@-]{0,64}|\*):([^\s"']{1,256})/dmy,
   ),
   record(String.raw`\t(?:TRUE|FALSE)\t`, /\d{1,20}\t[^\t\n]{0,256}\t([^\t\r\n]{1,8000})/dy, "cookie"),
-  { cue: String.raw`[Cc]ookie["']?: ?["']?|--cookie ["']|-b ["']`, find: cookies },
+  { cue: `[Cc]ookie["']?: ?["']?|--cookie ["']|-b ["']`, find: cookies },
 ];
 
 const COOKIE = /([\w.-]{1,80}=)([^\s;"'`\\]{1,4000})(?:; ?)?/y;
@@ -185,7 +185,9 @@ const CUES = FORMS.map(({ cue, find }) => ({ pattern: new RegExp(cue, "y"), find
 
 export function loginSecrets(text: string): Span[] {
   const spans: Span[] = [];
-  for (const { index } of text.matchAll(ANY_CUE)) {
+  // One cue may begin inside another, as `login(` does in `.login(`.
+  for (let cue = matchAt(ANY_CUE, text, 0); cue !== null; cue = matchAt(ANY_CUE, text, cue.index + 1)) {
+    const { index } = cue;
     for (const { pattern, find } of CUES) {
       if (matchAt(pattern, text, index)) for (const span of find(text, pattern.lastIndex)) spans.push(span);
     }

@@ -62,7 +62,8 @@ export function saysSomething(value: string): boolean {
   const spaced = value.replace(/\\[nt]|\$\{?IFS\}?/g, " ").trim();
   const words = spaced.split(/\s+/);
   if (words.some((word) => isPlace(word) || (carriesMessage(word) && !isEncodedKeyFile(word)))) return true;
-  return words.length > 1 && (words.some((word) => SHELL_WORD.test(word)) || readsAsProse(spaced));
+  if (words.length === 1) return ORDERS.has(spaced.toLowerCase()) || OBJECTS.has(spaced.toLowerCase());
+  return words.some((word) => SHELL_WORD.test(word)) || readsAsProse(spaced);
 }
 
 const REFERENCE =
