@@ -18,7 +18,7 @@ export type Draft = {
   /** Runs several edits, and keeps none of them if one fails. */
   together(edit: () => Promise<Result<void>>): Promise<Result<void>>;
   isChanged(): boolean;
-  /** Gives the path of the backup, if there was a file. */
+  /** Gives the path of the backup, if one was made. */
   save(): Result<string | undefined>;
 };
 
@@ -103,7 +103,8 @@ async function draftOf(file: ConfigFile, given: string, stateFolder: string): Pr
       return edited;
     },
     save() {
-      const backup = file.bytes ? backUp(stateFolder, file.path, file.bytes) : ok(undefined);
+      // Taking back the last edit needs no copy, which would only outlast the guard with the file's secrets in it.
+      const backup = file.bytes && now.edits.length > 0 ? backUp(stateFolder, file.path, file.bytes) : ok(undefined);
       if (!backup.ok) return backup;
       // Until the file is replaced, it may need either the old records or the new.
       const old = readEdits(stateFolder, file.path).filter(({ key }) => !now.edits.some((edit) => edit.key === key));

@@ -3,9 +3,10 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
-import { readBytes, realPath } from "../discovery/disk.ts";
+import { namesIn, readBytes, realPath } from "../discovery/disk.ts";
 import { encodingOf } from "../discovery/formats/text.ts";
 import { DISCOVERY_LIMITS } from "../discovery/limits.ts";
+import { removeAll } from "../state/files.ts";
 
 export type ConfigFile = {
   /** With links followed, so that they stay links. */
@@ -46,6 +47,18 @@ export function checkReplaceable({ path, bytes }: ConfigFile): Result<void> {
   return stats && stats.nlink > 1
     ? unwritable("The file has another hard link, which would keep the old text.", "Use a symbolic link instead.")
     : ok(undefined);
+}
+
+/** Deletes the copies that a run which was killed left beside a file. */
+export function removeLeftDrafts(path: string): Result<void> {
+  const start = `.${basename(path)}.`;
+  const isDraft = (name: string): boolean =>
+    name.startsWith(start) && /^[0-9a-f-]{36}\.tmp$/.test(name.slice(start.length));
+  return removeAll(
+    namesIn(dirname(path))
+      .filter(isDraft)
+      .map((name) => join(dirname(path), name)),
+  );
 }
 
 /** Without `text`, the file is deleted. Nothing is done to one that has changed since it was read. */

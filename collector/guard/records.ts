@@ -18,7 +18,7 @@ const Edit = z.object({
 export type Edit = z.infer<typeof Edit>;
 
 /** Oldest first. */
-const Stored = z.object({ version: z.literal(1), edits: z.array(Edit) });
+const Stored = z.object({ version: z.literal(1), file: z.string().optional(), edits: z.array(Edit) });
 
 const KEPT_BACKUPS = 10;
 
@@ -29,7 +29,21 @@ export const readEdits = (stateFolder: string, file: string): Edit[] =>
   readCache(join(folderFor(stateFolder, file), "edits.json"), Stored)?.edits ?? [];
 
 export const saveEdits = (stateFolder: string, file: string, edits: Edit[]): Result<void> =>
-  writePrivateFile(join(folderFor(stateFolder, file), "edits.json"), JSON.stringify({ version: 1, edits }));
+  writePrivateFile(join(folderFor(stateFolder, file), "edits.json"), JSON.stringify({ version: 1, file, edits }));
+
+/** What is kept about one config file. `file` is absent if the records do not say, and it is none of `known`. */
+export type Kept = { folder: string; file?: string; hasEdits: boolean };
+
+export function allKept(stateFolder: string, known: string[]): Kept[] {
+  const files = new Map(known.map((file) => [folderFor(stateFolder, file), file]));
+  return namesIn(join(stateFolder, "guard"))
+    .filter((name) => /^[0-9a-f]{16}$/.test(name))
+    .map((name) => {
+      const folder = join(stateFolder, "guard", name);
+      const stored = readCache(join(folder, "edits.json"), Stored);
+      return { folder, file: stored?.file ?? files.get(folder), hasEdits: Boolean(stored?.edits.length) };
+    });
+}
 
 const numberOf = (name: string): number => Number.parseInt(name, 10);
 

@@ -13,13 +13,18 @@ import type { Item } from "./item.ts";
 export type Hook = { agent: HookAgent; file: string; item: Omit<Item, "state"> };
 
 /** `unread` are the config files that could not be read, whose servers are therefore missing. */
-export type Selection = { servers: FoundServer[]; hooks: Hook[]; unread: Item[] };
+export type Selection = {
+  servers: FoundServer[];
+  hooks: Hook[];
+  unread: Item[] /** Every config file that was found, chosen or not. */;
+  files: string[];
+};
 
 export type Choice = { names: string[]; hooks?: boolean };
 
 /** Each name is an agent's id or a server's name. With none, everything is meant. */
 export async function select(machine: Machine, { names, hooks = true }: Choice): Promise<Result<Selection>> {
-  const { servers, failures } = await discover(machine, { targets: [], skills: false, allUsers: false });
+  const { servers, sources, failures } = await discover(machine, { targets: [], skills: false, allUsers: false });
   const known = [...servers.map(({ place }) => place.name), ...AGENTS.map(({ id }) => id)];
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {
@@ -32,10 +37,12 @@ export async function select(machine: Machine, { names, hooks = true }: Choice):
   const agents = HOOK_AGENTS.filter(
     ({ id, folder }) => hooks && (names.includes(id) || (names.length === 0 && existsSync(folder(machine)))),
   );
+  const hookFile = (agent: HookAgent): string => join(agent.folder(machine), agent.file);
   return ok({
+    files: [...sources.map(({ path }) => path), ...HOOK_AGENTS.map(hookFile)],
     servers: servers.filter(({ place }) => isMeant(place.name, place.agent, ...place.agents)),
     hooks: agents.map((agent) => {
-      const file = join(agent.folder(machine), agent.file);
+      const file = hookFile(agent);
       return { agent, file, item: { kind: "hook", name: agent.event, agent: agent.id, source: shown(file) } };
     }),
     unread: (names.length === 0 ? failures : []).map(({ source, code, message, next }) => ({

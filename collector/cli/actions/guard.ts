@@ -3,6 +3,7 @@ import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { withFleetSettings } from "../../fleet/scan-options.ts";
 import { HOOK_AGENTS } from "../../guard/hooks/agents.ts";
 import { drawItems, drawPreview, type Item } from "../../guard/item.ts";
+import { removeLeftovers } from "../../guard/leftovers.ts";
 import { carryOut, type Installing, planInstall, planUninstall, type Step } from "../../guard/plan.ts";
 import { type Choice, select } from "../../guard/selection.ts";
 import { statusOf } from "../../guard/status.ts";
@@ -40,6 +41,7 @@ function finish(context: Context, items: Item[], notes: string[], extra: { dryRu
 async function edit(
   context: Context,
   { yes, dryRun }: EditInput,
+  tidy: () => Result<void>,
   plan: Step[],
   afterwards: (done: Step[]) => Promise<string[]>,
 ): Promise<Outcome> {
@@ -56,6 +58,8 @@ async function edit(
     }
   }
   const done = carryOut(plan, machine);
+  const removed = tidy();
+  if (!removed.ok) return removed;
   const outcome = done.some(({ item }) => item.changed) ? RESTART : "Nothing was changed.";
   return finish(context, itemsOf(done), [...(await afterwards(done)), outcome]);
 }
@@ -134,14 +138,16 @@ export const install: Action<InstallInput> = async (context, input) => {
   const flags = proxyFlags(input, context.machine.cwd);
   const plan = await planInstall(context, selection.value, { ...input, program: program.value, flags });
   const unread = selection.value.unread.map((item) => ({ item }));
-  return edit(context, input, [...plan, ...unread], (done) => notesOnInstall(context, input, done));
+  const tidy = (): Result<void> => removeLeftovers(context.stateFolder, selection.value);
+  return edit(context, input, tidy, [...plan, ...unread], (done) => notesOnInstall(context, input, done));
 };
 
 export const uninstall: Action<EditInput> = async (context, input) => {
   const selection = await select(context.machine, input);
   if (!selection.ok) return selection;
   const unread = selection.value.unread.map((item) => ({ item }));
-  return edit(context, input, [...(await planUninstall(context, selection.value)), ...unread], async () => []);
+  const tidy = (): Result<void> => removeLeftovers(context.stateFolder, selection.value, input.names.length === 0);
+  return edit(context, input, tidy, [...(await planUninstall(context, selection.value)), ...unread], async () => []);
 };
 
 export const status: Action<Choice> = async (context, input) => {

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { removeLeftovers } from "../../../collector/guard/leftovers.ts";
 import { carryOut, planInstall, planUninstall } from "../../../collector/guard/plan.ts";
 import { backUp } from "../../../collector/guard/records.ts";
 import { select } from "../../../collector/guard/selection.ts";
@@ -37,6 +38,8 @@ function homeWith(path, content) {
     file,
     plan,
     text: () => readFileSync(file, "utf8"),
+    tidy: async () => removeLeftovers(where.stateFolder, await selected()),
+    kept: () => readdirSync(join(where.stateFolder, "guard")),
     servers: async () => (await selected()).servers.map(({ place, launch }) => [place.name, launch]),
     install: async (...how) => itemsOf(await plan(...how)),
     uninstall: async (...which) => itemsOf(await planUninstall(where, await selected(...which))),
@@ -255,4 +258,38 @@ test("the first backup and the last ten are kept, though the clock runs backward
   });
   const kept = readdirSync(dirname(copies[0])).map((name) => join(dirname(copies[0]), name));
   expect(kept.sort()).toEqual([copies[0], ...copies.slice(3)].sort());
+});
+
+describe("no copy of a secret outlasts the guard", () => {
+  const guarded = async () => {
+    const home = homeWith(".cursor/mcp.json", sample("cursor.jsonc.txt"));
+    await home.install();
+    return home;
+  };
+
+  test.each([
+    ["uninstalling", (home) => home.uninstall()],
+    ["restoring the file by hand", (home) => writeFileSync(home.file, sample("cursor.jsonc.txt"))],
+    ["deleting the file", (home) => rmSync(home.file)],
+  ])("backups and records are kept while it guards, and go after %s", async (_, end) => {
+    const home = await guarded();
+    await home.tidy();
+    expect(home.kept()).toHaveLength(1);
+    await end(home);
+    await home.tidy();
+    expect(home.kept()).toEqual([]);
+  });
+
+  test("what an earlier release or a killed run left behind goes, and nothing else", async () => {
+    const home = await guarded();
+    const [own] = home.kept();
+    const draft = "00000000-0000-4000-8000-000000000000.tmp";
+    backUp(home.stateFolder, "/gone/mcp.json", Buffer.from("secret"));
+    writeTree(join(home.stateFolder, "guard", own), { [`edits.json.${draft}`]: "secret" });
+    writeTree(dirname(home.file), { [`.mcp.json.${draft}`]: "secret", ".mcp.json.mine.tmp": "mine" });
+    await home.tidy();
+    expect(home.kept()).toEqual([own]);
+    expect(readdirSync(join(home.stateFolder, "guard", own)).sort()).toEqual(["backups", "edits.json"]);
+    expect(readdirSync(dirname(home.file)).sort()).toEqual([".mcp.json.mine.tmp", "mcp.json"]);
+  });
 });
