@@ -1,8 +1,9 @@
 // What an older redactor let into the state folder is removed once, by the first command that finds it there.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
+import { canonicalJson } from "../../shared/json.ts";
 import { redactLaunch } from "../../shared/redaction/launch.ts";
 import {
   redactMessage,
@@ -14,7 +15,7 @@ import {
 import { isUrl } from "../../shared/redaction/url.ts";
 import { RefusedCall } from "../../shared/refusal.ts";
 import { Snapshot } from "../../shared/snapshot.ts";
-import { removeAll, stateUnwritable, writeIfChanged } from "../state/files.ts";
+import { removeAll, stateUnwritable, writePrivateFile } from "../state/files.ts";
 import { withLock } from "../state/lock.ts";
 
 /** Caches that cost only time to lose. Their keys are hashes of texts that may hold secrets; `compiled` is unused. */
@@ -69,20 +70,35 @@ function filesAt(path: string): string[] {
   return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
 }
 
-function redactFile(file: string, redacting: z.ZodType): Result<void> {
-  // The spool may have been delivered meanwhile.
-  if (!existsSync(file)) return ok(undefined);
-  // A draft that was never renamed, because its writer was killed.
-  if (basename(file).endsWith(".tmp")) return removeAll([file]);
+/** Gives nothing if the file needs no change, or is gone, as a spooled item is once it has been delivered. */
+function redactedText(file: string, redacting: z.ZodType): string | undefined {
+  if (!existsSync(file)) return undefined;
   const text = readFileSync(file, "utf8");
   let stored: unknown;
   try {
     stored = JSON.parse(text);
   } catch {
-    return writeIfChanged(file, redactMessage(text));
+    const redacted = redactMessage(text);
+    return redacted === text ? undefined : redacted;
   }
-  const redacted = redacting.safeParse(stored);
-  return redacted.success ? writeIfChanged(file, JSON.stringify(redacted.data)) : ok(undefined);
+  const { success, data } = redacting.safeParse(stored);
+  return success && canonicalJson(data) !== canonicalJson(stored) ? JSON.stringify(data) : undefined;
+}
+
+/** A draft is renamed as soon as it is written, so an older one was left by a process that was killed. */
+const ABANDONED_AFTER_MS = 60_000;
+
+async function redactFile(file: string, redacting: z.ZodType): Promise<Result<void>> {
+  if (file.endsWith(".tmp")) {
+    const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    return removeAll(Date.now() - writtenAt > ABANDONED_AFTER_MS ? [file] : []);
+  }
+  // Taking the lock is a write, which a read-only folder with nothing to redact must not fail on.
+  if (redactedText(file, redacting) === undefined) return ok(undefined);
+  return withLock(file, () => {
+    const text = redactedText(file, redacting);
+    return text === undefined ? ok(undefined) : writePrivateFile(file, text);
+  });
 }
 
 /** Gives what could not be done. Doing it again is harmless. */
@@ -91,7 +107,7 @@ export async function redactStateFolder(stateFolder: string): Promise<Failure[]>
   try {
     for (const [place, redacting] of KEPT) {
       for (const file of filesAt(join(stateFolder, place))) {
-        results.push(await withLock(file, () => redactFile(file, redacting)));
+        results.push(await redactFile(file, redacting));
       }
     }
   } catch (error) {

@@ -93,7 +93,9 @@ async function ofOneReview(deps: Deps, request: DecisionRequest, id: string): Ta
   }
   if (request.action === "block" && review.after === null)
     return invalid("A removal cannot be blocked.", "Approve it, or block its subject.");
-  return ok([await ofReview(review)]);
+  const target = await ofReview(review);
+  // A block must reach the definition, even if the change goes by a fingerprint of its own.
+  return ok(request.action === "block" ? [target, { ...target, fingerprint: review.after ?? undefined }] : [target]);
 }
 
 /** Nearly every honest server has low findings, which only say what it can do. */

@@ -21,9 +21,18 @@ export function missingFrom<T extends Detection>(others: Detection[], detections
   return detections.filter((detection) => !known.has(identityOf(detection)));
 }
 
-/** The fingerprint that a decision on this change names. A removal has no `after`, so it gets one of its own. */
-export const outcomeOf = async ({ before, after }: Pick<Review, "before" | "after">): Promise<string> =>
-  after ?? (await sha256(`removed:${before}`));
+/**
+ * The fingerprint that a decision on this change names. A removal has no `after`, so it gets one of its own. So does a
+ * change whose sides became equal when their secrets were removed, which the approval of its `before` must not close.
+ */
+export async function outcomeOf({
+  review,
+  before,
+  after,
+}: Pick<Review, "review" | "before" | "after">): Promise<string> {
+  if (before === after) return sha256(`withheld:${review}`);
+  return after ?? sha256(`removed:${before}`);
+}
 
 export const isOnlyWording = ({ meanings }: Pick<Review, "meanings">): boolean =>
   meanings.length === 1 && meanings[0]?.code === "wording-only";

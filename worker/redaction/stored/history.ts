@@ -41,7 +41,7 @@ async function newReviewId(was: Review, is: Review): Promise<string> {
   return idWith(is, false);
 }
 
-async function redactReview(page: Page<unknown>, was: Review): Promise<Review> {
+async function redactReview(page: Page<unknown>, was: Review, seenAt: string): Promise<Review> {
   const { renames, library } = page;
   const is: Review = {
     ...withNewQuotes(page, was),
@@ -61,10 +61,20 @@ async function redactReview(page: Page<unknown>, was: Review): Promise<Review> {
         : explainChange({ kind: is.kind, itemKind: is.itemKind, before, after, diff, evidence });
   }
   const isSame = is.subject.id === was.subject.id && is.before === was.before && is.after === was.after;
-  return isSame ? is : { ...is, review: await newReviewId(was, is) };
+  if (isSame) return is;
+  // Several changes of one secret would otherwise become one review, and share a decision.
+  const review = is.before === is.after ? await idOf(is.subject.id, is.after, seenAt) : await newReviewId(was, is);
+  return { ...is, review };
 }
 
-type ReviewRow = { id: string; subject: string; replaced: string | null; outcome: string; body: string };
+type ReviewRow = {
+  id: string;
+  subject: string;
+  replaced: string | null;
+  outcome: string;
+  first_seen_at: string;
+  body: string;
+};
 
 export const reviewsStep: Step = citingStep<ReviewRow>("reviews", {
   async rewrite(page) {
@@ -77,13 +87,14 @@ export const reviewsStep: Step = citingStep<ReviewRow>("reviews", {
     const renamed: RenameRow[] = [];
     const rows: ReviewRow[] = [];
     for (const { row, was } of stored) {
-      const is = await redactReview(page, was);
+      const is = await redactReview(page, was, row.first_seen_at);
       const [body, outcome] = [JSON.stringify(is), await outcomeOf(is)];
       rows.push({ ...row, id: is.review, subject: is.subject.id, replaced: is.before, outcome, body });
       // Decisions also name a removal, and a version that was undone, by hashes that are made from a fingerprint.
       renamed.push(
         ...renameRow(row.id, is.review, { size: body.length }),
         ...(is.after === null ? renameRow(row.outcome, outcome) : []),
+        ...(is.before === is.after ? renameRow(row.outcome, outcome, { isOutcome: true }) : []),
         ...renameRow(await sha256(`undone:${was.after}`), await sha256(`undone:${is.after}`)),
       );
     }
@@ -154,18 +165,21 @@ export const versionsStep: Step = citingStep<HistoryRow & { source: string; mani
   },
 });
 
-type TargetRow = { subject: string; fingerprint: string; item: string; review: string };
+type TargetRow = { subject: string; fingerprint: string; rule: string; item: string; review: string };
 
 export const targetsStep: Step = citingStep<TargetRow>("decision_targets", {
   rewrite: async ({ rows, renames }) => ({
     rows: rows.map((row) =>
-      renames.variants(row.fingerprint).map(({ becomes, name }) => ({
-        ...row,
-        subject: renames.subject(row.subject),
-        fingerprint: becomes,
-        item: name ?? redactName(row.item),
-        review: renames.of(row.review),
-      })),
+      renames
+        .variants(row.fingerprint)
+        .filter(({ isOutcome }) => !isOutcome || row.rule === "")
+        .map(({ becomes, name }) => ({
+          ...row,
+          subject: renames.subject(row.subject),
+          fingerprint: becomes,
+          item: name ?? redactName(row.item),
+          review: renames.of(row.review),
+        })),
     ),
   }),
 });

@@ -13,6 +13,8 @@ export type Details = {
   /** Of a manifest: its launch settings as they were, if they held secrets. */
   launch?: string;
   secrets?: SecretName[];
+  /** It is the outcome of a change to this fingerprint, which only decisions name. */
+  isOutcome?: boolean;
 };
 
 type Rename = Details & { becomes: string; isHeld: boolean };
@@ -42,11 +44,11 @@ export class Renames {
   /** A definition can lose different secrets in different manifests, and none in some. */
   variants(was: string): (Details & { becomes: string })[] {
     const renames = this.#all.get(was) ?? [];
-    return renames.every(({ isHeld }) => isHeld) ? [{ becomes: was }, ...renames] : renames;
+    return this.get(was) ? renames : [{ becomes: was }, ...renames];
   }
 
   get(was: string | null | undefined): Rename | undefined {
-    return this.#all.get(was ?? "")?.find(({ isHeld }) => !isHeld);
+    return this.#all.get(was ?? "")?.find(({ isHeld, isOutcome }) => !isHeld && !isOutcome);
   }
 
   of(was: string): string {
