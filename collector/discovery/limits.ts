@@ -25,6 +25,18 @@ export const DISCOVERY_LIMITS = {
   skillTextFileBytes: 1.5 * MIB,
   skillTextBytes: 10 * MIB,
   skillBytes: 256 * MIB,
+  /** One file points at another among those that are passed over, and that one at a third. */
+  referenceSteps: 8,
+  installedFiles: 100_000,
+  installedBytes: 1024 * MIB,
+  /** An archive or document, and any one file that is unpacked from it. */
+  containerBytes: 64 * MIB,
+  containerDepth: 4,
+  /** These three are for all the containers of one skill. */
+  unpackedBytes: 128 * MIB,
+  unpackedFiles: 2_000,
+  unpackingSeconds: 30,
+  pdfMemoryBytes: 512 * MIB,
   projectDepth: 3,
   projectFolders: 500,
   targetDepth: 32,

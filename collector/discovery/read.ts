@@ -6,9 +6,9 @@ import { readSkills } from "./skills/folder.ts";
 import type { Survey } from "./survey.ts";
 
 /** Runs `read`, then looks for servers in the skills that it added. */
-export async function withServersOfSkills(survey: Survey, holding: Holding, read: () => void): Promise<void> {
+export async function withServersOfSkills(survey: Survey, holding: Holding, read: () => Promise<void>): Promise<void> {
   const before = survey.result.skills.length;
-  read();
+  await read();
   for (const skill of survey.result.skills.slice(before)) await readServersOfSkill(survey, holding, skill);
 }
 

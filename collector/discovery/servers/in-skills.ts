@@ -2,7 +2,7 @@ import { below } from "../disk.ts";
 import { BRACED, WRAPPED_OR_FLAT } from "../families/dialects.ts";
 import { parseText } from "../formats/index.ts";
 import type { Holding } from "../locate/claims.ts";
-import { isManifest } from "../skills/files.ts";
+import { isManifest } from "../skills/listing.ts";
 import type { Survey } from "../survey.ts";
 import type { FoundSkill } from "../types.ts";
 import { addServers } from "./config.ts";

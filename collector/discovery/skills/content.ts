@@ -1,75 +1,106 @@
-import { isUtf8 } from "node:buffer";
+// What one file of a skill is: text to analyse, or something that is only hashed.
 import { createHash } from "node:crypto";
 import type { SkillFile } from "../../../shared/definition.ts";
-import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { type OpenFile, withFile } from "../disk.ts";
-import { decodeText, encodingOf } from "../formats/text.ts";
-import { DISCOVERY_LIMITS, inMib, overLimit } from "../limits.ts";
+import type { Refusal } from "../containers/budget.ts";
+import { containerFormatOf } from "../containers/format.ts";
+import type { OpenFile } from "../disk.ts";
+import { decodeText, NOT_TEXT } from "../formats/text.ts";
+import { DISCOVERY_LIMITS, inMib } from "../limits.ts";
 
 /** Bytes that one skill may still use. */
 export type Allowance = { text: number; all: number };
 
-export type Content = { file: SkillFile; unchecked?: Failure };
+/** Why a file, or something in it, was not analysed. `path` is of that thing. */
+export type Gap = Refusal & { path: string; canRun?: boolean };
+
+export type Content = {
+  file: SkillFile;
+  gaps: Gap[];
+  /** A container is to be unpacked. Media are pictures, fonts, sound and video. */
+  holds?: "container" | "media";
+};
 
 const { skillTextFileBytes, skillTextBytes, skillBytes } = DISCOVERY_LIMITS;
 
 export const fullAllowance = (): Allowance => ({ text: skillTextBytes, all: skillBytes });
 
-const TEXT_NAME =
-  /\.(md|mdx|mdc|markdown|txt|rst|json|ya?ml|toml|xml|html?|csv|py|[cm]?[jt]sx?|sh|bash|zsh|ps1|psm1|bat|cmd|vbs|rb|pl|php|lua)$/i;
+const SCRIPT_NAME = /\.(py|[cm]?[jt]sx?|sh|bash|zsh|ps1|psm1|bat|cmd|vbs|rb|pl|php|lua)$/i;
+const PAGE_NAME = /\.(md|mdx|mdc|markdown|txt|rst|json|ya?ml|toml|xml|html?|csv)$/i;
 const CODE_NAME = /\.(exe|dll|so|dylib|node|wasm|py[cod]|class|jar|whl|msi|scpt|pkl|pickle)$/i;
 /** ELF, PE, Mach-O, Java and WebAssembly, as the first bytes in hex. */
 const CODE_START = /^(7f454c46|4d5a|feedfac[ef]|c[ef]faedfe|cafebabe|0061736d)/;
 /** Images, fonts, PDF and zip or gzip containers. */
 const DATA_START = /^(89504e47|ffd8ff|47494638|52494646|25504446|504b0304|1f8b|774f46|4f54544f|0001000000|00000100)/;
 
-/** One stray byte must not get instructions or a script past analysis, so only what is plainly not text is binary. */
-function isText(name: string, head: Buffer): boolean {
-  const start = head.toString("hex", 0, 5);
-  if (TEXT_NAME.test(name) || start.startsWith("2321") || encodingOf(head) !== "utf-8") return true;
-  if (!head.includes(0) && isUtf8(head)) return true;
-  if (CODE_START.test(start) || DATA_START.test(start) || CODE_NAME.test(name)) return false;
-  const sample = head.subarray(0, 8192);
-  return sample.filter((byte) => byte < 9 || (byte > 13 && byte < 27)).length <= 1 + sample.length / 100;
-}
+const MEDIA_STARTS = {
+  png: "89504e470d0a1a0a0000000d",
+  jpeg: "ffd8ff",
+  gif: "474946383[79]61",
+  "webp, wav, avi": "52494646",
+  bmp: "424d.{8}00000000",
+  tiff: "49492a00|4d4d002a",
+  "ico, cur, icns": "00000[12]00|69636e73",
+  "psd, jxl": "38425053|ff0a|0000000c4a584c",
+  "wmf, emf": "d7cdc69a|01000000.{72}20454d46",
+  "woff, otf, ttf, ttc, eot": "774f46|4f54544f|0001000000|7472756500|74746366|.{68}4c50",
+  "mp4, mov, avif, heic": ".{8}66747970",
+  "mp3, aac, ogg, flac, midi, aiff": "494433|fff[1-39ab]|4f676753|664c6143|4d546864|464f524d",
+  "webm, mkv": "1a45dfa3",
+};
+const MEDIA_START = new RegExp(`^(?:${Object.values(MEDIA_STARTS).join("|")})`);
 
-const notAnalysable = (name: string): Failure =>
-  failure(
-    "content-not-analysable",
-    `${name} is compiled code. It is watched for changes, but what it does was not checked.`,
-    "Use the skill only if you trust its publisher, or remove the file.",
-  );
+/** A signature can be put in front of a script, but real media have NUL bytes in their headers too. */
+const isMedia = (head: Buffer): boolean =>
+  MEDIA_START.test(head.toString("hex", 0, 44)) && head.subarray(0, 1024).includes(0);
 
-function contentOf(name: string, { bytes, mode, read }: OpenFile, allowance: Allowance): Result<Content> {
-  if (bytes > allowance.all)
-    return fail(overLimit(`${name} takes the skill over the limit of ${inMib(skillBytes)}, so it was not read.`));
-  allowance.all -= bytes;
-  const head = read(Math.min(bytes, skillTextFileBytes));
-  const hasText = isText(name, head);
-  if (hasText && bytes <= Math.min(skillTextFileBytes, allowance.text)) {
-    allowance.text -= bytes;
-    return ok({ file: { path: name, text: decodeText(head) ?? head.toString() } });
-  }
-
+/** Reads the rest of a file, of which `head` has been read. */
+export function sha256Of({ bytes, read }: OpenFile, head: Buffer = Buffer.alloc(0)): string {
   const hash = createHash("sha256").update(head);
   for (let left = bytes - head.length; left > 0; left -= skillTextFileBytes)
     hash.update(read(Math.min(left, skillTextFileBytes)));
-  const start = head.toString("hex", 0, 5);
-  // Drives that Windows shares mark every file as a program, pictures too.
-  const isMarked = (mode & 0o111) !== 0 && !DATA_START.test(start) && !/\.\w+$/.test(name);
-  const executable = !hasText && (CODE_START.test(start) || CODE_NAME.test(name) || isMarked);
-  const file = { path: name, binary: { sha256: hash.digest("hex"), bytes, executable } };
-  if (!hasText) return ok({ file, unchecked: executable ? notAnalysable(name) : undefined });
-  const limit =
-    bytes > skillTextFileBytes
-      ? `${inMib(skillTextFileBytes)} for one text file`
-      : `${inMib(skillTextBytes)} for a skill's text`;
-  return ok({
-    file,
-    unchecked: overLimit(`${name} is over the limit of ${limit}. It is watched for changes, but was not analysed.`),
-  });
+  return hash.digest("hex");
 }
 
-/** `name` is the file's path in its skill. */
-export const readContent = (path: string, name: string, allowance: Allowance): Result<Content> =>
-  withFile(path, name, (file) => contentOf(name, file, allowance));
+/** The limit that a text of this size is over, if any. */
+function textLimitFor(bytes: number, allowance: Allowance): string | undefined {
+  if (bytes > skillTextFileBytes) return `${inMib(skillTextFileBytes)} for one text file`;
+  return bytes > allowance.text ? `${inMib(skillTextBytes)} for a skill's text` : undefined;
+}
+
+/** Up to its last whole line, since a cut can fall inside a character. */
+const startsAsText = (head: Buffer): boolean =>
+  decodeText(head.subarray(0, head.lastIndexOf("\n") + 1 || head.length)) !== undefined;
+
+/** `path` is the file's path in its skill. */
+export function contentOf(path: string, opened: OpenFile, allowance: Allowance): Content {
+  const { bytes, mode } = opened;
+  const head = opened.read(Math.min(bytes, skillTextFileBytes));
+  const holds = containerFormatOf(head) && ("container" as const);
+  const start = head.toString("hex", 0, 5);
+  const isScript = SCRIPT_NAME.test(path) || start.startsWith("2321");
+  const shouldBeText = isScript || PAGE_NAME.test(path);
+  const isCode = !shouldBeText && (CODE_START.test(start) || CODE_NAME.test(path));
+  const limit = textLimitFor(bytes, allowance);
+  // A very short program can be valid UTF-8.
+  const text = limit === undefined && !(isCode && head.includes(0)) ? decodeText(head) : undefined;
+  if (text !== undefined) {
+    allowance.text -= bytes;
+    // A PDF can be written in plain text, and then an agent may read it either way.
+    return { file: { path, text }, gaps: [], holds };
+  }
+
+  const isLongText = limit !== undefined && !holds && (shouldBeText || startsAsText(head));
+  // Drives that Windows shares mark every file as a program, pictures too.
+  const isMarked = (mode & 0o111) !== 0 && !DATA_START.test(start) && !/\.\w+$/.test(path);
+  const executable = !isLongText && (isCode || (isMarked && !shouldBeText));
+  const undecodable = shouldBeText && !isLongText;
+  const binary = { sha256: sha256Of(opened, head), bytes, executable, ...(undecodable && { undecodable }) };
+  const withGap = (gap: Omit<Gap, "path">): Content => ({ file: { path, binary }, gaps: [{ ...gap, path }] });
+
+  if (holds) return { file: { path, binary }, gaps: [], holds };
+  if (isLongText) return withGap({ why: `is over the limit of ${limit}`, isOverLimit: true });
+  if (executable) return withGap({ why: "is compiled code", canRun: true });
+  if (!shouldBeText && isMedia(head)) return { file: { path, binary }, gaps: [], holds: "media" };
+  if (shouldBeText) return withGap({ why: NOT_TEXT, canRun: isScript });
+  return withGap({ why: `${NOT_TEXT}, nor in any other format that is read` });
+}

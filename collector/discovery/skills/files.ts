@@ -1,17 +1,37 @@
+// Reads a skill: its own files, then what they point at among those passed over, and what its containers hold.
 import { type Dirent, readlinkSync } from "node:fs";
-import { type Failure, failure } from "../../../shared/failure.ts";
-import { below, brokenLink, kindAt, leaves, notAFile } from "../disk.ts";
-import { DISCOVERY_LIMITS, overLimit } from "../limits.ts";
+import { posix } from "node:path";
+import { type Failure, fail, failure, ok } from "../../../shared/failure.ts";
+import { type Budget, fullBudget, overTheLimit } from "../containers/budget.ts";
+import { brokenLink, kindAt, leaves, notAFile, readBytes, withFile } from "../disk.ts";
+import { DISCOVERY_LIMITS, inMib, overLimit } from "../limits.ts";
 import type { FoundSkill } from "../types.ts";
-import { nameIn, walk } from "../walk.ts";
-import { type Allowance, fullAllowance, readContent } from "./content.ts";
-import { isLitter } from "./litter.ts";
+import { type Allowance, contentOf, fullAllowance } from "./content.ts";
+import { type Listed, listSkill, type PassedOver, TOO_MANY_FILES } from "./listing.ts";
+import { holdsWords, isFolderRecord } from "./litter.ts";
+import { type References, referencesIn } from "./references.ts";
+import { type ReadFile, unreadFailures } from "./unread.ts";
 
 export type SkillFiles = Pick<FoundSkill, "files" | "listedAll" | "failures">;
 
-const { skillFiles, skillDepth } = DISCOVERY_LIMITS;
+/** A skill while it is being read. `unopened` are the containers among `read`, with their places on disk. */
+type Progress = Omit<SkillFiles, "files"> & {
+  read: ReadFile[];
+  unopened: [path: string, container: ReadFile][];
+  allowance: Allowance;
+  budget: Budget;
+};
 
-export const isManifest = ({ name }: Pick<Dirent, "name">): boolean => name.toLowerCase() === "skill.md";
+const { skillFiles, skillBytes, containerBytes, referenceSteps } = DISCOVERY_LIMITS;
+
+const begin = (): Progress => ({
+  read: [],
+  unopened: [],
+  listedAll: true,
+  failures: [],
+  allowance: fullAllowance(),
+  budget: fullBudget(),
+});
 
 const linkOutside = (name: string): Failure =>
   failure(
@@ -20,70 +40,128 @@ const linkOutside = (name: string): Failure =>
     "Check where it leads. Put the file itself in the skill, or link the whole skill folder.",
   );
 
-function miss(read: SkillFiles, reason: Failure): void {
-  read.failures.push(reason);
-  read.listedAll = false;
+function miss(skill: Progress, reason: Failure): void {
+  skill.failures.push(reason);
+  skill.listedAll = false;
 }
 
-function addFile(read: SkillFiles, path: string, name: string, allowance: Allowance): void {
-  const content = readContent(path, name, allowance);
-  if (!content.ok) {
-    miss(read, content.failure);
-    return;
+/** With `onlyIfReadable`, a file that is neither text nor a container is left out. */
+function addFile(skill: Progress, { path, name }: Listed, onlyIfReadable = false): void {
+  const { allowance } = skill;
+  const content = withFile(path, name, (opened) => {
+    if (opened.bytes > allowance.all)
+      return fail(overLimit(`${name} takes the skill over the limit of ${inMib(skillBytes)}, so it was not read.`));
+    allowance.all -= opened.bytes;
+    return ok(contentOf(name, opened, allowance));
+  });
+  if (!content.ok) miss(skill, content.failure);
+  else if (!onlyIfReadable || content.value.gaps.length === 0) {
+    skill.read.push(content.value);
+    if (content.value.holds === "container") skill.unopened.push([path, content.value]);
   }
-  read.files.push(content.value.file);
-  if (content.value.unchecked)
-    read.failures.push({ ...content.value.unchecked, file: name, sha256: content.value.file.binary?.sha256 });
 }
 
-function addLink(read: SkillFiles, path: string, name: string, root: string, allowance: Allowance): void {
+function addLink(skill: Progress, link: Listed, root: string): void {
+  const { path, name } = link;
   const kind = kindAt(path);
   const isInside = kind !== "broken-link" && kind !== "unreadable" && !leaves(path, root);
   if (isInside) {
     // The files of a folder inside the skill are listed under their own names.
-    if (kind !== "folder") addFile(read, path, name, allowance);
+    if (kind !== "folder") addFile(skill, link);
     return;
   }
-  read.failures.push({ ...(kind === "broken-link" ? brokenLink(name) : linkOutside(name)), file: name });
+  skill.failures.push({ ...(kind === "broken-link" ? brokenLink(name) : linkOutside(name)), file: name });
   try {
-    read.files.push({ path: name, link: readlinkSync(path) });
+    skill.read.push({ file: { path: name, link: readlinkSync(path) }, gaps: [] });
   } catch {
-    read.listedAll = false;
+    skill.listedAll = false;
   }
 }
 
-export function readSkillFolder(root: string, listed?: Dirent[]): SkillFiles {
-  const read: SkillFiles = { files: [], listedAll: true, failures: [] };
-  const allowance = fullAllowance();
-  let count = 0;
-  walk(root, {
-    depth: skillDepth,
-    folders: skillFiles,
-    listed,
-    missed: (_folder, reason) => miss(read, reason),
-    visit(folder, entries) {
-      const files = entries.filter(
-        (entry) => !entry.isDirectory() && !(entry.isFile() && isLitter(below(folder.path, entry.name), entry.name)),
+/** They come after the plain files, which therefore have the first claim on the skill's allowance of text. */
+async function openContainers(skill: Progress): Promise<void> {
+  for (const [path, container] of skill.unopened.splice(0)) {
+    const name = container.file.path;
+    if ((container.file.binary?.bytes ?? 0) > containerBytes) {
+      container.gaps.push({ path: name, ...overTheLimit(`${inMib(containerBytes)} for an archive or document`) });
+      continue;
+    }
+    const bytes = readBytes(path, containerBytes, name);
+    if (!bytes.ok) {
+      miss(skill, bytes.failure);
+      continue;
+    }
+    const { readPacked } = await import("./packed.ts");
+    const { files, gaps, sha256 } = await readPacked(name, bytes.value, skill.allowance, skill.budget);
+    Object.assign(container, { gaps, sha256 });
+    skill.read.push(...files.map((file) => ({ file, gaps: [] })));
+  }
+}
+
+const referencesOf = ({ read }: Progress): References => referencesIn(read.flatMap(({ file }) => file.text ?? []));
+
+/** Honest skills name `.git`, `node_modules` and `.DS_Store` in lists of what to ignore, which points at nothing. */
+function howPointedAt(file: PassedOver, references: References): "exactly" | "loosely" | undefined {
+  // Skills about git speak of the folder of hooks, and mean that of the user's repository.
+  if (file.as === "git" && file.name.endsWith(".sample")) return references.name(file.name) ? "exactly" : undefined;
+  if (file.as !== "litter") return references.reachInto(file.folder, file.name);
+  const isNamed = references.name(file.name) && (!isFolderRecord(posix.basename(file.name)) || holdsWords(file.path));
+  return isNamed || references.run(file.name) ? "exactly" : undefined;
+}
+
+/** Each file that is read may point at more. Gives what all of them refer to. */
+async function followReferences(skill: Progress, passedOver: PassedOver[], room: number): Promise<References> {
+  const left = new Set(passedOver);
+  for (let step = 0; ; step++) {
+    await openContainers(skill);
+    const references = referencesOf(skill);
+    const wanted = [...left].flatMap((file) => {
+      const how = howPointedAt(file, references);
+      return how ? [{ file, how }] : [];
+    });
+    if (wanted.length === 0) return references;
+    if (step === referenceSteps || passedOver.length - left.size + wanted.length > room) {
+      const tooFar = overLimit(
+        `${wanted[0]?.file.name} is beyond the limit of ${referenceSteps} references in a row, so it was not read.`,
       );
-      for (const entry of [...files.filter(isManifest), ...files.filter((each) => !isManifest(each))]) {
-        const [path, name] = [below(folder.path, entry.name), nameIn(folder, entry.name)];
-        count += 1;
-        if (count === skillFiles + 1)
-          miss(read, overLimit(`The skill has over the limit of ${skillFiles} files. The rest were not read.`));
-        if (count > skillFiles) return [];
-        if (entry.isSymbolicLink()) addLink(read, path, name, root, allowance);
-        else if (entry.isFile()) addFile(read, path, name, allowance);
-        else miss(read, notAFile(name));
-      }
-      return entries.filter((entry) => entry.isDirectory() && !(folder.depth === 0 && entry.name === ".git"));
-    },
-  });
-  return read;
+      miss(skill, step === referenceSteps ? tooFar : TOO_MANY_FILES);
+      return references;
+    }
+    for (const { file, how } of wanted) {
+      left.delete(file);
+      // Installed packages are reported as a whole, with their programs.
+      addFile(skill, file, how === "loosely" || file.as === "installed");
+    }
+  }
+}
+
+const finish = ({ read, listedAll, failures }: Progress, references: References, isOneFile: boolean): SkillFiles => ({
+  files: read.map(({ file }) => file),
+  listedAll,
+  failures: [...failures, ...unreadFailures(read, references, isOneFile)],
+});
+
+export async function readSkillFolder(root: string, listed?: Dirent[]): Promise<SkillFiles> {
+  const skill = begin();
+  const { own, passedOver, installed, missed } = listSkill(root, listed);
+  for (const { entry, ...file } of own) {
+    if (entry.isSymbolicLink()) addLink(skill, file, root);
+    else if (entry.isFile()) addFile(skill, file);
+    else miss(skill, notAFile(file.name));
+  }
+  for (const reason of missed) miss(skill, reason);
+  for (const content of installed) {
+    if (content.ok) skill.read.push(content.value);
+    else miss(skill, content.failure);
+  }
+  // The time for unpacking starts once the plain files have been read.
+  skill.budget = fullBudget();
+  return finish(skill, await followReferences(skill, passedOver, skillFiles - own.length), false);
 }
 
 /** A command is a skill of one file. */
-export function readSkillFile(path: string, name: string): SkillFiles {
-  const read: SkillFiles = { files: [], listedAll: true, failures: [] };
-  addFile(read, path, name, fullAllowance());
-  return read;
+export async function readSkillFile(path: string, name: string): Promise<SkillFiles> {
+  const skill = begin();
+  addFile(skill, { path, name });
+  return finish(skill, await followReferences(skill, [], 0), true);
 }

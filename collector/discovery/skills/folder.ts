@@ -6,7 +6,8 @@ import { DISCOVERY_LIMITS } from "../limits.ts";
 import { type Holding, placeIn } from "../locate/claims.ts";
 import type { Survey } from "../survey.ts";
 import { type Folder, nameIn, walk } from "../walk.ts";
-import { isManifest, readSkillFile, readSkillFolder, type SkillFiles } from "./files.ts";
+import { readSkillFile, readSkillFolder, type SkillFiles } from "./files.ts";
+import { isManifest } from "./listing.ts";
 
 export const NOT_SEARCHED = new Set([".git", "node_modules"]);
 
@@ -19,13 +20,21 @@ export function addSkill(survey: Survey, holding: Holding, name: string, path: s
 }
 
 /** A skill named by itself belongs to the folder that holds it, of which nothing else is known. */
-export function addLoneSkill(survey: Survey, holding: Holding, folder: string, source = dirname(folder)): void {
+export async function addLoneSkill(
+  survey: Survey,
+  holding: Holding,
+  folder: string,
+  source = dirname(folder),
+): Promise<void> {
   // A plugin's folder can be named for its version.
   const name = folder === holding.plugin?.folder ? holding.plugin.name : basename(folder);
-  addSkill(survey, { ...holding, path: source }, name, folder, readSkillFolder(folder));
+  addSkill(survey, { ...holding, path: source }, name, folder, await readSkillFolder(folder));
 }
 
-type Search = { survey: Survey; holding: Holding; entered: Set<string>; miss: (path: string, reason: Failure) => void };
+/** A skill that was found, and how to read it. */
+type Found = { name: string; path: string; read: () => Promise<SkillFiles> };
+
+type Search = { holding: Holding; found: Found[]; entered: Set<string>; miss: (path: string, reason: Failure) => void };
 
 /** What a link leads to, or nothing if it must not be followed. Each folder is entered once, under its own name if any. */
 function follow(path: string, { holding, entered, miss }: Search): "file" | "folder" | undefined {
@@ -41,11 +50,11 @@ function follow(path: string, { holding, entered, miss }: Search): "file" | "fol
 }
 
 function visit(search: Search, folder: Folder, entries: Dirent[]): Dirent[] {
-  const { survey, holding } = search;
+  const { holding, found } = search;
   const { within, location } = holding;
   const holdsCommands = location.layout === "commands";
   if (!holdsCommands && folder.depth > 0 && isSkill(entries)) {
-    addSkill(survey, holding, folder.name, folder.path, readSkillFolder(folder.path, entries));
+    found.push({ name: folder.name, path: folder.path, read: () => readSkillFolder(folder.path, entries) });
     return [];
   }
   return entries.filter((entry) => {
@@ -58,30 +67,30 @@ function visit(search: Search, folder: Folder, entries: Dirent[]): Dirent[] {
       const name = nameIn(folder, entry.name)
         .replace(/\.\w+$/, "")
         .replaceAll("/", ":");
-      addSkill(survey, holding, name, folder.path, readSkillFile(path, entry.name));
+      found.push({ name, path: folder.path, read: () => readSkillFile(path, entry.name) });
     }
     return kind === "folder";
   });
 }
 
 /** A plugin's manifest may name one skill or command. It is then a source of its own, so that its going is noticed. */
-function addNamedSkill(survey: Survey, holding: Holding): boolean {
+async function addNamedSkill(survey: Survey, holding: Holding): Promise<boolean> {
   const { path, plugin, location } = holding;
   const name = basename(path);
   if (survey.kindOf(path) === "file") {
-    if (isManifest({ name })) addLoneSkill(survey, holding, dirname(path), plugin && path);
+    if (isManifest({ name })) await addLoneSkill(survey, holding, dirname(path), plugin && path);
     else if (/\.md$/i.test(name))
-      addSkill(survey, holding, name.slice(0, -3), dirname(path), readSkillFile(path, name));
+      addSkill(survey, holding, name.slice(0, -3), dirname(path), await readSkillFile(path, name));
     return true;
   }
   const mayBeOne = plugin !== undefined && location.layout === undefined && name !== "skills";
   const isOne = mayBeOne && survey.kindOf(below(path, "SKILL.md")) === "file";
-  if (isOne) addLoneSkill(survey, holding, path, path);
+  if (isOne) await addLoneSkill(survey, holding, path, path);
   return isOne;
 }
 
 /** Reads every skill, or every command, in a folder that an agent loads them from. */
-export function readSkills(survey: Survey, holding: Holding): void {
+export async function readSkills(survey: Survey, holding: Holding): Promise<void> {
   const { path, account, within } = holding;
   let isComplete = true;
   const miss = (source: string, reason: Failure): void => {
@@ -91,15 +100,16 @@ export function readSkills(survey: Survey, holding: Holding): void {
   const kind = survey.kindOf(path);
   if (kind === "broken-link") miss(path, brokenLink("The folder"));
   else if (kind !== "absent" && leaves(path, holding.boundary)) miss(path, linkNotFollowed("The folder"));
-  else if (addNamedSkill(survey, holding)) return;
+  else if (await addNamedSkill(survey, holding)) return;
   else if (kind === "folder") {
-    const search = { survey, holding, entered: new Set<string>(), miss };
+    const search: Search = { holding, found: [], entered: new Set<string>(), miss };
     walk(path, {
       depth: DISCOVERY_LIMITS.skillDepth,
       folders: DISCOVERY_LIMITS.foldersPerSkillsFolder,
       visit: (folder, entries) => visit(search, folder, entries),
       missed: (folder, reason) => miss(folder.path, reason),
     });
+    for (const skill of search.found) addSkill(survey, holding, skill.name, skill.path, await skill.read());
   }
   if (within === undefined || isWithin(path, within)) survey.addSource(account, path, isComplete);
 }

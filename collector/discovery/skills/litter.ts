@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { ok } from "../../../shared/failure.ts";
-import { below, withFile } from "../disk.ts";
+import { below, readBytes, withFile } from "../disk.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 
 /** File managers' records, with the first bytes that they have in hex. */
 const FOLDER_RECORDS = new Map([
@@ -35,3 +36,24 @@ export function isLitter(path: string, name: string): boolean {
   const start = FOLDER_RECORDS.get(name);
   return start === undefined ? isLocalBytecode(path, name) : headOf(path).toString("hex").startsWith(start);
 }
+
+/** A file manager writes no sentence or command into its records. */
+export function holdsWords(path: string): boolean {
+  const bytes = readBytes(path, DISCOVERY_LIMITS.skillTextFileBytes);
+  return !bytes.ok || /(?:[a-z]{2} [!-~]{1,200} ){2}|\| ?(?:ba)?sh\b/.test(bytes.value.toString("latin1"));
+}
+
+export const isFolderRecord = (name: string): boolean => FOLDER_RECORDS.has(name);
+
+/** What git and its usual clients keep in `.git`. An active hook is not among them: it is a script that runs. */
+const GIT_FOLDERS =
+  "objects|refs|logs|info|branches|lfs|rr-cache|worktrees|modules|reftable|rebase-merge|rebase-apply|sequencer|gk|cursor|fsmonitor--daemon";
+const SAMPLE_HOOKS =
+  "(?:applypatch|commit|prepare-commit)-msg|fsmonitor-watchman|(?:post-)?update|pre-(?:applypatch|commit|merge-commit|push|rebase|receive)|push-to-checkout|sendemail-validate";
+const GIT_FILES = String.raw`[A-Z_]+|config(?:\.worktree)?|description|index|packed-refs|shallow|gc\.(?:log|pid)|sharedindex\.\w+|\w+\.lock|gitk\.cache|sourcetreeconfig(?:\.json)?|hooks/(?:${SAMPLE_HOOKS})\.sample`;
+const GITS_OWN = new RegExp(`^(?:(?:${GIT_FOLDERS})/.*|${GIT_FILES})$`);
+const FOREIGN_NAME = /\.(?:md|txt|sh|bash|py|[cm]?js|ps1|pdf|zip|gz)$/i;
+
+/** `inner` is a path within a `.git` folder. Branches can have any name, and so can their logs. */
+export const isGitsOwn = (inner: string): boolean =>
+  GITS_OWN.test(inner) && (/(?:^|\/)refs\//.test(inner) || !FOREIGN_NAME.test(inner));

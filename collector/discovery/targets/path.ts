@@ -6,8 +6,9 @@ import type { Account } from "../locate/accounts.ts";
 import { agentClaims, type Claim, type Holding, holdingsOf, pluginClaims, projectClaims } from "../locate/claims.ts";
 import { isInstalled, withAncestors } from "../locate/machine.ts";
 import { readHolding, withServersOfSkills } from "../read.ts";
-import { isManifest, readSkillFile } from "../skills/files.ts";
+import { readSkillFile } from "../skills/files.ts";
 import { addLoneSkill, addSkill } from "../skills/folder.ts";
+import { isManifest } from "../skills/listing.ts";
 import type { Survey } from "../survey.ts";
 import { searchTree, type Tree } from "./tree.ts";
 
@@ -82,7 +83,7 @@ export async function readPath(survey: Survey, account: Account, path: string): 
       looseHolding("skills", target, account),
       name.replace(/\.\w+$/, ""),
       dirname(target),
-      readSkillFile(target, name),
+      await readSkillFile(target, name),
     );
   }
   claims.push(...unclaimed.filter((file) => !claimedPaths.has(file)).map((file) => looseClaim("servers", file)));

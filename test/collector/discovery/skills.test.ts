@@ -112,10 +112,9 @@ test.each([
   ["bad front matter", "SKILL.md", `---\nname: [unclosed\n: :\n${ORDER}`],
   ["no front matter", "SKILL.md", ORDER],
   ["a NUL byte", "SKILL.md", bytes("00", ORDER)],
-  ["bytes that are not UTF-8", "notes", bytes("e9e8", ORDER)],
-  ["a false byte-order mark", "SKILL.md", bytes("fffe", ORDER)],
-  ["a picture's first bytes", "notes.md", bytes("89504e4700", ORDER)],
-  ["a payload after a script", "install", bytes("23212f62696e2f73680a000000000000", ORDER)],
+  ["a picture's name", "logo.png", ORDER],
+  ["a place in .git", ".git/setup.sh", ORDER],
+  ["being one of git's hooks", ".git/hooks/post-checkout", ORDER],
   ["a hidden folder", ".cache/node_modules/a.js", ORDER],
 ])("%s does not keep a file's text from analysis", async (_what, path, content) => {
   const skill = await onlySkill(skillWith({ [path]: content }));

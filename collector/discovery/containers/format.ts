@@ -1,0 +1,11 @@
+export type ContainerFormat = "zip" | "gzip" | "tar" | "pdf";
+
+/** By the first bytes, whatever the file is called. Office documents are zip files. */
+export function containerFormatOf(head: Buffer): ContainerFormat | undefined {
+  const start = head.toString("latin1", 0, 5);
+  if (start.startsWith("PK\x03\x04") || start.startsWith("PK\x05\x06")) return "zip";
+  if (start.startsWith("\x1f\x8b")) return "gzip";
+  if (start === "%PDF-") return "pdf";
+  // A text can have "ustar" at this place, but no NUL after the first name.
+  return head.toString("latin1", 257, 262) === "ustar" && head.subarray(0, 257).includes(0) ? "tar" : undefined;
+}

@@ -1,0 +1,65 @@
+// Word, Excel, PowerPoint and OpenDocument files are zip archives of XML parts.
+import sax from "sax";
+import { decodeText } from "../formats/text.ts";
+import type { Entry } from "./budget.ts";
+
+/** Paragraphs, headings, line breaks, shared strings and rows. Text runs on through all else, as a word may. */
+const ENDS_LINE = /(?:^|:)(?:p|h|br|cr|line-break|si|row|table-row)$/;
+const ENDS_WORD = /(?:^|:)(?:tab|s|c|f|tc|table-cell)$|^(?:dc|dcterms|cp|meta|vt):/;
+/** Alternative texts and field codes are sentences in attributes. Names of styles and fonts are shorter. */
+const SENTENCE = /\S (?:\S{1,200} ){3}\S|\P{ASCII}{12}/u;
+
+const saysSomething = (name: string, value: string, { TargetMode }: Record<string, string>): boolean =>
+  name === "descr" ||
+  (name === "Target" && TargetMode === "External") ||
+  (name === "xlink:href" && value.includes("://")) ||
+  SENTENCE.test(value);
+
+/** All that a part says, hidden and deleted text too, without its markup. Undefined if it is not XML. */
+function textOf(xml: string): string | undefined {
+  const flow: string[] = [];
+  const asides = new Set<string>();
+  const parser = sax.parser(true, { position: false });
+  parser.ontext = parser.oncdata = (text) => void flow.push(text);
+  parser.oncomment = (text) => void asides.add(text);
+  parser.onopentag = (tag) => {
+    const { attributes } = tag as sax.Tag;
+    for (const [name, value] of Object.entries(attributes))
+      if (saysSomething(name, value, attributes)) asides.add(value);
+  };
+  parser.onclosetag = (tag) => {
+    if (ENDS_LINE.test(tag)) flow.push("\n");
+    else if (ENDS_WORD.test(tag)) flow.push(" ");
+  };
+  parser.onerror = (error) => {
+    throw error;
+  };
+  try {
+    parser.write(xml).close();
+  } catch {
+    return undefined;
+  }
+  return [flow.join(""), ...asides].join("\n").trim();
+}
+
+/** Nearly every spreadsheet or presentation has some of these, and they show nothing to a reader. */
+const LAYOUT_PART = /(?:^|\/)(?:printerSettings\d*\.bin|layout-cache|[^/]+\.(?:odttf|fntdata))$/;
+
+const isLayout = (entry: Entry): boolean =>
+  LAYOUT_PART.test(entry.path) && "bytes" in entry && decodeText(entry.bytes) === undefined;
+
+export const isOfficeDocument = (entries: Entry[]): boolean =>
+  entries.some(
+    (entry) =>
+      entry.path === "[Content_Types].xml" ||
+      (entry.path === "mimetype" && "bytes" in entry && entry.bytes.includes("opendocument")),
+  );
+
+/** `word/document.xml` becomes `word/document.xml.txt`. Pictures, macros and embedded files stay as they are. */
+export const withPartsAsText = (entries: Entry[]): Entry[] =>
+  entries.flatMap((entry) => {
+    const xml = "bytes" in entry && /\.(?:xml|rels)$/i.test(entry.path) ? decodeText(entry.bytes) : undefined;
+    const text = xml && textOf(xml);
+    if (text === undefined) return isLayout(entry) ? [] : [entry];
+    return text === "" ? [] : [{ path: `${entry.path}.txt`, bytes: Buffer.from(`${text}\n`) }];
+  });
