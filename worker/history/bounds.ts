@@ -11,29 +11,60 @@ import type { ReadSource } from "./apply.ts";
 import type { DeviceState } from "./device.ts";
 import type { Library } from "./library.ts";
 
-/** Of all the definitions of one snapshot. */
-const MOST_NAME_CHARACTERS = 8_000_000;
+type Read = { seen: Sighting[]; sources: ReadSource[] };
+
+/** In characters: the names of a snapshot's definitions, and the bodies of those that recording it loads whole. */
+const MOST_LOADED = 14_000_000;
 /** What an item of a manifest takes besides its name, in characters. */
 const ITEM_SIZE = 120;
 
 export const TOO_MANY_DEFINITIONS = failure(
   "too-large",
-  `The snapshot is over the limit of ${LIMITS.definitionsPerSnapshot} definitions, or of ${MOST_NAME_CHARACTERS} characters in their names.`,
+  `The snapshot, or the state that it replaces, is over the limit of ${LIMITS.definitionsPerSnapshot} definitions, or of ${MOST_LOADED} characters in their names, launch settings and live listings.`,
   "Scan fewer targets at a time.",
 );
 
-/** Measures the manifests that a snapshot names, and makes room for them, before any is loaded. */
-export async function admitNamedManifests(deps: Deps, { observations }: Snapshot): Promise<Result<void>> {
-  const named = observations.flatMap((seen) => ("manifest" in seen ? [seen.manifest] : []));
-  if (named.length === 0) return ok(undefined);
-  const [{ items = 0, names = 0 } = {}] = await select<{ items?: number; names?: number }>(
+/** Measures manifests, and makes room for them, before any is loaded. Every definition of those in `whole` will be. */
+async function admit(deps: Deps, manifests: string[], whole: string[] = []): Promise<Result<void>> {
+  if (manifests.length === 0) return ok(undefined);
+  const [{ items = 0, characters = 0 } = {}] = await select<{ items?: number; characters?: number }>(
     deps.store,
-    sql`SELECT COUNT(*) AS items, COALESCE(SUM(length(name)), 0) AS names FROM (
-      SELECT name FROM manifest_items WHERE manifest IN ${anyOf(named)} LIMIT ${LIMITS.definitionsPerSnapshot + 1}) i`,
+    sql`SELECT COUNT(*) AS items, COALESCE(SUM(length(i.name) + CASE WHEN i.kind = 'launch' OR i.manifest IN ${anyOf(whole)}
+        THEN (SELECT length(d.body) FROM definitions d WHERE d.fingerprint = i.fingerprint) ELSE 0 END), 0) AS characters
+      FROM (SELECT manifest, kind, name, fingerprint FROM manifest_items WHERE manifest IN ${anyOf(manifests)}
+        LIMIT ${LIMITS.definitionsPerSnapshot + 1}) i`,
   );
-  if (items > LIMITS.definitionsPerSnapshot || names > MOST_NAME_CHARACTERS) return fail(TOO_MANY_DEFINITIONS);
-  await deps.share.hold(items * ITEM_SIZE + names);
+  if (items > LIMITS.definitionsPerSnapshot || characters > MOST_LOADED) return fail(TOO_MANY_DEFINITIONS);
+  await deps.share.hold(items * ITEM_SIZE + characters);
   return ok(undefined);
+}
+
+export function admitNamedManifests(deps: Deps, { observations }: Snapshot): Promise<Result<void>> {
+  const named = observations.filter((seen) => "manifest" in seen);
+  const live = named.filter(({ view }) => view.via === "live");
+  return admit(
+    deps,
+    named.map(({ manifest }) => manifest),
+    live.map(({ manifest }) => manifest),
+  );
+}
+
+/** A device can gather any number of definitions over many snapshots, and then have one snapshot replace them all. */
+export function admitReplacedManifests(
+  deps: Deps,
+  device: DeviceState,
+  { seen, sources }: Read,
+): Promise<Result<void>> {
+  const [sent, read] = [new Set(seen.map(({ manifest }) => manifest)), new Set(seen.map(({ id }) => id))];
+  const complete = new Set(sources.filter((source) => source.complete).map(({ id }) => id));
+  const replaced = [...device.records.values()].filter(
+    ({ installation, sourceId }) => read.has(installation.id) || (installation.present && complete.has(sourceId)),
+  );
+  const listings = replaced.flatMap((record) => record.listings.slice(0, 1));
+  return admit(
+    deps,
+    listings.map(({ manifest }) => manifest).filter((manifest) => !sent.has(manifest)),
+  );
 }
 
 /** A snapshot takes on servers and skills until it has this many changes. The last may bring any number. */
@@ -71,8 +102,6 @@ async function postponedAmong(library: Library, device: DeviceState, seen: Sight
   }
   return postponed;
 }
-
-type Read = { seen: Sighting[]; sources: ReadSource[] };
 
 /** The part of a snapshot that is recorded now. A source with a postponed entry is incomplete, so the entry has not gone. */
 export async function takenNow(

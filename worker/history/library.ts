@@ -1,3 +1,4 @@
+import { inBatches } from "../../shared/collections.ts";
 import type { Definition, DefinitionKind, Item, SubjectKind } from "../../shared/definition.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { byteLength } from "../../shared/json.ts";
@@ -5,12 +6,17 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { Fingerprinted } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
 import { contentOf, type Manifest, manifestOf } from "../fingerprint/manifest.ts";
+import { pacer } from "../pace.ts";
 import { insertRows, KEEP_EXISTING } from "../store/insert.ts";
-import { anyOf, sql } from "../store/sql.ts";
+import { anyOf, type Sql, sql } from "../store/sql.ts";
 import { select, write } from "../store/store.ts";
 
 type ItemRow = { manifest: string; subject_kind: SubjectKind } & (Item | { fingerprint: null });
 type DefinitionRow = { fingerprint: string; kind: DefinitionKind; name: string; body: string };
+
+const BYTES_A_WRITE = 1_800_000;
+/** What a definition's row takes besides its body. */
+const ROW_BYTES = 150;
 
 // Two Postgres transactions that insert the same keys in different orders can deadlock.
 const byFingerprint = (a: { fingerprint: string }, b: { fingerprint: string }): number =>
@@ -19,10 +25,12 @@ const byFingerprint = (a: { fingerprint: string }, b: { fingerprint: string }): 
 /** Definitions and manifests for one request. They never change, so what was loaded stays good across retries. */
 export class Library {
   readonly #deps: Deps;
+  readonly #pace = pacer();
   readonly #manifests = new Map<string, Manifest>();
   readonly #definitions = new Map<string, Fingerprinted>();
   readonly #unsavedManifests = new Map<string, Manifest>();
-  readonly #unsavedDefinitions = new Set<string>();
+  /** With the size of each in bytes. */
+  readonly #unsavedDefinitions = new Map<string, number>();
 
   constructor(deps: Deps) {
     this.#deps = deps;
@@ -32,12 +40,14 @@ export class Library {
   async receive(kind: SubjectKind, sent: Definition[]): Promise<Result<Manifest>> {
     const { manifest, definitions } = await contentOf(kind, sent);
     for (const definition of definitions) {
-      if (byteLength(JSON.stringify(definition.body)) > LIMITS.definitionBytes) {
+      const bytes = byteLength(JSON.stringify(definition.body));
+      if (bytes > LIMITS.definitionBytes) {
         const message = `The ${definition.kind} "${definition.name}" is over the limit of ${LIMITS.definitionBytes} bytes for one definition.`;
         return fail(failure("too-large", message, "Leave it out, and report its server or skill as partly read."));
       }
       this.#definitions.set(definition.fingerprint, definition);
-      this.#unsavedDefinitions.add(definition.fingerprint);
+      this.#unsavedDefinitions.set(definition.fingerprint, bytes);
+      await this.#pace(bytes);
     }
     return ok(this.#keep(manifest));
   }
@@ -124,23 +134,26 @@ export class Library {
     const manifests = [...this.#unsavedManifests.values()].sort(byFingerprint);
     const members = new Set(manifests.flatMap(({ items }) => items.map((item) => item.fingerprint)));
     const first_seen_at = this.#deps.now().toISOString();
-    const definitionRows = [...members]
-      .filter((fingerprint) => this.#unsavedDefinitions.has(fingerprint))
-      .map((fingerprint) => this.definition(fingerprint))
-      .sort(byFingerprint)
-      .map(({ fingerprint, kind, name, body }) => ({
-        fingerprint,
-        kind,
-        name,
-        first_seen_at,
-        body: JSON.stringify(body),
-      }));
+    const unsaved = [...members].filter((fingerprint) => this.#unsavedDefinitions.has(fingerprint)).sort();
+    const definitionWrites = (part: string[] = []): Sql[] => {
+      const rows = part.map((fingerprint) => {
+        const { kind, name, body } = this.definition(fingerprint);
+        return { fingerprint, kind, name, first_seen_at, body: JSON.stringify(body) };
+      });
+      return insertRows("definitions", rows, KEEP_EXISTING);
+    };
+    // Writing takes several copies, so a large upload's definitions go a part at a time, ahead of their manifests.
+    const parts = inBatches(unsaved, (key) => ROW_BYTES + (this.#unsavedDefinitions.get(key) ?? 0), BYTES_A_WRITE);
+    for (const part of parts.slice(0, -1)) {
+      await write(this.#deps.store, definitionWrites(part));
+      await this.#pace(BYTES_A_WRITE);
+    }
     const manifestRows = manifests.map(({ fingerprint, kind }) => ({ fingerprint, kind, first_seen_at }));
     const itemRows = manifests.flatMap(({ fingerprint: manifest, items }) =>
       items.map((item, ordinal) => ({ manifest, ordinal, ...item })),
     );
     await write(this.#deps.store, [
-      ...insertRows("definitions", definitionRows, KEEP_EXISTING),
+      ...definitionWrites(parts.at(-1)),
       ...insertRows("manifests", manifestRows, KEEP_EXISTING),
       ...insertRows("manifest_items", itemRows, KEEP_EXISTING),
     ]);

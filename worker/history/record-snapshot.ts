@@ -15,7 +15,7 @@ import { wordingApprovals } from "../fleet/approve-wording.ts";
 import { retryingConflicts } from "../store/store.ts";
 import { changeWrites, versionWrites } from "./append.ts";
 import { applySnapshot } from "./apply.ts";
-import { admitNamedManifests, POSTPONED, takenNow } from "./bounds.ts";
+import { admitNamedManifests, admitReplacedManifests, POSTPONED, takenNow } from "./bounds.ts";
 import { describeSteps } from "./describe.ts";
 import { deviceWrites, loadDevice, placeInSequence, recordWrites } from "./device.ts";
 import { Library } from "./library.ts";
@@ -51,6 +51,8 @@ export async function recordSnapshot(
     const now = deps.now().toISOString();
     const known = new Set(device.records.keys());
     const occasion = { library, device: deviceId, position, redactor: snapshot.redactorVersion, now };
+    const replaced = await admitReplacedManifests(deps, device, { seen, sources });
+    if (!replaced.ok) return replaced;
     const { postponed, ...taken } = await takenNow(library, device, { seen, sources });
     const steps = isRetry ? [] : await applySnapshot(device, occasion, taken.seen, taken.sources);
 
