@@ -1,9 +1,11 @@
 // Naming a manifest takes 64 bytes however much it holds, so the size of a snapshot does not bound what it costs.
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy, uniqueBy } from "../../shared/collections.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import type { Installation } from "../../shared/installation.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Snapshot } from "../../shared/snapshot.ts";
 import type { Deps } from "../deps.ts";
+import type { Analysis } from "../findings/bounds.ts";
 import { anyOf, sql } from "../store/sql.ts";
 import { select } from "../store/store.ts";
 import { type Sighting, subjectSeen } from "./advance.ts";
@@ -116,4 +118,11 @@ export async function takenNow(
     sources: sources.map(({ id, complete }) => ({ id, complete: complete && !unfinished.has(id) })),
     postponed: [...postponed],
   };
+}
+
+/** Or the fleet's inventory would show it as read in full, with nothing found. Its next snapshot clears the mark. */
+export function markUnanalysed(installation: Installation, analysis: Analysis | undefined): void {
+  if (analysis === undefined || analysis.failures.length === 0) return;
+  installation.failures = uniqueBy([...installation.failures, ...analysis.failures], ({ message }) => message);
+  if (installation.status === "inspected") installation.status = "partial";
 }

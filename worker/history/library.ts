@@ -54,6 +54,7 @@ export class Library {
 
   /** A manifest of definitions that are already known. */
   async compose(kind: SubjectKind, items: Item[]): Promise<Manifest> {
+    await this.#pace(items.length);
     return this.#keep(await manifestOf(kind, items));
   }
 

@@ -15,7 +15,7 @@ import { wordingApprovals } from "../fleet/approve-wording.ts";
 import { retryingConflicts } from "../store/store.ts";
 import { changeWrites, versionWrites } from "./append.ts";
 import { applySnapshot } from "./apply.ts";
-import { admitNamedManifests, admitReplacedManifests, POSTPONED, takenNow } from "./bounds.ts";
+import { admitNamedManifests, admitReplacedManifests, markUnanalysed, POSTPONED, takenNow } from "./bounds.ts";
 import { describeSteps } from "./describe.ts";
 import { deviceWrites, loadDevice, placeInSequence, recordWrites } from "./device.ts";
 import { Library } from "./library.ts";
@@ -71,6 +71,7 @@ export async function recordSnapshot(
         const { items } = library.manifest(installation.fingerprint);
         installation.failures = withAccepted(installation.failures, rulings.acceptedAmong(installation.subject, items));
       }
+      for (const { installation } of records) markUnanalysed(installation, analyses.get(installation.id));
       const detections = new Map([...analyses].map(([id, analysis]) => [id, distinctDetections(analysis.detections)]));
       const changes = await describeSteps(
         { deps, library, analyst, ledger: device.ledger, rulings },

@@ -88,9 +88,9 @@ export async function reviewOf(facts: ReviewFacts): Promise<Review> {
   const itemKind = definition?.kind ?? installation.kind;
   const brought = worstFirst(facts.brought).slice(0, FINDINGS_KEPT);
   const evidence = brought.filter(isHigh).map((detection) => detection.evidence);
-  const meanings = explainChange({ kind, itemKind, before: facts.before, after: facts.after, diff, evidence });
+  const explained = explainChange({ kind, itemKind, before: facts.before, after: facts.after, diff, evidence });
   const isInDoubt = facts.isUnanalysed === true && kind !== "removed" && !brought.some(isHigh);
-  if (isInDoubt) meanings.push(NOT_ANALYSED);
+  const meanings = isInDoubt ? [...explained.filter(({ code }) => code !== "wording-only"), NOT_ANALYSED] : explained;
   const rugPull = definition !== undefined && brought.some(isHigh);
   // What a change brings can depend on a device's other servers, and a harmless review must not stand for a harmful one.
   // The policy approves a rewording's review unseen, so there any finding sets it apart.

@@ -1,3 +1,4 @@
+import { pacer } from "../pace.ts";
 import { render, type Value } from "./sql.ts";
 import { type Store, sqliteError } from "./store.ts";
 
@@ -30,8 +31,11 @@ export function sqliteStore(database: SqliteDatabase): Store {
       // After a full disk or a failed BEGIN there is no transaction left to roll back.
     }
   };
+  const pace = pacer();
   return {
     batch: async (statements) => {
+      // SQLite answers in this thread, so waiting for it would otherwise never let another request run.
+      await pace(0);
       const rendered = statements.map((statement) => render(statement, "sqlite"));
       const isReading = rendered.every(({ text }) => isRead(text));
       try {

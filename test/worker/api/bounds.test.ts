@@ -62,6 +62,7 @@ test("findings that are left out make a failure, from the cache too, and their c
     expect(result.failures).toMatchObject([{ code: "limit-exceeded", subject: { name: "notes" } }]);
     expect(result.changes).toHaveLength(2_000);
   }
+  expect((await worker.get("/v1/installations")).installations).toMatchObject([{ status: "partial" }]);
   await worker.send("POST", "/v1/approvals", { all: true });
   expect((await worker.get("/v1/changes?state=approved")).changes).toEqual([]);
   const [review] = (await worker.get("/v1/reviews?limit=1")).reviews;

@@ -10,7 +10,10 @@ import { type NewAlert, raisedAmong } from "./alerts.ts";
 
 export type Assessment = { hostname: string; assessed: Assessed[]; changes: NewChange[]; rulings: Rulings };
 
-/** One alert for a harmful definition of a subject, however many rules it trips and however many devices have it. */
+/**
+ * One alert for a harmful definition of a subject, however many rules it trips and however many devices have it. It
+ * names the subject by its id, since the first device could call it anything.
+ */
 const idFor = (kind: "rug-pull" | "high-finding", subject: string, fingerprint: string): Promise<string> =>
   idOf(kind, subject, fingerprint);
 
@@ -28,7 +31,7 @@ async function rugPulls({ hostname, changes, rulings }: Assessment): Promise<New
       id: await idFor("rug-pull", installation.subject, worst.fingerprint),
       kind: "rug-pull",
       severity: "critical",
-      summary: `The ${installation.kind} "${installation.name}" changed after it was installed, and its ${worst.itemKind} "${worst.item}" now has a finding: ${worst.title}.`,
+      summary: `The ${installation.kind} "${installation.subject}" changed after it was installed, and its ${worst.itemKind} "${worst.item}" now has a finding: ${worst.title}.`,
       next: `Read the change, then block or approve it: defwatch admin reviews ${review.review}`,
       ...detailsOf(installation, hostname, worst),
       review: review.review,
@@ -43,7 +46,7 @@ type HighFinding = { alert: NewAlert; asRugPull: string };
 async function highFindings({ hostname, assessed, rulings }: Assessment): Promise<HighFinding[]> {
   const alerts: HighFinding[] = [];
   for (const { record, findings } of assessed) {
-    const { kind, name, subject } = record.installation;
+    const { kind, subject } = record.installation;
     // Findings of low confidence are hidden from a scan's report too.
     for (const found of findings.filter(
       (f) => isHigh(f) && f.confidence !== "low" && !rulings.suppresses(subject, f),
@@ -52,7 +55,7 @@ async function highFindings({ hostname, assessed, rulings }: Assessment): Promis
         id: await idFor("high-finding", subject, found.fingerprint),
         kind: "high-finding",
         severity: found.severity,
-        summary: `The ${found.itemKind} "${found.item}" of the ${kind} "${name}" has a finding: ${found.title}.`,
+        summary: `The ${found.itemKind} "${found.item}" of the ${kind} "${subject}" has a finding: ${found.title}.`,
         next: `See which devices have it: defwatch admin find --fingerprint ${found.fingerprint.slice(0, 16)}`,
         ...detailsOf(record.installation, hostname, found),
       };
