@@ -87,6 +87,10 @@ const CASES = {
     () => sixServers("Lists rows."),
     () => sixServers(POISON),
   ),
+  "The same, and three more scans": scanning(
+    () => sixServers("Lists rows."),
+    ...many(4, () => () => sixServers(POISON)),
+  ),
   "A 12 MB skill is rewritten": scanning(
     ...["a", "b"].map((v) => () => [filled("long", 30, (n) => prose(v + n, 400_000))]),
   ),

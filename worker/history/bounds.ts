@@ -71,11 +71,15 @@ export function admitReplacedManifests(
 
 /** A snapshot takes on servers and skills until it has this many changes. The last may bring any number. */
 const CHANGES_AT_ONCE = 2_000;
+/** Every snapshot loads the changes that wait for a decision, and its answer lists them. */
+const MOST_WAITING = 5_000;
+/** Even then a few changes are taken, from what has none waiting, so that one noisy server does not stop all history. */
+const FEW = { changes: 20, whileWaitingUnder: 12_000 };
 
 export const POSTPONED = failure(
   "limit-exceeded",
-  `It has changed, and the change is not recorded yet, because this scan already brought over ${CHANGES_AT_ONCE} changes.`,
-  "Scan again to record it.",
+  `It has changed, but that is not recorded yet: this scan brought over ${CHANGES_AT_ONCE} changes, or over ${MOST_WAITING} wait for a decision.`,
+  "Review the changes that wait, then scan again.",
 );
 
 /** The sightings whose changes must wait for the next snapshot. Those with the fewest go first, so padding delays only itself. */
@@ -99,8 +103,11 @@ async function postponedAmong(library: Library, device: DeviceState, seen: Sight
   const postponed = new Set<Sighting>();
   let total = 0;
   for (const { sighting, count } of counted.sort((a, b) => a.count - b.count)) {
-    if (total > CHANGES_AT_ONCE) postponed.add(sighting);
-    total += count;
+    const waiting = device.ledger.waiting + total;
+    const isFew = count <= FEW.changes && device.ledger.unapproved(sighting.id).length === 0;
+    const hasRoom = total <= CHANGES_AT_ONCE && waiting <= (isFew ? FEW.whileWaitingUnder : MOST_WAITING);
+    if (hasRoom || count <= 0) total += count;
+    else postponed.add(sighting);
   }
   return postponed;
 }

@@ -33,8 +33,11 @@ export class Ledger {
   /** The same entries, by the one definition in one view that they are about. */
   readonly #chains: Map<string, Entry[]>;
   readonly #moves = new Map<number, Standing>();
+  /** How many of its changes are open or blocked. */
+  readonly waiting: number;
 
   constructor(rows: UnsettledRow[]) {
+    this.waiting = rows.filter((row) => row.approved !== 1).length;
     const entries = rows
       .filter((row) => row.standing === "standing")
       .map(
