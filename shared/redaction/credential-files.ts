@@ -36,7 +36,7 @@ function valueSpans(name: string, value: string, start: number, unnamed: string)
 }
 
 const JSON_STRING = /"([^"\\]*(?:\\.[^"\\]*)*)"?(\s{0,40}:)?/g;
-const SESSION_FIELD = /^(?:value|content)$/i;
+const SESSION_FIELD = /^(?:value|content)$|sid$|sess/i;
 
 function jsonSpans(text: string, kind: CredentialKind): Span[] {
   let name = "";

@@ -10,7 +10,7 @@ import { merged, type Span } from "./span.ts";
 import { findSecrets } from "./text.ts";
 
 const SETTINGS_FORMAT = "ya?ml|ini|cfg|conf|cnf|config|properties|env|dotenv|toml";
-const SETTINGS_FILE = new RegExp(String.raw`\.(?:${SETTINGS_FORMAT}|txt|service)$|(?:^|/)\.\w+$`, "i");
+const SETTINGS_FILE = new RegExp(String.raw`\.(?:${SETTINGS_FORMAT}|txt|service)$|(?:^|/)(?:\.\w+|Makefile)$`, "i");
 /** A Markdown code block in such a format. */
 const SETTINGS_FENCE = new RegExp(`^(?:${SETTINGS_FORMAT})\\b`, "i");
 

@@ -73,7 +73,8 @@ const MATCHERS = FORMATS.map(({ kind, prefix, identity, rest }) => ({
     "y",
   ),
 }));
-/** One cheap pass finds the few places worth a closer look. */
+/** Every format lies within such a run, so one cheap pass finds the few places worth a closer look. */
+const TOKEN_RUN = /[\w+/.:?=-]{16,}/g;
 const ANY_PREFIX = new RegExp(FORMATS.map(({ prefix }) => prefix).join("|"), "g");
 /** The end of a word, as in `task-`, but not of an escape such as `\n` or `%3D`. */
 const MID_WORD = /(?<=[A-Za-z0-9])(?<!\\[nrt]|%[0-9A-F]{2})(?!\/)/y;
@@ -102,7 +103,10 @@ function secretPart(text: string, token: Span): Span[] {
 function prefixedTokens(text: string): Span[] {
   const spans: Span[] = [];
   let end = 0;
-  for (const { index } of text.matchAll(ANY_PREFIX)) {
+  const starts = Array.from(text.matchAll(TOKEN_RUN)).flatMap((run) =>
+    run[0].search(ANY_PREFIX) === -1 ? [] : Array.from(run[0].matchAll(ANY_PREFIX), ({ index }) => run.index + index),
+  );
+  for (const index of starts) {
     const token = index < end ? undefined : tokenAt(text, index);
     if (token === undefined) continue;
     spans.push(...secretPart(text, token));

@@ -1,9 +1,11 @@
 // Passwords that no name announces: their place in a call, a command, a statement or a record says what they are.
+import { groupBy } from "../collections.ts";
 import { beforeCommand, isPassword, isUnwordlike, passwordAt } from "./passwords.ts";
 import { type Literal, lineBefore, literalAt, matchAt } from "./quoted.ts";
+import { looksGenerated } from "./shape.ts";
 import type { Span } from "./span.ts";
 
-/** `cue` is quick to search for. `find` is given the place where it ends. */
+/** `cue` is a pattern that ends in a space or a punctuation mark. `find` is given the place where it ends. */
 type Form = { cue: string; find(text: string, end: number): Span[] };
 
 const password = (literal: Literal | undefined, isSecret = isPassword): Span[] =>
@@ -56,9 +58,9 @@ const IN_COMMAND = String.raw`(?:[^\n|;&]|(?<=\\\r?)\n){0,400}?`;
 
 /** Programs that take a password after `flag`. */
 function command(programs: string, flag: string, isPair = false): Form {
-  const lead = new RegExp(String.raw`(?=[ "'])${IN_COMMAND}(?:\s|["'])(?:${flag})`, "y");
+  const lead = new RegExp(String.raw`${IN_COMMAND}(?<=[\s"'])(?:${flag})`, "y");
   return {
-    cue: String.raw`\b(?:${programs})\b`,
+    cue: String.raw`\b(?:${programs})(?:\.exe|["'],)? `,
     find(text, end) {
       const word = matchAt(lead, text, end) ? wordAt(text, lead.lastIndex) : undefined;
       if (word === undefined || word.value.startsWith("-")) return [];
@@ -85,19 +87,31 @@ const thenWord = (
   find: (text, end) => (matchAt(lead, text, end) ? password(read(text, lead.lastIndex)) : []),
 });
 
-/** What `echo` pipes into the program whose cue ends at `end`. */
+const ECHO_OPTION = /-\w |["']%s(?:\\n)?["'] |/y;
+const TAKES_PASSWORD = / ?\| ?(?:(?:sudo )?(chpasswd)|sudo -S|[^\n|]{0,200}--(?:password-stdin|with-token))/y;
+
+/** What `echo` pipes into a program that reads a password. */
 function piped(text: string, end: number): Span[] {
-  const line = lineBefore(text, end);
-  const echo = /\b(?:echo|printf)(?: -\w| ["']%s(?:\\n)?["'])? (?=[^|]*\|[^|]*$)/.exec(line);
-  if (echo === null) return [];
-  const word = wordAt(text, end - line.length + echo.index + echo[0].length);
-  return password(line.endsWith("chpasswd") ? afterUser(text, word) : word);
+  const word = wordAt(text, end + (matchAt(ECHO_OPTION, text, end)?.[0].length ?? 0));
+  const reader = matchAt(TAKES_PASSWORD, text, word.after);
+  return reader === null ? [] : password(reader[1] === undefined ? word : afterUser(text, word));
 }
+
+/** The string literal that ends at `end`. */
+function lastLiteral(text: string, end: number): Literal | undefined {
+  const line = lineBefore(text, end - 1);
+  return literalAt(text, end - 1 - line.length + line.lastIndexOf(text.charAt(end - 1)));
+}
+
+/** The second value of `user, password = "ada", "…"`. */
+const unpacked = (text: string, end: number): Span[] =>
+  /^\s*\w+, \w+ = $/.test(lineBefore(text, end)) ? password(argumentsAt(text, end + Number(text[end] === "("))[1]) : [];
 
 /** Between a flag and its value, in a command line or in a list of arguments. */
 const THEN = `(?:["'], ?| +|=)`;
 const isUnwordlikePassword = (value: string): boolean => isUnwordlike(value) && isPassword(value);
-const isKey = (value: string): boolean => value.length >= 16 && !value.includes(" ") && isUnwordlikePassword(value);
+const isKey = (value: string): boolean =>
+  looksGenerated(value, 12) && !value.includes(" ") && isUnwordlikePassword(value);
 
 const FORMS: Form[] = [
   call(String.raw`(?:[Ll]og[Ii]n|[Ll]ogon|[Ss]ign_?[Ii]n\w{0,24}|[Aa]uthenticate|simple_bind_s)\(`, 1),
@@ -105,8 +119,13 @@ const FORMS: Form[] = [
     String.raw`(?:(?:Basic|Digest|Ntlm|Proxy|basic_?|\.)[Aa]uth|Credentials?|PasswordAuthentication|UserPassword|[.:]basic)(?:::new|\.create)?\(`,
     1,
   ),
-  call(String.raw`\b(?:auth|credentials|basic_auth)["']? ?(?:=>?|:) ?[([]`, 1),
-  call(String.raw`(?:getConnection|mysqli?_p?connect|new (?:mysqli|PDO|Sequelize)|PlainAuth|DBI->connect)\(`, 2),
+  ...["\\(", "\\["].map((bracket) =>
+    call(String.raw`\b(?:auth|credentials|basic_auth)["']? ?(?:=>?|:) ?${bracket}`, 1),
+  ),
+  call(
+    String.raw`(?:getConnection|mysqli?_p?connect|new (?:mysqli|PDO|Sequelize)|PlainAuth|DBI->connect|keyring\.set_password)\(`,
+    2,
+  ),
   {
     cue: String.raw`(?:[Cc]onnect|Connection|FTP|FTP_TLS|\.bind|\.Bind)\(`,
     find(text, end) {
@@ -124,15 +143,25 @@ const FORMS: Form[] = [
   ),
   call(String.raw`(?:Client|OAuthHandler|OAuth1|jwt\.(?:sign|verify|encode|decode))\(`, 1, isKey),
   {
-    cue: `(?:btoa|b64encode|CURLOPT_USERPWD, ?)`,
+    cue: String.raw`(?:btoa|b64encode|Buffer\.from|curl_setopt)\(`,
     find(text, end) {
-      const pair = literalAt(text, end + Number(text[end] === "("));
+      const pair = argumentsAt(text, end).find(Boolean);
       return pair && /^[\w.@-]+:/.test(pair.value) ? password(afterUser(text, pair)) : [];
     },
   },
   command("curl", `(?:--(?:proxy-)?user|-[a-zA-Z]{0,4}[uU])${THEN}|-u(?=\\w)`, true),
-  command("https?(?= )|xh", `(?:-a|--auth)${THEN}`, true),
+  command("https?|xh", `(?:-a|--auth)${THEN}`, true),
   command("mysql|mysqldump|mysqladmin|mariadb|7z|unrar", `-p(?=[^\\s,])`),
+  command("lftp", String.raw`-u [\w.@-]{1,64},`),
+  command("smbclient|rpcclient", String.raw`-U ?[\w.@/\\-]{1,64}%`),
+  command("net use", String.raw`/user:\S{1,64} (?![/*])`),
+  command("sudo -S", "<<< ?"),
+  call("basic_auth ", 1),
+  {
+    cue: String.raw`["']\.toCharArray\(`,
+    find: (text, end) => password(lastLiteral(text, end - ".toCharArray(".length), isUnwordlikePassword),
+  },
+  { cue: "(?:[Pp]assword|PASSWORD|pwd|passwd) = ", find: unpacked },
   command("sshpass", `-p ?`),
   command("mongo|mongosh|mongodump|mongorestore|cqlsh|(?:docker|podman|az|oc|cf|registry) login", `-p${THEN}`),
   command("sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|zip|unzip", `-P${THEN}`),
@@ -141,27 +170,29 @@ const FORMS: Form[] = [
   command("openssl", `-pass(?:in|out|word)? pass:|-k `),
   command("keytool|jarsigner", `-storepass `),
   command("htpasswd", String.raw`-c?bB?c? \S+ \S+ `),
-  thenWord("ConvertTo-SecureString", / (?:-String |-AsPlainText |-Force ){0,3}/y, literalAt),
-  thenWord("IDENTIFIED|identified", / (?:WITH \w{1,40} )?BY (?=["'])|(?<=IDENTIFIED) BY (?!PASSWORD|RANDOM)/iy),
-  thenWord("(?:with|WITH|encrypted|login) password", / /y, literalAt),
+  thenWord("ConvertTo-SecureString ", /(?:-String |-AsPlainText |-Force ){0,3}/y, literalAt),
+  thenWord("IDENTIFIED ", /(?:WITH \w{1,40} )?BY (?!PASSWORD|RANDOM)/y),
+  thenWord("identified ", /(?:with \w{1,40} )?by (?=['"][^\n]{1,200}['"] ?;)/y),
+  thenWord("(?:with|WITH|encrypted|login) password ", /(?=.)/y, literalAt),
   thenWord(
-    String.raw`\bmachine |\bdefault login`,
-    /\s*(?:\S{1,256}\s+)?(?:(?:login|port|account)\s+\S{1,256}\s+){1,3}password\s+|(?<=login) \S+\s+password\s+|\S{1,256}\.\w+\s+password\s+/y,
+    String.raw`\bmachine |\bdefault `,
+    /\s*(?:\S{1,256}\s+)?(?:(?:login|port|account)\s+\S{1,256}\s+){1,3}password\s+|(?:\S{1,256}\.\w+|localhost)\s+password\s+/y,
   ),
-  { cue: `sudo -S|--password-stdin|chpasswd|--with-token`, find: piped },
+  { cue: String.raw`\b(?:echo|printf) `, find: piped },
   record("://", /[\w.%+@-]{0,128}:([^\s/\\"'<>[\]]{1,256})@/dy),
   record(String.raw`@tcp\(`, /(?<=\w:([^\s:"'`]{1,128})@tcp\()/dy),
-  record("jdbc:oracle:\\w{3,4}:|sqlplus ", /\w{1,64}\/([^\s@]{1,128})@/dy),
+  ...["jdbc:oracle:\\w{3,4}:", "sqlplus "].map((cue) => record(cue, /\w{1,64}\/([^\s@]{1,128})@/dy)),
   // A line of .pgpass, and one of a Netscape cookie jar.
   record(
     String.raw`:(?:\d{4,5}|\*):`,
-    /(?<=(?:^|["' ])(?:[a-z*][\w.-]{0,128}|[\d.]{7,15}):[\d*]+:)(?:[A-Za-z_][\w-]{0,64}|\*):(?:[A-Za-z_][\w.@-]{0,64}|\*):([^\s"']{1,256})/dmy,
+    /(?<=(?:^|["' ])(?:[a-z*][\w.-]{0,128}|[\d.]{7,15}):[\d*]+:)(?:[A-Za-z_][\w.-]{0,64}|\*):(?:[A-Za-z_][\w.@-]{0,64}|\*):([^\s"']{1,256})/dmy,
   ),
   record(String.raw`\t(?:TRUE|FALSE)\t`, /\d{1,20}\t[^\t\n]{0,256}\t([^\t\r\n]{1,8000})/dy, "cookie"),
-  { cue: `[Cc]ookie["']?: ?["']?|--cookie ["']|-b ["']`, find: cookies },
+  { cue: `[Cc]ookie["']?:`, find: cookies },
+  { cue: "(?:--cookie| -b) ", find: cookies },
 ];
 
-const COOKIE = /([\w.-]{1,80}=)([^\s;"'`\\]{1,4000})(?:; ?)?/y;
+const COOKIE = /( ?["']?[\w.-]{1,80}=)([^\s;"'`\\]{1,4000})(?:; ?)?/y;
 
 function cookies(text: string, from: number): Span[] {
   const spans: Span[] = [];
@@ -180,17 +211,17 @@ function cookies(text: string, from: number): Span[] {
   return spans;
 }
 
-const ANY_CUE = new RegExp(FORMS.map(({ cue }) => cue).join("|"), "g");
-const CUES = FORMS.map(({ cue, find }) => ({ pattern: new RegExp(cue, "y"), find }));
+const CUES = FORMS.map(({ cue, find }) => ({ pattern: new RegExp(`(?<=${cue})`, "y"), find }));
 
-export function loginSecrets(text: string): Span[] {
-  const spans: Span[] = [];
-  // One cue may begin inside another, as `login(` does in `.login(`.
-  for (let cue = matchAt(ANY_CUE, text, 0); cue !== null; cue = matchAt(ANY_CUE, text, cue.index + 1)) {
-    const { index } = cue;
-    for (const { pattern, find } of CUES) {
-      if (matchAt(pattern, text, index)) for (const span of find(text, pattern.lastIndex)) spans.push(span);
-    }
-  }
-  return spans;
-}
+/** Looking back from each cue's last character is many times quicker than trying every cue at every place. */
+const SEARCHES = Array.from(
+  groupBy(FORMS, ({ cue }) => (cue.endsWith("\\t") ? "\t" : cue.slice(-1))),
+  ([last, forms]) => new RegExp(`[\\${last}](?<=${forms.map(({ cue }) => cue).join("|")})`, "g"),
+);
+
+export const loginSecrets = (text: string): Span[] =>
+  SEARCHES.flatMap((search) =>
+    Array.from(text.matchAll(search), ({ index }) => index + 1).flatMap((end) =>
+      CUES.flatMap(({ pattern, find }) => (matchAt(pattern, text, end) ? find(text, end) : [])),
+    ),
+  );
