@@ -78,6 +78,7 @@ const BEFORE_LITERAL = [
   sticky(`(?:${QUOTE})?,?${BREAK}["']?(?:[Vv]alue|content)["']?${GAP}[:=]${GAP}`),
   sticky(String.raw`" \{[^{}]{0,200}?default${GAP}=${GAP}`),
 ];
+const QUOTE_IS_NEAR = /[^"'`]{0,160}["'`]/y;
 const PAIRED = sticky(QUOTE, String.raw`\]?${GAP},${BREAK}(?:default(?:Value)? ?[=:] ?)?`);
 const PAIRING_CALL =
   /(?:env|get|fetch|set|put|add|define|header|propert|config|insert|append|fill|type|flag\.|\.of)\w*\(\s*(?:"[^"]*", "[^"]*", ){0,4}\\?["'`][#\w.:]*$/i;
@@ -109,10 +110,11 @@ type Mention = Naming & { text: string; name: string; end: number; before: strin
 
 function quotedValue(mention: Mention): Span[] | undefined {
   const { text, name, end, before, kind, accepts } = mention;
-  const isSpaced = DIRECTIVE.test(name) || SPACED_BY.test(before) || name === "PASSWORD";
+  if (!matchAt(QUOTE_IS_NEAR, text, end)) return undefined;
+  const isSpaced = text[end] === " " && (DIRECTIVE.test(name) || SPACED_BY.test(before) || name === "PASSWORD");
   const leads = [
     ...BEFORE_LITERAL,
-    ...(PAIRING_CALL.test(before) && !name.startsWith("-") ? [PAIRED] : []),
+    ...(matchAt(PAIRED, text, end) && PAIRING_CALL.test(before) && !name.startsWith("-") ? [PAIRED] : []),
     ...(name.startsWith("--") && /, ?["']$/.test(before) && !before.includes("add_argument") ? [PAIRED] : []),
     ...(SETTER.test(name) || text.startsWith(".equals(", end) ? [SETTER_OPENS] : []),
     ...(isSpaced ? [/ +/y] : []),
@@ -126,11 +128,15 @@ function quotedValue(mention: Mention): Span[] | undefined {
 }
 
 function enclosedValue({ text, end, before, kind, accepts }: Mention): Span[] | undefined {
-  const inElement = /<(?:\w+:)?[\w.]*$|<[^<>]*["'][\w.]*$/.test(before) && matchAt(IN_ELEMENT, text, end);
+  const inElement =
+    before.includes("<") && /<(?:\w+:)?[\w.]*$|<[^<>]*["'][\w.]*$/.test(before) && matchAt(IN_ELEMENT, text, end);
   const match =
     inElement ||
     matchAt(IN_NEXT_FIELD, text, end) ||
-    (/\$\{[\w.]*$/.test(before) && /[:=-]/.test(text.charAt(end)) && matchAt(AS_DEFAULT, text, end));
+    (before.includes("${") &&
+      /\$\{[\w.]*$/.test(before) &&
+      /[:=-]/.test(text.charAt(end)) &&
+      matchAt(AS_DEFAULT, text, end));
   if (!match) return undefined;
   const value = match[1] ?? match[2] ?? "";
   return passwordAt(
@@ -186,7 +192,7 @@ function bareValue(mention: Mention): Span[] {
     const spans = passwordAt(beforeCommand(value), folded ? FOLDED.lastIndex - value.length : start, kind, accepts);
     if (spans.length > 0 || /^[A-Za-z]+ /.test(value)) return spans;
   }
-  const isVariable = name === name.toUpperCase() || name.startsWith("-") || /(?:\b(?:local|export) |=)$/.test(before);
+  const isVariable = name === name.toUpperCase() || name.startsWith("-") || /(?:^|\b(?:local|export) |=)$/.test(before);
   if (isVariable && (lead === "=" || lead === " ") && !/[?&;(]$/.test(before)) {
     const word = matchAt(SHELL_WORD, text, start)?.[0] ?? "";
     if (/^[\w.]+[([]/.test(word) && !looksGenerated(word.split(/[([]/)[0] ?? "", 3)) return [];

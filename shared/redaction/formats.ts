@@ -74,7 +74,7 @@ const MATCHERS = FORMATS.map(({ kind, prefix, identity, rest }) => ({
   ),
 }));
 /** Every format lies within such a run, so one cheap pass finds the few places worth a closer look. */
-const TOKEN_RUN = /[\w+/.:?=-]{16,}/g;
+const TOKEN_RUN = /(?<![\w+/.:?=-])[\w+/.:?=-]{16,}/g;
 const ANY_PREFIX = new RegExp(FORMATS.map(({ prefix }) => prefix).join("|"), "g");
 /** The end of a word, as in `task-`, but not of an escape such as `\n` or `%3D`. */
 const MID_WORD = /(?<=[A-Za-z0-9])(?<!\\[nrt]|%[0-9A-F]{2})(?!\/)/y;

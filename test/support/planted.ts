@@ -48,6 +48,12 @@ export const QUOTED_PLACES = [
   ...inFile("main.rs", 'const API_KEY: &str = "§";', 'env::var("API_KEY").unwrap_or("§".into())'),
   ...inFile("run.rb", 'ENV.fetch("API_KEY") { "§" }', ':password => "§"'),
   ...inFile("run.php", "define('DB_PASSWORD', '§');", "new PDO($dsn, 'ada', '§')", "getenv('API_KEY') ?: '§'"),
+  ...inFile(
+    "cli.py",
+    'add_argument("--password", default="§")',
+    'USER, PASSWORD = "ada", "§"',
+    '{"user": "u", "pass": "§"}',
+  ),
   ...inFile("App.cs", 'new NetworkCredential("ada", "§")'),
   ...inFile("run.ps1", "$s = ConvertTo-SecureString '§' -AsPlainText -Force", "$env:API_KEY = '§'"),
   ...inFile(
@@ -75,5 +81,8 @@ export const BARE_PLACES = [
     "PGPASSWORD=§ psql",
     "run --password=§ now",
   ),
+  ...inFile("run.sh", "db_pass=§", "lftp -u ada,§ host", "redis-cli -h h -a § ping", "echo ada:§ | chpasswd"),
+  ...inFile("redis.conf", "requirepass §"),
+  ...inFile("README.md", "- Username: ada\n- Password: §"),
   ...inFile("Dockerfile", "ENV DB_PASSWORD §"),
 ];
