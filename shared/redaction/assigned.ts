@@ -97,7 +97,10 @@ const IN_NEXT_FIELD =
 const AS_DEFAULT = /(?!:\d+:\d+\}):?[-=]?([^{}\n?+]{1,600})\}/y;
 const BARE_LEAD = sticky(CLOSERS, GAP, String.raw`(?:[:?]=|=>|[:=])(?:\*\*)?`, GAP, `(?:${QUOTE})?`);
 const SCHEME = "(?:(?:[Bb]earer|Basic|[Tt]oken|Bot) )?";
-const BARE_WORD = sticky(SCHEME, String.raw`(?:\[REDACTED:[a-z0-9-]{1,40}\]|[^\s"'\x60;&|<>()[\]{},\\]){1,520}`);
+const BARE_WORD = sticky(
+  SCHEME,
+  String.raw`(?:\[REDACTED:[a-z0-9-]{1,40}\]|&(?=\w)(?![\w.-]{1,40}=|amp;)|[^\s"'\x60;&|<>()[\]{},\\]){1,520}`,
+);
 const SHELL_WORD = /[\w+/-]{520,8000}={0,2}|[^\s"'`]{1,520}(?<![;,)\\])/y;
 const REST_OF_LINE = /[^\s"'|>&*[{#].{0,520}?(?=[ \t]{1,40}#|[ \t]{0,40}$)/my;
 /** A run of assignments is no one value, and judging it as one at each of its names would be slow. */
@@ -156,7 +159,7 @@ const isExpression = (value: string): boolean =>
 
 /** A word in prose or code, which is a secret only if it could be no other word. */
 function looseWord({ text, kind, accepts }: Mention, start: number, isLiteral: boolean): Span[] {
-  const written = matchAt(BARE_WORD, text, start)?.[0] ?? "";
+  const written = beforeCommand(matchAt(BARE_WORD, text, start)?.[0] ?? "");
   const value = written.replace(/(?<![.:*])[.:*]{1,2}$/, "");
   if (/[([]/.test(text.charAt(start + written.length))) return [];
   const isSecret = (word: string): boolean =>
@@ -196,6 +199,7 @@ function bareValue(mention: Mention): Span[] {
   if (isVariable && (lead === "=" || lead === " ") && !/[?&;(]$/.test(before)) {
     const word = matchAt(SHELL_WORD, text, start)?.[0] ?? "";
     if (/^[\w.]+[([]/.test(word) && !looksGenerated(word.split(/[([]/)[0] ?? "", 3)) return [];
+    if (name !== name.toUpperCase() && /^[a-z_]+\.[a-z_]+\d?$/.test(word)) return [];
     const value = beforeCommand(text[start + word.length] === " " ? `${word} ` : word).trimEnd();
     return passwordAt(value.replace(/;\w+=.*|\\n.*|(?<![.:*])[.:*]{1,2}$/, ""), start, kind, accepts);
   }
