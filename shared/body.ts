@@ -1,4 +1,5 @@
 import { LIMITS } from "./limits.ts";
+import { measureJson } from "./measure-json.ts";
 
 /** Room for our own envelope around a definition of the greatest depth. */
 const BODY_DEPTH = LIMITS.jsonDepth + 16;
@@ -33,35 +34,13 @@ export async function textWithin(body: ReadableStream<Uint8Array> | null, limit:
   return new TextDecoder().decode(buffer.subarray(0, bytes));
 }
 
-const COMMA = 0x2c;
-const [QUOTE, BACKSLASH, OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x22, 0x5c, 0x5b, 0x5d, 0x7b, 0x7d];
-
-/** Where the string that opens at `start` closes: at the first quote after an even number of backslashes. */
-function closingQuote(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
-}
-
 /**
  * The limit that JSON text passes, if any, in words that follow "is". Ask before parsing, since parsing is what would
  * use up the memory.
  */
 export function excessOf(text: string): string | undefined {
-  let [depth, values] = [0, 0];
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) at = closingQuote(text, at);
-    else if (code === COMMA) values++;
-    else if (code === CLOSE_BRACKET || code === CLOSE_BRACE) depth--;
-    else if (code === OPEN_BRACKET || code === OPEN_BRACE) {
-      if (++depth > BODY_DEPTH) return `nested over the limit of ${BODY_DEPTH} levels`;
-      values++;
-    }
-  }
+  const { depth, values } = measureJson(text);
+  if (depth > BODY_DEPTH) return `nested over the limit of ${BODY_DEPTH} levels`;
   return values > LIMITS.requestValues ? `over the limit of ${LIMITS.requestValues} JSON values` : undefined;
 }
 

@@ -2,7 +2,7 @@ import { type Definition, itemName } from "../../shared/definition.ts";
 import type { Failure } from "../../shared/failure.ts";
 import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { countValues } from "../json-values.ts";
+import { measureJson } from "../../shared/measure-json.ts";
 import { inMebibytes, limitExceeded } from "./limits.ts";
 
 /** A server's launch settings are stored with its listing, and count against the same limits. */
@@ -44,7 +44,7 @@ export function createAllowance(): Allowance {
     }
     if (bytes + size > LIMITS.installationBytes)
       return spent(`${inMebibytes(LIMITS.installationBytes)} of definitions`);
-    const count = countValues(text);
+    const count = measureJson(text).values;
     if (values + count > LIMITS.requestValues) return spent(`${LIMITS.requestValues} JSON values`);
     values += count;
     definitions += 1;

@@ -2,6 +2,7 @@ import { type Definition, itemName, storableText } from "../../shared/definition
 import { type Failure, failure } from "../../shared/failure.ts";
 import { isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { measureJson } from "../../shared/measure-json.ts";
 import type { Observation, Reading } from "../../shared/snapshot.ts";
 import { isLargerThan } from "../discovery/limits.ts";
 
@@ -57,12 +58,6 @@ export const withinDepth = (observation: Observation): Observation =>
 /** With room for the request around them, so that no one server can have the whole scan refused. */
 const VALUES_PER_INSTALLATION = LIMITS.requestValues * 0.9;
 
-/** As the worker counts them, to which an empty array or object is two. */
-function valuesIn(value: unknown): number {
-  if (typeof value !== "object" || value === null) return 1;
-  return 1 + (Object.values(value).reduce((total: number, child) => total + valuesIn(child), 0) || 1);
-}
-
 /** JSON writes a character in at most six bytes, so a smaller value is within every limit on bytes and values. */
 const SURELY_FITS = LIMITS.definitionBytes / 6;
 
@@ -72,14 +67,16 @@ function sizeObjection({ definitions }: Observation): (definition: Definition) =
   let total = 0;
   let totalValues = 0;
   return (definition) => {
-    const bytes = needsMeasuring ? Buffer.byteLength(JSON.stringify(definition)) : 0;
+    const json = needsMeasuring ? JSON.stringify(definition) : "";
+    const bytes = Buffer.byteLength(json);
     if (bytes > LIMITS.definitionBytes) return `being over ${LIMITS.definitionBytes} bytes`;
     if (definition.kind === "file" && definition.body.path.length > LIMITS.pathLength) {
       return `having a path of over ${LIMITS.pathLength} characters`;
     }
     if (count === LIMITS.definitionsPerInstallation) return `being beyond the first ${count} definitions`;
     if (total + bytes > LIMITS.installationBytes) return `being beyond the first ${LIMITS.installationBytes} bytes`;
-    const values = needsMeasuring ? valuesIn(definition) : 0;
+    // The comma before it counts too.
+    const values = measureJson(json).values + 1;
     if (totalValues + values > VALUES_PER_INSTALLATION)
       return `being beyond the first ${VALUES_PER_INSTALLATION} JSON values`;
     totalValues += values;

@@ -1,0 +1,37 @@
+// Measures JSON text without parsing it, since parsing is what would use up the memory.
+
+const [QUOTE, BACKSLASH, SLASH, COMMA] = [0x22, 0x5c, 0x2f, 0x2c];
+const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
+
+/** Where the string that opens at `start` closes: at the first quote after an even number of backslashes. */
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at !== -1; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(at - 1 - backslashes) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+function endOfComment(text: string, start: number): number {
+  const end = text[start + 1] === "*" ? text.indexOf("*/", start + 2) : text.indexOf("\n", start);
+  if (end === -1) return text.length;
+  return text[end] === "*" ? end + 1 : end;
+}
+
+/** `containers` are arrays and objects, and `values` those and the commas between members. The text may have comments. */
+export function measureJson(text: string): { values: number; containers: number; depth: number } {
+  let [commas, containers, level, depth] = [0, 0, 0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = endOfString(text, at);
+    else if (code === SLASH) at = endOfComment(text, at);
+    else if (code === COMMA) commas++;
+    else if (code === CLOSE_BRACKET || code === CLOSE_BRACE) level--;
+    else if (code === OPEN_BRACKET || code === OPEN_BRACE) {
+      containers++;
+      depth = Math.max(depth, ++level);
+    }
+  }
+  return { values: commas + containers, containers, depth };
+}
