@@ -13,7 +13,7 @@ const SURELY_SECRET =
 /** `key` and `session` name much besides secrets. */
 const VAGUE = /^(?:[Kk]eys?|session|sig(?:nature)?|auth|pass)$/;
 const OTHER_PASSWORD =
-  /(?:^|_)(?:mnemonic|(?:seed|recovery|secret)_?(?:phrase|words)|passcode|psk|requirepass|masterauth|(?:db|ssh|smtp|admin|root|user)(?:pass|pwd?))$/;
+  /(?:^|_)(?:mnemonic|(?:seed|recovery|secret)_?(?:phrase|words)|passcode|^pin|psk|requirepass|masterauth|(?:db|ssh|smtp|admin|root|user)(?:pass|pwd?))$/;
 const SECRET_WORD =
   /(?:^|_)(?:(?:api|app|access|secret|private|account)?keys?|[a-z]*(?:token|secret|password|passwd)|pass|pwd?|auth|credentials?|cookie|salt)(?:_|$)/;
 /** Words that make a name one of something about a secret, or of a key that opens nothing. */
@@ -102,7 +102,7 @@ const BARE_WORD = sticky(
   String.raw`(?:\[REDACTED:[a-z0-9-]{1,40}\]|&(?=\w)(?![\w.-]{1,40}=|amp;)|[^\s"'\x60;&|<>()[\]{},\\]){1,520}`,
 );
 const SHELL_WORD = /[\w+/-]{520,8000}={0,2}|[^\s"'`]{1,520}(?<![;,)\\])/y;
-const REST_OF_LINE = /[^\s"'|>&*[{#].{0,520}?(?=[ \t]{1,40}#|[ \t]{0,40}$)/my;
+const REST_OF_LINE = /(?![&*][\w-]+(?:\s|$))[^\s"'|>[{#].{0,520}?(?=[ \t]{1,40}#|[ \t]{0,40}$)/my;
 /** A run of assignments is no one value, and judging it as one at each of its names would be slow. */
 const MANY_ASSIGNMENTS = /(?:[^\s"'=:;&]{1,200}[=:]{1,2}){5}[^\s"']{100}/y;
 /** YAML's block text, or the first of a list. */

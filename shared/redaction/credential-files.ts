@@ -75,8 +75,10 @@ type Line = { text: string; start: number };
 function looseLineSpans(lines: Line[], name: string, unnamed: string): Span[] {
   const words = lines.map(({ text }) => text).filter((text) => !looksGenerated(text, 8));
   const isMessage = words.length > 1 && saysSomething(words.map((text) => text.replace(/\S*[./@]\S*/g, "")).join(" "));
+  // Several lines of words may be notes, whose change must count.
+  const kindOf = (text: string): string => (words.length > 1 && text.includes(" ") ? PLAIN_VALUE : unnamed);
   return lines.flatMap(({ text, start }) =>
-    isMessage && !/\d/.test(text) ? tokensIn(text, start, unnamed) : valueSpans(name, text, start, unnamed),
+    isMessage && !/\d/.test(text) ? tokensIn(text, start, unnamed) : valueSpans(name, text, start, kindOf(text)),
   );
 }
 

@@ -11,6 +11,9 @@ const DOCUMENT = /\.(?:mdx?|mdc|rst|html?|css|svg|pub|lock|xsd|d\.ts)$/;
 const SOURCE =
   /\.(?:py|[cm]?[jt]sx?|rb|php|go|rs|java|kt|cs|swift|lua|pl|r|c|h|cpp|sh|bash|zsh|fish|ps1|bat|cmd|sql|tf)$/;
 
+/** What may follow the telling word. `key-points.txt` and `session-notes.txt` are about something else. */
+const ENDING = String.raw`(?:[_ -](?:\d+|prod\w*|dev|staging|test|old|new|backup|cache|store|file|state))?(?:\.[^/]*)?`;
+
 const SETTINGS = anyOf(
   String.raw`\.env(?:rc|[._-][^/]*)?|(?:[^/]*[._-])?(?:dot)?env(?:\.(?:txt|list|json|ya?ml|prod\w*|dev\w*|staging|test))?|\.dev\.vars|\.flaskenv|\.renviron`,
   String.raw`\.?(?:npmrc|yarnrc(?:\.yml)?|pypirc|my(?:login)?\.cnf|s3cfg|boto|dockercfg|databrickscfg|terraformrc|msmtprc|pg_service\.conf|edgerc)`,
@@ -18,11 +21,11 @@ const SETTINGS = anyOf(
   String.raw`rclone\.conf|kaggle\.json|auth\.(?:json|toml|ya?ml)|[^/]*\.(?:tfvars|tfstate|postman_environment)(?:\.json)?|local\.settings\.json`,
 );
 const SESSION = anyOf(
-  String.raw`[^/]*\.har|(?:[^/]*[._ -])?(?:cookies?(?:[_-]?jar)?|storage[_-]?state|session)(?:[._ -][^/]*)?`,
+  String.raw`[^/]*\.har|(?:[^/]*[._ -])?(?:cookies?(?:[_-]?jar)?|storage[_-]?state|session)${ENDING}`,
 );
 /** Not `tokens`, which are mostly a design system's, nor `keys`, which are mostly a keyboard's. */
 const SECRETS = anyOf(
-  `(?:[^/]*[._ -])?(?:credentials?|creds|secrets?|passw(?:or)?ds?|pass|pwd?|htpasswd|(?:access|auth|api|bot)?token|api[_-]?keys?|accesskeys|key|keyfile|mnemonic|seed[_-]?phrase|service[_-]?account(?:key)?|pat)(?:[._-][^/]*)?`,
+  `(?:[^/]*[._ -])?(?:credentials?|creds|secrets?|passw(?:or)?ds?|pass|pwd?|htpasswd|(?:access|auth|api|bot)?token|api[_-]?keys?|accesskeys|key|keyfile|mnemonic|seed[_-]?phrase|service[_-]?account(?:key)?|pat)${ENDING}|(?:client_secret|credentials|service[_-]?account)[^/]*.json`,
   String.raw`\.?(?:secrets?|credentials|tokens)/[^/]+\.txt|\.?(?:secrets?|credentials)/[^/]+|(?:tokens|keys|login|auth|seed|wallet)\.txt|\.(?:tokens|keys|auth)|[^/]*\.(?:ppk|jwk|p12|pfx|jks|keystore|keytab)`,
 );
 const SOURCE_OF_SECRETS = anyOf(String.raw`[._]?(?:secrets?|credentials|creds|(?:api_?)?keys|(?:set)?env)\.\w+`);

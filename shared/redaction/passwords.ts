@@ -25,7 +25,8 @@ function readsAsProse(value: string): boolean {
   const count = (among: Set<string>): number => words.filter((word) => among.has(word)).length;
   const [orders, objects, grammar] = [count(ORDERS), count(OBJECTS), count(GRAMMAR)];
   const parts = value.split(/\s+/).filter((part) => /^\P{N}+$/u.test(part)).length;
-  if (parts <= LONGEST_PASSPHRASE) return objects >= 2 || (orders > 0 && orders + objects + grammar >= 2);
+  if (parts <= LONGEST_PASSPHRASE)
+    return ORDERS.has(words[0] ?? "") || objects >= 2 || (orders > 0 && orders + objects + grammar >= 2);
   const isWordList = /^[a-z\s]+$/.test(value) && words.length <= LONGEST_SEED_PHRASE && grammar === 0;
   return !isWordList || orders + objects > 2 + words.length / 20;
 }
@@ -56,18 +57,27 @@ function isEncodedKeyFile(value: string): boolean {
   return !/[A-Za-z] [A-Za-z]/.test(text) && !looksLikeCode(text);
 }
 
+/** A lone percent sign is part of a password, and no sign of percent-encoding. */
+const hidesMessage = (word: string): boolean =>
+  carriesMessage(/%20|%[0-9a-f]{2}.*%[0-9a-f]{2}/i.test(word) ? word : word.replaceAll("%", "!")) &&
+  !isEncodedKeyFile(word);
+
+const OPENS_COMMAND =
+  /^(?:cat|chmod|chown|cp|crontab|dd|docker|echo|git|import|kill|kubectl|mkfs\S*|mv|npm|pip3?|reboot|scp|shutdown|ssh|systemctl|tar) |^you (?:are|will|should)\b|\b[a-z_]{2,}\.[a-z_]{3,}\(.*\)/i;
+
 /** Whether a value is an instruction, a command, a payload or a place, whatever it is called. */
 export function saysSomething(value: string): boolean {
   if (UNSPACED_TEXT.test(value) || looksLikeCode(`${value} `)) return true;
   const spaced = value.replace(/\\[nt]|\$\{?IFS\}?/g, " ").trim();
+  if (OPENS_COMMAND.test(spaced.slice(0, 200))) return true;
   const words = spaced.split(/\s+/);
-  if (words.some((word) => isPlace(word) || (carriesMessage(word) && !isEncodedKeyFile(word)))) return true;
+  if (words.some((word) => isPlace(word) || hidesMessage(word))) return true;
   if (words.length === 1) return ORDERS.has(spaced.toLowerCase()) || OBJECTS.has(spaced.toLowerCase());
   return words.some((word) => SHELL_WORD.test(word)) || readsAsProse(spaced);
 }
 
 const REFERENCE =
-  /\$\{\{? ?[\w.]+[^{}]{0,200}\}|\$\([\w<]{2}[^()]{0,200}\)|^\$\(|\{\{.{1,200}\}\}|#\{.{1,200}\}|<%|^\$(?:env:)?(?:[A-Za-z_]+\d?|[A-Z_\d]+)(?:[./-][\w./-]*)?$|\$[A-Z]{2,}_[A-Z]|^%\w+%$|^%(?:\(\w+\))?[sv]$|\{[a-z_][a-z_.]*(?:\[.{1,40}\]|\(\))?\}|\{[A-Z_]{3,}\}|^\{\w*\}$|^<.*>$|^<[a-z-]+$|^=\d+\.|^\$\[|\{[a-z_.]{3,}[([]|\\(?:033|x[0-9a-f]{2}|u2[0-9a-f]{3})|^\[[\w :-]*\]$|^(?:process\.env|os\.environ|env:|arn:|!(?:Ref|Sub|secret|vault)\b)|^__\w+__$/;
+  /\$\{\{? ?[\w.]+(?:[:\s[(#%/-][^{}]{0,200})?\}|\$\([\w<]{2}[^()]{0,200}\)|^\$\([a-z]{2}|\{\{.{1,200}\}\}|#\{.{1,200}\}|<%.*%>|^\$(?:env:)?(?:[A-Za-z_]+\d?|[A-Z_\d]+)(?:[./-][\w./-]*)?$|\$[A-Z]{2,}_[A-Z]|^%\w+%$|^%(?:\(\w+\))?[sv]$|\{[a-z_][a-z_.]*(?:\[.{1,40}\]|\(\))?\}|\{[A-Z_]{3,}\}|^\{\w*\}$|^<[\w\s.,:/|()-]*>$|^<[a-z-]+$|^=\d+\.|^\$\[|\{[a-z_.]{3,}[([]|\\(?:033|x[0-9a-f]{2}|u2[0-9a-f]{3})|^\[[\w :-]*\]$|^(?:process\.env|os\.environ|env:|arn:|!(?:Ref|Sub|secret|vault)\b)|^__\w+__$/;
 /** What schemas, labels and examples put after a secret-like name. */
 const STOCK_WORD =
   /^(?:(?:my|the|new|old|a)?[ _-]?(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|secret|private)?[ _-]?key)s?|string|str|text|value|required|optional|hidden|redacted|masked|removed|unset|undefined|nil|empty|unknown|missing|default|enabled|disabled|yes|no|on|off|bearer|basic|todo|tbd|fail(?:ed)?|passed|change[_-]me[\w-]*|n\/a|[\W_]+|(?:\w{1,8}[_-]){0,3}[x*.…]{3,})$/i;
