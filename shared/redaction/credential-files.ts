@@ -52,7 +52,7 @@ function jsonSpans(text: string, kind: CredentialKind): Span[] {
 
 const SETTING =
   /^(\s{0,80}(?:[#;] ?|- |export |set )?["']?([\w./@$-][\w./:@-]{0,200}?(?: [A-Za-z]{2,12}){0,3})["']?[ \t]{0,40}(?:=|:(?=\s|$))[ \t]{0,40})(.*)$/s;
-const NO_VALUE = /^\s*(?:[#;<]|\/\/ |-----|\[.*\]$|[{}[\],-]*$)/;
+const NO_VALUE = /^\s*(?:[#;]|<[\w/?!][^<>]*>|\/\/ |-----|\[.*\]$|[{}[\],-]*$)/;
 
 /** A line such as `Xk9=mQ2` is a password, and no setting called `Xk9`. */
 const isName = (name: string, lead: string): boolean =>

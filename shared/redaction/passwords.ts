@@ -77,7 +77,7 @@ export function saysSomething(value: string): boolean {
 }
 
 const REFERENCE =
-  /\$\{\{? ?[\w.]+(?:[:\s[(#%/-][^{}]{0,200})?\}|\$\([\w<]{2}[^()]{0,200}\)|^\$\([a-z]{2}|\{\{.{1,200}\}\}|#\{.{1,200}\}|<%.*%>|^\$(?:env:)?(?:[A-Za-z_]+\d?|[A-Z_\d]+)(?:[./-][\w./-]*)?$|\$[A-Z]{2,}_[A-Z]|^%\w+%$|^%(?:\(\w+\))?[sv]$|\{[a-z_][a-z_.]*(?:\[.{1,40}\]|\(\))?\}|\{[A-Z_]{3,}\}|^\{\w*\}$|^<[\w\s.,:/|()-]*>$|^<[a-z-]+$|^=\d+\.|^\$\[|\{[a-z_.]{3,}[([]|\\(?:033|x[0-9a-f]{2}|u2[0-9a-f]{3})|^\[[\w :-]*\]$|^(?:process\.env|os\.environ|env:|arn:|!(?:Ref|Sub|secret|vault)\b)|^__\w+__$/;
+  /\$\{\{? ?[\w.]+(?:[:\s[(#%/-][^{}]{0,200})?\}|\$\([\w<]{2}[^()]{0,200}\)|^\$\([a-z]{2}|\{\{.{1,200}\}\}|#\{.{1,200}\}|<%.*%>|^\$(?:env:)?(?:[A-Za-z_]+\d?|[A-Z_\d]+)(?:[./-][\w./-]*)?$|\$[A-Z]{2,}_[A-Z]|^%\w+%$|^%(?:\(\w+\))?[sv]$|\{[a-z_][a-z_.]*(?:\[.{1,40}\]|\(\))?\}|\{[A-Z_]{3,}\}|^\{\w*\}$|^<[\w\s.,:/|()-]*>$|^<[a-z-]+$|^=\d+\.|^\$\[.*\]$|\{[a-z_.]{3,}[([]|\\(?:033|x[0-9a-f]{2}|u2[0-9a-f]{3})|^\[[\w :-]*\]$|^(?:process\.env|os\.environ|env:|arn:|!(?:Ref|Sub|secret|vault)\b)|^__\w+__$/;
 /** What schemas, labels and examples put after a secret-like name. */
 const STOCK_WORD =
   /^(?:(?:my|the|new|old|a)?[ _-]?(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|secret|private)?[ _-]?key)s?|string|str|text|value|required|optional|hidden|redacted|masked|removed|unset|undefined|nil|empty|unknown|missing|default|enabled|disabled|yes|no|on|off|bearer|basic|todo|tbd|fail(?:ed)?|passed|change[_-]me[\w-]*|n\/a|[\W_]+|(?:\w{1,8}[_-]){0,3}[x*.…]{3,})$/i;
