@@ -36,6 +36,6 @@ test.each([
 });
 
 test("an upgrade hides no real change", async () => {
-  const after = [hashed("a.md"), text("new.sh"), hashed("node_modules/")];
-  expect(await changed([text("a.md")], after, true)).toEqual(["a.md", "new.sh", "node_modules/"]);
+  const after = [hashed("a.md"), text("__pycache__/new.sh"), hashed("node_modules/")];
+  expect(await changed([text("a.md")], after, true)).toEqual(["__pycache__/new.sh", "a.md", "node_modules/"]);
 });

@@ -1,5 +1,6 @@
 import { type JSONVisitor, visit } from "jsonc-parser";
 import { ok } from "../../../shared/failure.ts";
+import type { JsonObject } from "../../../shared/json.ts";
 import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../json-values.ts";
 import { overLimit } from "../limits.ts";
 import { type EntryPath, type Parsed, syntaxError } from "./document.ts";
@@ -39,6 +40,7 @@ function valueIn(text: string): unknown {
   const add = (value: unknown): void => {
     const parent = open.at(-1);
     if (Array.isArray(parent)) parent.push(value);
+    else if (key !== "__proto__") (parent as JsonObject)[key] = value;
     else Object.defineProperty(parent, key, { value, enumerable: true, writable: true, configurable: true });
   };
   const begin = (value: object): void => {

@@ -24,6 +24,9 @@ export type SkillListing = {
 
 const { skillFiles, skillDepth, installedFiles } = DISCOVERY_LIMITS;
 
+/** Any further folder of installed packages counts toward the limit on the skill's own files. */
+const MOST_INSTALLED = 20;
+
 export const isManifest = ({ name }: Pick<Dirent, "name">): boolean => name.toLowerCase() === "skill.md";
 
 export const TOO_MANY_FILES = overLimit(`The skill has over the limit of ${skillFiles} files. The rest were not read.`);
@@ -38,7 +41,7 @@ function passedOverAs(file: Listed, entry: Dirent): PassedOver | undefined {
 export function listSkill(root: string, listed?: Dirent[]): SkillListing {
   const listing: SkillListing = { own: [], passedOver: [], installed: [], missed: [] };
   function isToBeEntered({ path, name }: Listed): boolean {
-    const installed = readInstalled(path, name);
+    const installed = listing.installed.length < MOST_INSTALLED ? readInstalled(path, name) : undefined;
     if (installed === undefined) return true;
     listing.installed.push(installed.content);
     for (const inner of installed.files)

@@ -121,8 +121,8 @@ export function referencesIn(texts: string[]): References {
       if (exact.has(inner)) return "exactly";
       const parent = inner.slice(0, inner.lastIndexOf("/") + 1);
       const isInNamedFolder = parent !== "" && (exact.has(parent) || exact.has(parent.slice(0, -1)));
-      const isInGlob = [...starts].some(
-        (start) => start !== "" && start.length >= parent.length && inner.startsWith(start),
+      const isInGlob = [...lastOf(inner), ""].some(
+        (_, at) => parent.length + at > 0 && starts.has(inner.slice(0, parent.length + at)),
       );
       return isInNamedFolder || isInGlob ? "loosely" : undefined;
     },

@@ -116,6 +116,10 @@ test("an ordinary .git and a file manager's records are left out, until the skil
   expect(pointing.failures.map(({ file }) => file)).toEqual([".DS_Store", ".git/index"]);
 });
 
+test.each(["cat .git/info/*", "Read .git/info/n*", "Read what is in .git/info/"])("%j reads there", async (says) => {
+  expect(pathsOf(await skillThat(says, { ".git/info/notes": ORDER })())).toContain(".git/info/notes");
+});
+
 test.each(["scripts/.venv", "node_modules"])(
   "installed packages in %s are one entry, but for what the skill points at",
   async (folder) => {
