@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { skill, testDevice } from "../support/snapshots.ts";
 import { testWorker } from "../support/worker.ts";
 
 const text = (path, more = {}) => ({ path, text: "Sort the notes.", ...more });
@@ -33,6 +34,19 @@ test.each([
 ])("%s, read in a new way, is no change at an upgrade, but is one at any other time", async (_what, before, after) => {
   expect(await changed(before, after, true)).toEqual([]);
   expect(await changed(before, after, false)).not.toEqual([]);
+});
+
+test("an environment that once cut a skill's listing short is not removed by an upgrade", async () => {
+  const device = testDevice(await testWorker());
+  const packages = Array.from({ length: 120 }, (_, index) => text(`.venv/lib/${index}.py`));
+  const holding = (files, complete) => [
+    skill("tidy", {}, { complete, definitions: [text("SKILL.md"), ...files].map((body) => ({ kind: "file", body })) }),
+  ];
+  await device.scan(holding([text(".venv/pyvenv.cfg"), ...packages], []));
+  await device.scan(holding([hashed(".venv/")], ["file"]), { redactorVersion: 2 });
+  expect(await device.changes()).toEqual([]);
+  await device.scan(holding([hashed(".venv/", "1")], ["file"]), { redactorVersion: 2 });
+  expect(await device.changes()).toMatchObject([{ kind: "modified", item: ".venv/" }]);
 });
 
 test("an upgrade hides no real change", async () => {

@@ -13,6 +13,23 @@ const LITTER = /(?:^|\/)(?:__pycache__\/[^/]+\.pyc|\.DS_Store|Thumbs\.db)$/;
 /** What became of bytes that were not in the encoding that was taken for theirs. */
 const GARBLED = /[\0\uFFFD]|^\P{ASCII}+$/u;
 
+const INSTALLED_IN = /^(?:.*?\/)??(?:node_modules|site-packages)\/|^.*\/(?=pyvenv\.cfg$)/s;
+/** Collectors still list a smaller folder of packages file by file. */
+const FEW_FILES = 100;
+
+/** The folders of installed packages whose files have given way to one entry. */
+function summarisedAmong(all: Files[]): string[] {
+  const gone = all.flatMap(({ was, is }) => (was && !is ? [was.path] : []));
+  const goneFrom = (folder: string): number => gone.filter((path) => path.startsWith(folder)).length;
+  const entries = all.flatMap(({ was, is }) => (!was && is?.path.endsWith("/") ? [is.path] : []));
+  // If the folder had cut the skill's listing short, its entry finishes the baseline and is no difference.
+  const folders = new Set(gone.flatMap((path) => INSTALLED_IN.exec(path) ?? []));
+  return [
+    ...entries.filter((folder) => goneFrom(folder) > 0),
+    ...[...folders].filter((folder) => goneFrom(folder) > FEW_FILES),
+  ];
+}
+
 /**
  * Collectors with the first redactor left out a skill's `.git` and its litter, sent text that did not decode, and
  * listed installed packages file by file. `summarised` are the folders of those, which are now one entry each.
@@ -31,9 +48,7 @@ function wasReadDifferently({ was, is }: Files, summarised: string[]): boolean {
 export function newlyReadAmong(differences: Sides[]): (difference: Sides, hasNewerRedactor: boolean) => boolean {
   const all = differences.map(filesOf);
   const byPath = new Map(all.map((files) => [(files.is ?? files.was)?.path, files]));
-  const summarised = all.flatMap(({ was, is }) =>
-    !was && is?.path.endsWith("/") && all.some((other) => other.was?.path.startsWith(is.path)) ? [is.path] : [],
-  );
+  const summarised = summarisedAmong(all);
   return (difference, hasNewerRedactor) => {
     const files = filesOf(difference);
     const file = files.is ?? files.was;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { server, tool } from "../../support/snapshots.ts";
+import { server, skill, testDevice, tool } from "../../support/snapshots.ts";
 import { testWorker } from "../../support/worker.ts";
 import { formTo, POISONED, rugPull, signedIn } from "./support.ts";
 
@@ -59,6 +59,30 @@ test("one finding can be suppressed from the list, and the others stay", async (
   expect(before.delete(rule)).toBe(true);
   expect(await rules()).toEqual(before);
   expect((await admin.get("/dashboard/findings?show=suppressed")).text).toContain(rule);
+});
+
+test("an unread file can be accepted for every device, until the decision is revoked", async () => {
+  const worker = await testWorker();
+  const sha256 = "a".repeat(64);
+  const unread = skill(
+    "tidy",
+    {},
+    {
+      status: "partial",
+      definitions: [{ kind: "file", body: { path: "scan.pdf", binary: { sha256, bytes: 9, executable: false } } }],
+      failures: [{ code: "content-not-analysable", message: "No text.", next: "Check it.", file: "scan.pdf", sha256 }],
+    },
+  );
+  const [one, other] = [testDevice(worker), testDevice(worker)];
+  const acceptedOn = async (device) => (await device.scan([unread])).observations[0].accepted;
+  expect(await acceptedOn(one)).toBeUndefined();
+  const admin = await signedIn(worker);
+  const page = () => admin.get("/dashboard/subject?id=skill:tidy&tab=devices");
+  const after = await admin.submit(formTo(await page(), "item=scan.pdf"), { action: "suppress", reason: "Our form" });
+  expect(await acceptedOn(other)).toEqual([{ file: "scan.pdf", reason: "Our form" }]);
+  expect((await page()).text).toContain("Not read: scan.pdf. Accepted: Our form");
+  await admin.submit(formTo(after, "/decisions/revoke"));
+  expect(await acceptedOn(other)).toBeUndefined();
 });
 
 test("approving all without findings leaves the rug pull in the queue", async () => {
