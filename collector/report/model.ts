@@ -5,7 +5,7 @@ import type { Finding } from "../../shared/finding.ts";
 import type { Blocked, RecordedObservation, SnapshotResult } from "../../shared/result.ts";
 import { isAtLeast, type Severity, severityRank } from "../../shared/severity.ts";
 import type { Observation, Reading } from "../../shared/snapshot.ts";
-import { UNREAD_RULE, withAccepted } from "../../shared/unread.ts";
+import { canBeAccepted, UNREAD_RULE, withAccepted } from "../../shared/unread.ts";
 import { VERSION } from "../../shared/version.ts";
 import { commandLine, shellWord, typedFingerprint } from "./words.ts";
 
@@ -100,7 +100,7 @@ const serverOf = (entry: ReportedEntry): ReportedServer => ({
 
 /** The fingerprint binds the decision to what was shown. */
 function offerToAccept(failure: Failure, name: string, { fingerprint }: RecordedObservation): { accept?: string } {
-  if (failure.file === undefined || failure.sha256 === undefined || isByChoice(failure)) return {};
+  if (!canBeAccepted(failure)) return {};
   const verb = `suppress --rule ${UNREAD_RULE} --item=${shellWord(failure.file)} --reason TEXT`;
   return { accept: commandLine(verb, name, typedFingerprint(fingerprint)) };
 }

@@ -20,7 +20,7 @@ export async function tar(files) {
 export const docx = (text, more = {}) =>
   zip({
     "[Content_Types].xml": "<Types/>",
-    "word/document.xml": `<w:document><w:p><w:r><w:t>${text.slice(0, 3)}</w:t></w:r><w:r><w:t>${text.slice(3)}</w:t></w:r></w:p></w:document>`,
+    "word/document.xml": `<w:document><w:p><w:r><w:t>${text.slice(0, 3)}</w:t></w:r>\n <w:r><w:t>${text.slice(3)}</w:t></w:r></w:p></w:document>`,
     ...more,
   });
 

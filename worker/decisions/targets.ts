@@ -2,10 +2,10 @@ import type { Change, Review } from "../../shared/change.ts";
 import type { DecisionRequest, DecisionTarget } from "../../shared/decision.ts";
 import type { Item } from "../../shared/definition.ts";
 import { sha256 } from "../../shared/digest.ts";
-import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { type Failure, fail, failure, isByChoice, ok, type Result } from "../../shared/failure.ts";
 import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
-import { UNREAD_RULE } from "../../shared/unread.ts";
+import { canBeAccepted, UNREAD_RULE } from "../../shared/unread.ts";
 import type { Deps } from "../deps.ts";
 import { findingsOfInstallations } from "../findings/stored.ts";
 import { listChanges, loadReviews } from "../history/changes.ts";
@@ -52,7 +52,7 @@ type Suppressible = { subject: string; detection: Pick<Detection, "itemKind" | "
 
 /** A file that was not read is accepted as a finding is suppressed, whether or not it has one. */
 function unreadFilesOf({ subject, failures }: Installation, items: Item[]): Suppressible[] {
-  const unread = new Set(failures.flatMap(({ file, sha256 }) => (sha256 === undefined ? [] : [file])));
+  const unread = new Set(failures.filter((each) => canBeAccepted(each) || isByChoice(each)).map(({ file }) => file));
   return items
     .filter(({ name }) => unread.has(name))
     .map(({ kind, name, fingerprint }) => ({

@@ -20,7 +20,8 @@ function textOf(xml: string): string | undefined {
   const flow: string[] = [];
   const asides = new Set<string>();
   const parser = sax.parser(true, { position: false });
-  parser.ontext = parser.oncdata = (text) => void flow.push(text);
+  // Indentation between tags is not shown, and must not cut a word in two.
+  parser.ontext = parser.oncdata = (text) => void flow.push(text.trim() === "" && text.includes("\n") ? "" : text);
   parser.oncomment = (text) => void asides.add(text);
   parser.onopentag = (tag) => {
     const { attributes } = tag as sax.Tag;

@@ -56,7 +56,10 @@ export const formatCycloneDx: LocatingFormat = (report, { reading, machine, root
   const parts = entriesOf(report).map((entry, index) =>
     describe(entry, observations[index]?.definitions.find((one) => one.kind === "launch")?.body, index),
   );
-  const unread = report.failures.map(({ subject, code }): [string, string] => ["unread", `${code}: ${subject.name}`]);
+  const unread = report.failures.map(({ subject, code, file }): [string, string] => [
+    "unread",
+    `${code}: ${subject.name}${file === undefined ? "" : ` › ${file}`}`,
+  ]);
   const isWhole = report.comparison?.against !== "base" && report.failures.every(({ byChoice }) => byChoice);
 
   return formatJson({

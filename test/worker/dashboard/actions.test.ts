@@ -78,7 +78,7 @@ test("an unread file can be accepted for every device, until the decision is rev
   expect(await acceptedOn(one)).toBeUndefined();
   const admin = await signedIn(worker);
   const page = () => admin.get("/dashboard/subject?id=skill:tidy&tab=devices");
-  const after = await admin.submit(formTo(await page(), "item=scan.pdf"), { action: "suppress", reason: "Our form" });
+  const after = await admin.submit(formTo(await page(), "/decisions"), { action: "suppress", reason: "Our form" });
   expect(await acceptedOn(other)).toEqual([{ file: "scan.pdf", reason: "Our form" }]);
   expect((await page()).text).toContain("Not read: scan.pdf. Accepted: Our form");
   await admin.submit(formTo(after, "/decisions/revoke"));

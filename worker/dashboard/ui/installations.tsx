@@ -1,7 +1,7 @@
 import { isByChoice } from "../../../shared/failure.ts";
 import type { Installation } from "../../../shared/installation.ts";
 import { NO_AGENT } from "../../../shared/snapshot.ts";
-import { UNREAD_RULE } from "../../../shared/unread.ts";
+import { canBeAccepted, UNREAD_RULE } from "../../../shared/unread.ts";
 import { subjectLink } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
 import { SuppressForm } from "./finding-groups.tsx";
@@ -33,7 +33,7 @@ export const Whereabouts = ({
         .map((failure) => (
           <div class="reason">
             {`${failure.message} ${failure.next}`}
-            {failure.sha256 !== undefined && !isByChoice(failure) && mayDecide(useVisit()) && (
+            {canBeAccepted(failure) && mayDecide(useVisit()) && (
               <SuppressForm
                 verb="Accept unread"
                 target={{ subject, fingerprint, rule: UNREAD_RULE, item: failure.file }}
