@@ -1,6 +1,6 @@
 // What to withhold from one file of a skill, which depends on what sort of file it is.
 import type { SkillFile } from "../definition.ts";
-import { PLAIN_VALUE } from "../marker.ts";
+import { PLAIN_VALUE, redactionMarker } from "../marker.ts";
 import { lazy } from "../memo.ts";
 import { credentialFileSpans } from "./credential-files.ts";
 import { credentialKindOf, isCredentialName } from "./credential-kinds.ts";
@@ -41,7 +41,7 @@ export function fileSpans(path: string, text: string): Span[] {
 /** A larger file holds a generated key or a salt, which nobody can guess. */
 const GUESSABLE_BYTES = 1024;
 
-export const WITHHELD_HASH = "0".repeat(64);
+export const WITHHELD_HASH = redactionMarker(PLAIN_VALUE);
 
 /** Whether a password could be guessed against this file's hash. */
 export const hasGuessableHash = ({ path, binary }: SkillFile): boolean =>

@@ -59,7 +59,7 @@ describe("secrets stay home", () => {
   test("a small binary credential file has no hash to guess against, and other binaries keep theirs", () => {
     const binary = { sha256: noise(1, 32).toString("hex"), bytes: 20, executable: false };
     const [credential, picture] = redactAll({ path: "password.bin", binary }, { path: "dot.png", binary });
-    expect([credential.binary.sha256, picture.binary.sha256]).toEqual(["0".repeat(64), binary.sha256]);
+    expect([credential.binary.sha256, picture.binary.sha256]).toEqual(["[REDACTED:value]", binary.sha256]);
     expect(withheldSettings({ path: "password.bin", binary })).toEqual([binary.sha256]);
   });
 });
