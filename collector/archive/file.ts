@@ -1,7 +1,7 @@
 // An archive is gzipped JSON lines: a header, the parts, and an end mark.
-import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream, rmSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { readdir, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import * as z from "zod";
@@ -54,6 +54,22 @@ function removeOnSignal(file: string): () => void {
   return stopListening;
 }
 
+function isAnotherRunning(pid: number): boolean {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** An export that was killed outright could not remove its unfinished file, so the next one into that folder does. */
+async function removeAbandoned(folder: string): Promise<void> {
+  for (const name of await readdir(folder).catch(() => [])) {
+    const [, pid] = /\.defwatch-(\d+)\.part$/.exec(name) ?? [];
+    if (pid !== undefined && !isAnotherRunning(Number(pid))) await rm(join(folder, name)).catch(() => {});
+  }
+}
+
 /** The file appears only once it is whole, so a failed export never replaces a good backup. */
 export async function writeArchive(
   file: string,
@@ -70,7 +86,8 @@ export async function writeArchive(
     }
     yield `${END}\n`;
   }
-  const unfinished = `${file}.${randomUUID()}.part`;
+  await removeAbandoned(dirname(file));
+  const unfinished = `${file}.defwatch-${process.pid}.part`;
   const stopListening = removeOnSignal(unfinished);
   try {
     await pipeline(lines, createGzip(), createWriteStream(unfinished, { flags: "wx", mode: 0o600, flush: true }));

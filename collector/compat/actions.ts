@@ -10,7 +10,7 @@ import { drawError } from "../report/failures.ts";
 import { drawDefinitions } from "../report/inspection.ts";
 import { formatJson } from "../report/json.ts";
 import { page } from "../report/layout.ts";
-import { buildReport, type Report } from "../report/model.ts";
+import { buildReport, changeFails, type Report } from "../report/model.ts";
 import { collect } from "../scan/collect.ts";
 import { pushToControlServers } from "./control-servers.ts";
 import { byPath, type Expand, inspectedResult, resultWithIssues, resultWithRisks } from "./documents.ts";
@@ -75,6 +75,9 @@ export const scan = withItsExitCodes<ScanInput & Flags>(async (given, flags) => 
     );
   } else {
     context.stdout.write(formatJson({ scan_path_responses: results.map(resultWithRisks) }));
+  }
+  if (wantsTheirJson(input) && report.changes.some((change) => changeFails(change, report))) {
+    context.stderr.write("There are open changes, for which this format has no place. See `defwatch diff`.\n");
   }
   if (input.compat === "0.5") {
     await pushToControlServers(

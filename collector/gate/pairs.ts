@@ -1,11 +1,9 @@
 // Matches what is there now with what was there, and has the worker judge the two without keeping either.
 import { createHash } from "node:crypto";
 import type { Change } from "../../shared/change.ts";
-import { inBatches } from "../../shared/collections.ts";
 import { type ComparedPair, CompareResult, type Pair } from "../../shared/comparison.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
-import { LIMITS } from "../../shared/limits.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 import type { Context } from "../cli/context.ts";
@@ -13,7 +11,7 @@ import type { WorkerFlags } from "../cli/options.ts";
 import { chooseWorker, IN_MEMORY, withWorker } from "../cli/worker.ts";
 import { whileShowing } from "../scan/progress.ts";
 import { invalidAnswer } from "../send/client.ts";
-import { bytesOf, inPieces, withPiece } from "./pieces.ts";
+import { inParts, inPieces, type PairRequest, serverRequests, withPiece } from "./pieces.ts";
 
 /** As much of an observation as a lockfile keeps. */
 export type Earlier = Pick<Observation, "kind" | "name" | "source" | "definitions"> & Partial<Observation>;
@@ -54,11 +52,9 @@ function pairOf(matched: Match): Pair {
   return { id, kind, name, origin, agents, before, after: is?.definitions ?? null, complete: is?.complete ?? [] };
 }
 
-/** Servers are checked against each other, so they travel together. Skills go in parts. */
-function requestsFor(matches: Match[]): Pair[][] {
+function requestsFor(matches: Match[]): PairRequest[] {
   const pairsOf = (kind: string): Pair[] => matches.filter(({ place }) => place.kind === kind).map(pairOf);
-  const skills = inBatches(pairsOf("skill").flatMap(inPieces), bytesOf, LIMITS.uploadPartBytes);
-  return [pairsOf("server"), ...skills].filter((pairs) => pairs.length > 0);
+  return [...serverRequests(pairsOf("server")), ...inParts(pairsOf("skill").flatMap((pair) => inPieces(pair)))];
 }
 
 export async function judge(
@@ -72,13 +68,14 @@ export async function judge(
   return whileShowing(context.stderr, "Analysing…", () =>
     withWorker(context, worker, async (client) => {
       const verdicts = new Map<string, ComparedPair>();
-      for (const pairs of requestsFor(matches)) {
+      for (const { pairs, outlined } of requestsFor(matches)) {
         const answer = await client.post("/v1/compare", CompareResult, { pairs, hasNewerRedactor });
         if (!answer.ok) return answer;
         if (answer.value.pairs.length !== pairs.length) {
           return fail(invalidAnswer(client.url, "did not answer for every server and skill"));
         }
         for (const [index, { id }] of pairs.entries()) {
+          if (outlined?.has(id)) continue;
           const [earlier, verdict] = [verdicts.get(id), answer.value.pairs[index] as ComparedPair];
           verdicts.set(id, earlier ? withPiece(earlier, verdict) : verdict);
         }

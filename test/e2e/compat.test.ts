@@ -49,6 +49,14 @@ test("0.6 gives scored risks, and fails only with --ci, on what is not ignored",
   expect(ignoring.stderr).toMatch(/^warning: "no_such_risk"[^\n]*\n$/);
 });
 
+test("an open change fails --ci as it fails a plain scan, though it brought no finding", async () => {
+  const machine = testMachine({ "project/saved.json": { tools: [tool("list")] } });
+  const scan = () => machine.runJson(["scan", "saved.json", "--compat", "0.6", "--ci"]);
+  expect((await scan()).code).toBe(0);
+  machine.write({ "project/saved.json": { tools: [tool("list", "Lists all.")] } });
+  expect(await scan()).toMatchObject({ code: 1, stderr: expect.stringContaining("defwatch diff") });
+});
+
 test("0.5 gives issue codes by path, with skills among the servers", async () => {
   const machine = poisoned();
   const { json } = await machine.scan(["--compat", "0.5"]);

@@ -3,6 +3,7 @@ import type { Version } from "../../shared/installation.ts";
 import type { View } from "../../shared/snapshot.ts";
 import { advance, type Occasion, type Sighting, subjectSeen, type TrackedDifference } from "./advance.ts";
 import type { DeviceState } from "./device.ts";
+import { formerFinder } from "./moves.ts";
 import { type InstallationRecord, manifestsOf } from "./record.ts";
 import { type Upgrades, upgradesIn } from "./upgrades.ts";
 import { withdrawn } from "./withdraw.ts";
@@ -52,11 +53,14 @@ function predecessorFinder(
   };
 }
 
+/** What a sighting is compared with, and whether it was an unapproved newcomer at its former place. */
+type Start = { base?: InstallationRecord; wasUnapproved?: boolean };
+
 async function observe(
   device: DeviceState,
   occasion: Occasion,
   seen: Sighting,
-  base: InstallationRecord | undefined,
+  { base, wasUnapproved }: Start,
   upgrades: Upgrades,
 ): Promise<Step> {
   const previous = device.records.get(seen.id);
@@ -82,7 +86,8 @@ async function observe(
     const event = differences.length > 0 ? "changed" : "baseline";
     return { record, base, view, differences, version: version && { ...version, event } };
   }
-  const hasArrived = upgrades.isArrival(seen) || (previous ? !previous.installation.present : lastRead !== undefined);
+  const hasArrived =
+    wasUnapproved || upgrades.isArrival(seen) || (previous ? !previous.installation.present : lastRead !== undefined);
   if (!hasArrived) return { record, base, view, differences, version };
   return { record, base, view, differences, presence: "added", version: version && { ...version, event: "added" } };
 }
@@ -106,7 +111,9 @@ export async function applySnapshot(
   const departed = departures(device, occasion, seen, sources);
   await library.loadManifests(departed.flatMap(manifestsOf));
   for (const base of departed) {
-    const record = await withdrawn(occasion, base, device.ledger.withdraw(base.installation.id));
+    const { id } = base.installation;
+    const accepted = await withdrawn(occasion, base, device.ledger.withdraw(id));
+    const record = device.ledger.hasUnapprovedPresence(id) ? { ...accepted, leftUnapproved: true } : accepted;
     const version = { event: "removed", manifest: base.installation.fingerprint } as const;
     take({
       record,
@@ -119,17 +126,20 @@ export async function applySnapshot(
   }
 
   const predecessorOf = predecessorFinder(device, occasion);
-  const bases: (InstallationRecord | undefined)[] = [];
+  const formerOf = formerFinder(device, occasion);
+  const starts: Start[] = [];
   for (const sighting of seen) {
     const older = device.records.get(upgrades.predecessorOf(sighting)?.installation.id ?? "");
     if (older) await library.loadManifests(manifestsOf(older));
     // The older version may still be installed, with changes that nobody has approved.
     const accepted = older && (await withdrawn(occasion, older, device.ledger.unapproved(older.installation.id)));
-    bases.push(accepted ?? device.records.get(sighting.id) ?? predecessorOf(sighting));
+    const former = await formerOf(sighting);
+    const base = accepted ?? device.records.get(sighting.id) ?? former?.accepted ?? predecessorOf(sighting);
+    starts.push({ base, wasUnapproved: former?.wasUnapproved });
   }
-  await library.loadManifests(bases.flatMap((base) => (base ? manifestsOf(base) : [])));
+  await library.loadManifests(starts.flatMap(({ base }) => (base ? manifestsOf(base) : [])));
   for (const [index, sighting] of seen.entries())
-    take(await observe(device, occasion, sighting, bases[index], upgrades));
+    take(await observe(device, occasion, sighting, starts[index] ?? {}, upgrades));
 
   for (const { id, complete } of sources) {
     device.sources.set(id, Math.max(device.sources.get(id) ?? 0, complete ? position : 0));

@@ -31,6 +31,8 @@ export type InstallationRecord = {
   launch?: Held;
   /** Most recent first. */
   listings: HeldListing[];
+  /** It is gone, and its coming had not been approved. */
+  leftUnapproved?: boolean;
   /** Tells whether the stored findings need rewriting. */
   findingsDigest?: string;
 };

@@ -12,6 +12,7 @@ import type { ReadSource } from "./apply.ts";
 import { listChanges } from "./changes.ts";
 import type { DeviceState } from "./device.ts";
 import type { Library } from "./library.ts";
+import { type TwinFinder, twinFinder } from "./moves.ts";
 import { currentItems, currentListings, launchItem, manifestsOf } from "./record.ts";
 
 type Outcome = {
@@ -28,17 +29,33 @@ type Outcome = {
 
 type Standing = Omit<SnapshotResult, "device" | "latestCounter">;
 
-async function reportedChanges(deps: Deps, outcome: Outcome, inEffect: Set<string>): Promise<Change[]> {
+async function reportedChanges(
+  deps: Deps,
+  outcome: Outcome,
+  inEffect: Set<string>,
+  twinsOf: TwinFinder,
+): Promise<Change[]> {
   const { device, seen, sources } = outcome;
   const read = new Set(sources.map((source) => source.id));
   const inReadSources = [...device.records.values()].filter((record) => read.has(record.sourceId));
   const installations = [...seen.map(({ id }) => id), ...inReadSources.map((record) => record.installation.id)];
-  const changes = await listChanges(deps, { device: device.id, installations, states: ["open", "blocked"] });
+  const own = new Set(installations);
+  const twins = seen.flatMap(({ id }) => twinsOf(id)).map(({ id }) => id);
+  const changes = await listChanges(deps, {
+    device: device.id,
+    installations: [...new Set([...own, ...twins])],
+    states: ["open", "blocked"],
+  });
   const reported = changes.filter(
-    (change) => change.state === "open" || inEffect.has(`${change.installation} ${change.after}`),
+    (change) =>
+      own.has(change.installation) &&
+      (change.state === "open" || inEffect.has(`${change.installation} ${change.after}`)),
   );
+  // A change that still stands was taken over when the project moved. One that was undone has left nothing to compare.
+  const shown = new Set(reported.map(({ after }) => after));
+  const leftBehind = changes.filter(({ state, undone, after }) => state === "open" && undone && !shown.has(after));
   // Two views, or a server that flips back and forth, can show the same change again.
-  return uniqueBy(undoneLast(reported), (change) => `${change.installation} ${change.review}`);
+  return uniqueBy(undoneLast([...reported, ...leftBehind]), (change) => `${change.installation} ${change.review}`);
 }
 
 /** For the proxy's policy, since the collector has no rules to class tools by. */
@@ -56,6 +73,7 @@ export async function snapshotResult(deps: Deps, outcome: Outcome): Promise<Stan
   const { library, analyst, device, rulings } = outcome;
   const result: Standing = { observations: [], findings: [], suppressed: [], changes: [], blocked: [], failures: [] };
   const inEffect = new Set<string>();
+  const twinsOf = twinFinder(device);
   await library.loadManifests(
     outcome.seen.flatMap(({ id }) => [device.records.get(id) ?? []].flat().flatMap(manifestsOf)),
   );
@@ -96,8 +114,13 @@ export async function snapshotResult(deps: Deps, outcome: Outcome): Promise<Stan
     if (record === undefined || isDisabled(record)) continue;
     const items = [...currentItems(library, record), ...sent];
     const manifests = [fingerprint, manifest, ...currentListings(record).map((listing) => listing.manifest)];
-    result.blocked.push(...rulings.blocksOn(record.installation, manifests, items));
+    // A local script's subject holds its path, which moves with its project.
+    const subjects = new Set([subject, ...twinsOf(id).map((twin) => twin.subject)]);
+    const blocked = [...subjects].flatMap((each) =>
+      rulings.blocksOn({ ...record.installation, subject: each }, manifests, items),
+    );
+    result.blocked.push(...uniqueBy(blocked, ({ itemKind, item }) => `${itemKind} ${item}`));
     for (const held of [...manifests, ...items.map((item) => item.fingerprint)]) inEffect.add(`${id} ${held}`);
   }
-  return { ...result, blocks: rulings.allBlocks, changes: await reportedChanges(deps, outcome, inEffect) };
+  return { ...result, blocks: rulings.allBlocks, changes: await reportedChanges(deps, outcome, inEffect, twinsOf) };
 }

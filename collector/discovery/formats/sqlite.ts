@@ -10,13 +10,11 @@ const NEXT = "Name the agent's projects as targets";
 
 /** Node's own driver came with 22.13; before that there is the optional one that the local store uses. */
 function findDriver(): Driver | undefined {
-  const builtIn = (): Driver => process.getBuiltinModule("node:sqlite").DatabaseSync;
-  for (const driver of [builtIn, () => createRequire(import.meta.url)("libsql")]) {
-    try {
-      return driver();
-    } catch {}
+  try {
+    return process.getBuiltinModule("node:sqlite")?.DatabaseSync ?? createRequire(import.meta.url)("libsql");
+  } catch {
+    return undefined;
   }
-  return undefined;
 }
 
 function firstColumn(Driver: Driver, location: string, query: string): string[] | undefined {

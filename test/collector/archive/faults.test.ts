@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -26,6 +27,15 @@ test("an export replaces an archive, but never another file such as the database
   expect((await exportHistory(giving([null]), database)).failure.message).toContain("not replaced");
   expect(readFileSync(database, "utf8")).toBe("SQLite format 3\0");
   expect(await exportHistory(giving([null]), fileWith(archiveOf(HEADER, END)))).toEqual(ok({ audit: 1 }));
+});
+
+test("an export removes what a killed one left, but not what a running one is writing", async () => {
+  const [killed, running] = [spawnSync(process.execPath, ["-v"]).pid, process.ppid].map(
+    (pid) => `old.defwatch-${pid}.part`,
+  );
+  const folder = writeTree(tempFolder(), { [killed]: "x", [running]: "x" });
+  await exportHistory(giving([null]), join(folder, "new"));
+  expect(readdirSync(folder).sort()).toEqual(["new", running]);
 });
 
 test("an interrupted export leaves no unfinished file, and ends by the signal", async () => {

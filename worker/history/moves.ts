@@ -1,0 +1,89 @@
+// A project that is renamed, moved, copied or cloned again brings its servers and skills to a place never read before.
+// Taking them for a baseline there would accept every change that is still open at the old place.
+import { groupBy } from "../../shared/collections.ts";
+import type { Item } from "../../shared/definition.ts";
+import type { Installation } from "../../shared/installation.ts";
+import type { Place } from "../../shared/snapshot.ts";
+import { type Occasion, type Sighting, subjectSeen } from "./advance.ts";
+import type { DeviceState } from "./device.ts";
+import { currentItems, type InstallationRecord, isLaunch, manifestsOf } from "./record.ts";
+import { withdrawn } from "./withdraw.ts";
+
+/** What an entry at a new place takes over from its former self. */
+export type Former = {
+  /** The definitions that were last accepted there. */
+  accepted: InstallationRecord;
+  /** Its coming was never approved. */
+  wasUnapproved: boolean;
+};
+
+/** Without a bound, many projects that use one name would cost the square of their number. */
+const CANDIDATES_TRIED = 20;
+
+const isMovable = ({ scope }: Place): boolean => scope === "project" || scope === "target";
+const nameOf = ({ user, kind, name }: Place): string => JSON.stringify([user, kind, name]);
+const fingerprintsOf = (items: Item[]): Set<string> => new Set(items.map(({ fingerprint }) => fingerprint));
+
+/** Unrelated projects use the same names, so `record` must also have something in common with what is there now. */
+async function asFormer(
+  { ledger }: DeviceState,
+  occasion: Occasion,
+  record: InstallationRecord,
+  seen: Sighting,
+): Promise<Former | undefined> {
+  const { library, position } = occasion;
+  const { id, present, fingerprint, subject } = record.installation;
+  await library.loadManifests(manifestsOf(record));
+  const accepted = present ? await withdrawn(occasion, record, ledger.unapproved(id)) : record;
+  const wasUnapproved = present ? ledger.hasUnapprovedPresence(id) : record.leftUnapproved === true;
+
+  const [last, now] = [library.manifest(fingerprint).items, library.manifest(seen.manifest).items];
+  const [wasAccepted, isThere] = [fingerprintsOf(currentItems(library, accepted)), fingerprintsOf(now)];
+  const shared = last.filter((item) => isThere.has(item.fingerprint));
+  const isUnaccepted = (item: Item): boolean => !wasAccepted.has(item.fingerprint);
+  const hasOpenChange = wasUnapproved || last.some(isUnaccepted);
+  const hasJustLeft = !present && record.position === position;
+  // Many servers are started alike, as `node index.js`, so that counts only if nothing else was read or it has moved.
+  const isAlike = shared.some((item) => !isLaunch(item) || isUnaccepted(item) || now.length === 1 || hasJustLeft);
+  const isSame = isAlike || subject === subjectSeen(library, seen);
+  return isSame && (hasOpenChange || hasJustLeft) ? { accepted, wasUnapproved } : undefined;
+}
+
+/** Call it once the snapshot's departures are in `device`. The ledger's changes must not have been described yet. */
+export function formerFinder(device: DeviceState, occasion: Occasion): (seen: Sighting) => Promise<Former | undefined> {
+  const { ledger, records } = device;
+  const mayLend = ({ installation: { id, present } }: InstallationRecord): boolean =>
+    !present || ledger.hasUnapprovedPresence(id) || ledger.unapproved(id).length > 0;
+  const lenders = [...records.values()]
+    .filter((record) => isMovable(record.installation) && mayLend(record))
+    .sort((a, b) => b.position - a.position);
+  const byName = groupBy(lenders, ({ installation }) => nameOf(installation));
+  const byContent = groupBy(lenders, ({ installation }) => installation.fingerprint);
+  return async (seen) => {
+    if (!isMovable(seen) || records.has(seen.id)) return undefined;
+    const candidates = new Set([...(byContent.get(seen.manifest) ?? []), ...(byName.get(nameOf(seen)) ?? [])]);
+    for (const record of [...candidates].slice(0, CANDIDATES_TRIED)) {
+      const former = await asFormer(device, occasion, record, seen);
+      if (former) return former;
+    }
+    return undefined;
+  };
+}
+
+/**
+ * Gives an installation's twins: those in other projects that have its name and exactly its definitions. What is blocked
+ * there, or still waits for review, such as a rug pull that was undone, concerns this one too.
+ */
+export type TwinFinder = (id: string) => Installation[];
+
+export function twinFinder({ records }: DeviceState): TwinFinder {
+  const keyOf = (installation: Installation): string => nameOf(installation) + installation.fingerprint;
+  // Launch settings alone do not tell one project's `node index.js` from another's.
+  const listed = [...records.values()].filter(({ listings }) => listings.length > 0);
+  const alike = groupBy(listed.map(({ installation }) => installation).filter(isMovable), keyOf);
+  return (id) => {
+    const installation = records.get(id)?.installation;
+    const all = installation && isMovable(installation) ? alike.get(keyOf(installation)) : undefined;
+    return (all ?? []).slice(0, CANDIDATES_TRIED).filter((twin) => twin.id !== id);
+  };
+}
