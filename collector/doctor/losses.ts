@@ -6,8 +6,7 @@ import { sendSpool } from "../send/send.ts";
 import { giveUpUndelivered, putBack, undelivered } from "../send/set-aside.ts";
 import type { Sender } from "../send/snapshot.ts";
 import { spoolFolder } from "../send/spool.ts";
-import { forgetManifests } from "../state/manifests.ts";
-import { forgetLostReceipts } from "../state/receipts.ts";
+import { expectNothing, forgetLostReceipts, receiptFile } from "../state/receipts.ts";
 import { currentSequence, replaceLostId } from "../state/sequence.ts";
 
 export function lossesOf({ stateFolder, machine }: Sender, worker: string | undefined): Failure[] {
@@ -22,9 +21,8 @@ export function acceptLosses({ stateFolder, machine }: Sender, worker: string | 
   const forgotten = forgetLostReceipts(stateFolder);
   const renewed = forgotten.ok ? replaceLostId(stateFolder, machine.hostname) : forgotten;
   if (!renewed.ok || worker === undefined) return renewed;
-  // Without a receipt, the cache would be taken for a sign of scans that the worker should hold.
-  const uncached = forgetManifests(stateFolder, worker);
-  return uncached.ok ? giveUpUndelivered(spoolFolder(stateFolder, worker)) : uncached;
+  expectNothing(receiptFile(stateFolder, worker));
+  return giveUpUndelivered(spoolFolder(stateFolder, worker));
 }
 
 export async function resend(sender: Sender, client: WorkerClient): Promise<Result<void>> {

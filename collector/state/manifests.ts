@@ -2,10 +2,9 @@ import { hash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
 import { Fingerprint } from "../../shared/definition.ts";
-import type { Result } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Observation } from "../../shared/snapshot.ts";
-import { readCache, removeAll, writeIfChanged } from "./files.ts";
+import { readCache, writeIfChanged } from "./files.ts";
 
 const Entries = z.array(z.tuple([z.string(), Fingerprint]));
 const KEPT_ENTRIES = 2 * LIMITS.installationsPerSnapshot;
@@ -29,9 +28,6 @@ const cacheFile = (stateFolder: string, worker: string): string =>
 
 export const loadManifests = (stateFolder: string, worker: string): ManifestCache =>
   new Map(readCache(cacheFile(stateFolder, worker), Entries));
-
-export const forgetManifests = (stateFolder: string, worker: string): Result<void> =>
-  removeAll([cacheFile(stateFolder, worker)]);
 
 /** A cache that cannot be written costs only a larger upload next time. */
 export function saveManifests(stateFolder: string, worker: string, cache: ManifestCache): void {
