@@ -6,7 +6,7 @@ import { sendSpool } from "../send/send.ts";
 import { giveUpUndelivered, putBack, undelivered } from "../send/set-aside.ts";
 import type { Sender } from "../send/snapshot.ts";
 import { spoolFolder } from "../send/spool.ts";
-import { expectNothing, forgetLostReceipts, receiptFile } from "../state/receipts.ts";
+import { forgetLostReceipts, forgetReceipt } from "../state/receipts.ts";
 import { currentSequence, replaceLostId } from "../state/sequence.ts";
 
 export function lossesOf({ stateFolder, machine }: Sender, worker: string | undefined): Failure[] {
@@ -18,10 +18,11 @@ export function lossesOf({ stateFolder, machine }: Sender, worker: string | unde
 
 /** Takes what is left for this machine's history. It touches nothing that is whole. */
 export function acceptLosses({ stateFolder, machine }: Sender, worker: string | undefined): Result<void> {
+  const isIdLost = !currentSequence(stateFolder, machine.hostname).ok;
   const forgotten = forgetLostReceipts(stateFolder);
   const renewed = forgotten.ok ? replaceLostId(stateFolder, machine.hostname) : forgotten;
   if (!renewed.ok || worker === undefined) return renewed;
-  expectNothing(receiptFile(stateFolder, worker));
+  if (isIdLost) forgetReceipt(stateFolder, worker);
   return giveUpUndelivered(spoolFolder(stateFolder, worker));
 }
 

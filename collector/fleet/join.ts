@@ -4,7 +4,7 @@ import type { Context } from "../cli/context.ts";
 import type { WorkerFlags } from "../cli/options.ts";
 import { withConnection } from "../cli/worker.ts";
 import { invalidAnswer, type WorkerClient } from "../send/client.ts";
-import { expectNothing, receiptFile } from "../state/receipts.ts";
+import { forgetReceipt } from "../state/receipts.ts";
 import { isTokenShaped, workerUrl } from "./address.ts";
 import { refreshPolicy, savePolicy } from "./coverage.ts";
 import { hasLeft, type Membership, saveMembership } from "./membership.ts";
@@ -83,6 +83,6 @@ export async function joinFleet(
   if (!saved.ok) return saved;
   forgetRetryKey(context.stateFolder);
   // A new device has sent the worker nothing, so an empty history is no loss.
-  if (granted.value.device !== undefined) expectNothing(receiptFile(context.stateFolder, worker));
+  if (granted.value.device !== undefined) forgetReceipt(context.stateFolder, worker);
   return ok(membership);
 }

@@ -1,10 +1,8 @@
 // Notices a worker that has lost what this machine sent it, which would otherwise pass for a first run.
 import { type Failure, failure, type Result } from "../../shared/failure.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
-import { loadManifests } from "../state/manifests.ts";
 import { readReceipt, receiptFile, saveReceipt } from "../state/receipts.ts";
 import { readSequence } from "../state/sequence.ts";
-import { hasScanned } from "../state/sources.ts";
 import { EMBEDDED_URL, type WorkerClient } from "./client.ts";
 import { deliverSnapshot, type FullSnapshot } from "./deliver.ts";
 
@@ -36,12 +34,6 @@ export async function deliverInSequence(
   const { id, epoch, counter, device: own } = snapshot;
   const file = receiptFile(stateFolder, client.url, own.machineId);
   const receipt = readReceipt(file);
-  // Without a receipt, the caches still show that this worker was told something, though not when.
-  const hasReported =
-    receipt === undefined &&
-    own.machineId === undefined &&
-    hasScanned(stateFolder) &&
-    loadManifests(stateFolder, client.url).size > 0;
   const isCurrentEpoch = readSequence(stateFolder)?.epoch === epoch;
   const result = await deliverSnapshot(
     client,
@@ -52,8 +44,10 @@ export async function deliverInSequence(
 
   const { device, isNewDevice, lacksEarlier } = result.value;
   // Another token stands for another device, which has no earlier snapshot to lack.
-  const isLost = receipt ? receipt.device === device && lacksEarlier === true : hasReported && isNewDevice === true;
-  const lost = receipt ?? { device, snapshot: { epoch, counter: Math.max(counter - 1, 0) } };
+  const isLost = receipt?.snapshot
+    ? receipt.device === device && lacksEarlier === true
+    : receipt !== undefined && isNewDevice === true;
+  const lost = receipt?.snapshot ? receipt : { device, snapshot: { epoch, counter: Math.max(counter - 1, 0) } };
   saveReceipt(file, isLost ? { ...lost, isLost } : { device, ownId: own.id, snapshot: { id, epoch, counter } });
   return { ...result, value: { ...result.value, lacksEarlier: isLost } };
 }

@@ -17,6 +17,7 @@ import { RefusedCall } from "../../shared/refusal.ts";
 import { Snapshot } from "../../shared/snapshot.ts";
 import { removeAll, stateUnwritable, writePrivateFile } from "../state/files.ts";
 import { withLock } from "../state/lock.ts";
+import { receiptsFromCaches } from "../state/receipts.ts";
 
 /** Caches that cost only time to lose. Their keys are hashes of texts that may hold secrets; `compiled` is unused. */
 const CACHES = ["manifests", "unaltered.json", "compiled"];
@@ -103,8 +104,10 @@ async function redactFile(file: string, redacting: z.ZodType): Promise<Result<vo
 
 /** Gives what could not be done. Doing it again is harmless. */
 export async function redactStateFolder(stateFolder: string): Promise<Failure[]> {
-  const results = [removeAll(CACHES.map((name) => join(stateFolder, name)))];
+  const results: Result<void>[] = [];
   try {
+    receiptsFromCaches(stateFolder);
+    results.push(removeAll(CACHES.map((name) => join(stateFolder, name))));
     for (const [place, redacting] of KEPT) {
       for (const file of filesAt(join(stateFolder, place))) {
         results.push(await redactFile(file, redacting));

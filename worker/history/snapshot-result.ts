@@ -1,7 +1,8 @@
 import { type Change, undoneLast } from "../../shared/change.ts";
 import { uniqueBy } from "../../shared/collections.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
-import type { Rulings } from "../decisions/rulings.ts";
+import { loadRulings } from "../decisions/in-force.ts";
+import { type Rulings, rulingsOf } from "../decisions/rulings.ts";
 import type { Deps } from "../deps.ts";
 import type { Analyst } from "../findings/analyst.ts";
 import { isDisabled } from "../findings/contexts.ts";
@@ -74,6 +75,9 @@ export async function snapshotResult(deps: Deps, outcome: Outcome): Promise<Stan
   const result: Standing = { observations: [], findings: [], suppressed: [], changes: [], blocked: [], failures: [] };
   const inEffect = new Set<string>();
   const twinsOf = twinFinder(device);
+  // A local script's subject holds its path, so a block stays behind when its project moves.
+  const twinSubjects = outcome.seen.flatMap(({ id }) => twinsOf(id)).map(({ subject }) => subject);
+  const ofTwins = rulingsOf(twinSubjects.length === 0 ? [] : await loadRulings(deps.store, twinSubjects, deps.now()));
   await library.loadManifests(
     outcome.seen.flatMap(({ id }) => [device.records.get(id) ?? []].flat().flatMap(manifestsOf)),
   );
@@ -114,11 +118,12 @@ export async function snapshotResult(deps: Deps, outcome: Outcome): Promise<Stan
     if (record === undefined || isDisabled(record)) continue;
     const items = [...currentItems(library, record), ...sent];
     const manifests = [fingerprint, manifest, ...currentListings(record).map((listing) => listing.manifest)];
-    // A local script's subject holds its path, which moves with its project.
-    const subjects = new Set([subject, ...twinsOf(id).map((twin) => twin.subject)]);
-    const blocked = [...subjects].flatMap((each) =>
-      rulings.blocksOn({ ...record.installation, subject: each }, manifests, items),
-    );
+    const blocked = [
+      ...rulings.blocksOn(record.installation, manifests, items),
+      ...twinsOf(id).flatMap((twin) =>
+        ofTwins.blocksOn({ ...record.installation, subject: twin.subject }, manifests, items),
+      ),
+    ];
     result.blocked.push(...uniqueBy(blocked, ({ itemKind, item }) => `${itemKind} ${item}`));
     for (const held of [...manifests, ...items.map((item) => item.fingerprint)]) inEffect.add(`${id} ${held}`);
   }

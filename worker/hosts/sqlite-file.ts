@@ -21,21 +21,10 @@ function builtInDriver(): Driver | undefined {
   }
 }
 
-/**
- * libsql asks twice which C library this is. The first question makes a whole diagnostic report, which is slow and looks
- * up the peer of every open socket. It is left unanswered, since the second has the last word and reads one file.
- */
 async function optionalDriver(): Promise<Driver> {
-  const { getReport } = process.report;
-  process.report.getReport = () => {
-    process.report.getReport = getReport;
-    return {};
-  };
-  try {
-    return (await import("libsql")).default as unknown as Driver;
-  } finally {
-    process.report.getReport = getReport;
-  }
+  // libsql reads the C library's name from a diagnostic report, which would look up the peer of every open socket.
+  process.report.excludeNetwork = true;
+  return (await import("libsql")).default as unknown as Driver;
 }
 
 async function loadDriver(): Promise<Driver> {

@@ -1,4 +1,4 @@
-import { ok } from "../../../shared/failure.ts";
+import { fail, ok } from "../../../shared/failure.ts";
 import { visible } from "../../../shared/visible.ts";
 import { recentStops } from "../../proxy/stopped.ts";
 import { drawChanges } from "../../report/changes.ts";
@@ -6,6 +6,7 @@ import { EXIT } from "../../report/exit-code.ts";
 import { page } from "../../report/layout.ts";
 import { failsScan } from "../../report/model.ts";
 import { drawStops } from "../../report/stops.ts";
+import { lostHistory } from "../../send/continuity.ts";
 import { type Filter, pendingReview } from "../../send/queries.ts";
 import type { Action } from "../command.ts";
 import type { WorkerFlags } from "../options.ts";
@@ -13,7 +14,12 @@ import { actsAsDevice, withWorker } from "../worker.ts";
 
 export const diff: Action<Filter & WorkerFlags> = async (context, filter) => {
   const stopped = recentStops(context.stateFolder).filter(({ server }) => (filter.name ?? server) === server);
-  const pending = await withWorker(context, filter, (client) => pendingReview(client, filter));
+  const pending = await withWorker(context, filter, async (client) => {
+    const review = await pendingReview(client, filter);
+    const [loss] = lostHistory(context.stateFolder, client.url);
+    // A history that was lost cannot show that nothing is open.
+    return loss && review.ok && review.value.changes.length === 0 ? fail(loss) : review;
+  });
   if (!pending.ok) {
     // A proxy withholds most when the worker is down, and sends its user here to learn why.
     if (stopped.length > 0) context.stderr.write(`${page([drawStops(stopped, context.stderr.style)])}\n`);

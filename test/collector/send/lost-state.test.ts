@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { acceptLosses } from "../../../collector/doctor/losses.ts";
 import { forgetMembership, readMembership, saveMembership } from "../../../collector/fleet/membership.ts";
 import { sendReading } from "../../../collector/send/send.ts";
+import { receiptsFromCaches } from "../../../collector/state/receipts.ts";
 import { rememberSources } from "../../../collector/state/sources.ts";
 import { tempFolder } from "../../support/files.ts";
 import { machineWith } from "../../support/found.ts";
@@ -23,7 +24,11 @@ function laptop() {
     await rememberSources(sender.stateFolder, reading);
     return { open: sent.value.changes.length, problems };
   }
-  const dropReceipts = () => rmSync(file("receipts"), { recursive: true });
+  /** Leaves the folder as an upgrade from a version without receipts does. */
+  function dropReceipts() {
+    rmSync(file("receipts"), { recursive: true });
+    receiptsFromCaches(sender.stateFolder);
+  }
   return { file, scan, dropReceipts, accept: () => acceptLosses(sender, WORKER_URL) };
 }
 
