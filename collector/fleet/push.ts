@@ -4,7 +4,6 @@ import type { Reading } from "../../shared/snapshot.ts";
 import type { Context } from "../cli/context.ts";
 import type { WorkerFlags } from "../cli/options.ts";
 import { withWorker } from "../cli/worker.ts";
-import { cacheVerdicts } from "../proxy/verdict-cache.ts";
 import type { Redacted } from "../redact/index.ts";
 import { collect } from "../scan/collect.ts";
 import { sendReading } from "../send/send.ts";
@@ -78,8 +77,6 @@ export async function pushOnce(
   const sent = policy.ok
     ? await withWorker(context, flags, (client) => sendReading(client, reading, context, { spool: true, onProblem }))
     : policy;
-  // A proxy that later cannot reach the worker then knows of today's blocks and approvals.
-  if (sent.ok) await cacheVerdicts(stateFolder, flags.worker, reading, sent.value);
   const kept = policy.ok ? sent : await keepForLater(context, reading, flags.worker);
   if (kept.ok) await rememberSources(stateFolder, reading);
   else if (!policy.ok) met.push(kept.failure);

@@ -1,7 +1,6 @@
 import { ok, type Result } from "../../shared/failure.ts";
 import type { Context } from "../cli/context.ts";
 import { discover } from "../discovery/index.ts";
-import { cacheVerdicts } from "../proxy/verdict-cache.ts";
 import { redactReading } from "../redact/index.ts";
 import { buildReport, type Report } from "../report/model.ts";
 import { readServers, type ServerOptions } from "../scan/servers.ts";
@@ -30,8 +29,6 @@ export async function fillVerdicts(
   const reading = redactReading({ ...discovery, servers: [...read.value, ...others] }, machine);
   const sent = await sendReading(worker, reading, context);
   if (!sent.ok) return sent;
-  const cached = await cacheVerdicts(stateFolder, worker.url, reading, sent.value);
-  if (!cached.ok) return cached;
   const report = buildReport({ reading, result: sent.value });
   return ok({ ...report, servers: report.servers.slice(0, guarded.length) });
 }

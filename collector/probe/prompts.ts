@@ -6,9 +6,9 @@ import { LIMITS } from "../../shared/limits.ts";
 import { AnalyzeResult } from "../../shared/result.ts";
 import type { Session } from "../inspect/session.ts";
 import { fieldOf } from "../json-fields.ts";
-import { isHigh } from "../proxy/verdicts.ts";
 import type { ServerRedactor } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";
+import { isHigh } from "../verdicts/judgement.ts";
 
 export type PromptResults = { definitions: Definition[]; failures: Failure[] };
 

@@ -3,9 +3,9 @@ import { type Definition, type DefinitionKind, itemName } from "../../shared/def
 import type { Reading } from "../inspect/pages.ts";
 import { fieldOf } from "../json-fields.ts";
 import { itemTitle } from "../report/words.ts";
+import type { Verdict } from "../verdicts/judgement.ts";
 import type { Case, Judge, Sighting, Standing } from "./judge.ts";
 import type { Notes } from "./notes.ts";
-import type { Verdict } from "./verdicts.ts";
 
 export type Judged = { definition: Definition; verdict: Verdict };
 
@@ -17,6 +17,8 @@ export type Catalog = {
   hold(kind: DefinitionKind, reading: Reading): void;
   /** Asks the worker again, since a decision may have been made. Unforced, a recent answer will do. */
   recheck(force?: boolean): Promise<void>;
+  /** Asks again if any command on this machine has heard of a block since. Nothing, if none has. */
+  heedNews(): Promise<void> | undefined;
   /** Resolves once the worker has been asked at least once, and about everything that is held. */
   settled(): Promise<void>;
   /** Whether `settled` has nothing to wait for. */
@@ -38,6 +40,7 @@ export type CatalogOptions = {
   judge: Judge;
   notes: Notes;
   describe: () => Pick<Sighting["listing"], "capabilities" | "protocolVersion" | "serverInfo">;
+  offersPrompts: () => boolean;
   /** Called whenever verdicts may have changed. */
   onSettled: () => void;
 };
@@ -45,7 +48,7 @@ export type CatalogOptions = {
 /** In order of importance, since they share one allowance. */
 const KINDS: DefinitionKind[] = ["instructions", "tool", "prompt", "promptResult", "resourceTemplate", "resource"];
 /** While something is withheld the user may be approving it; otherwise only a block is looked for. */
-const RECHECK_MS = { recent: 1_000, first: 2_000, slowest: 30_000, growth: 1.2, idle: 60_000 };
+export const RECHECK_MS = { recent: 1_000, first: 2_000, slowest: 30_000, growth: 1.2, idle: 60_000 };
 const NOTED_AT_ONCE = 20;
 
 const stateIn = (standing: Standing, definition: Definition): Verdict["state"] =>
@@ -62,7 +65,7 @@ function exactName({ kind, body }: Definition): string | undefined {
   return typeof name === "string" ? `${kind}:${name}` : undefined;
 }
 
-export function createCatalog({ judge, notes, describe, onSettled }: CatalogOptions): Catalog {
+export function createCatalog({ judge, notes, describe, offersPrompts, onSettled }: CatalogOptions): Catalog {
   // Prompt results start complete and empty, so that one flagged on an earlier connection is not current for ever.
   const held = new Map<DefinitionKind, Reading & { text: string }>([
     ["promptResult", { definitions: [], failures: [], text: "[[],[]]" }],
@@ -80,6 +83,7 @@ export function createCatalog({ judge, notes, describe, onSettled }: CatalogOpti
   let pause = RECHECK_MS.first;
   let timer: NodeJS.Timeout | undefined;
   let isClosed = false;
+  let heeded: { stamp: string; done?: Promise<void> } = { stamp: judge.blocksStamp() };
 
   function inTurn(work: () => Promise<void>): Promise<void> {
     const done = queue.then(work);
@@ -92,6 +96,8 @@ export function createCatalog({ judge, notes, describe, onSettled }: CatalogOpti
     const failures = readings.flatMap((reading) => reading.failures);
     const definitions = readings.flatMap((reading) => reading.definitions);
     const complete = readings.filter((reading) => reading.failures.length === 0).map(({ kind }) => kind);
+    // As in a scan, a server that offers no prompts has none, so that its first one is a change.
+    if (held.has("tool") && !held.has("prompt") && !offersPrompts()) complete.push("prompt");
     const status = failures.length > 0 ? "partial" : "inspected";
     return { afterCalls, listing: { ...describe(), status, definitions, complete, failures } };
   }
@@ -171,6 +177,14 @@ export function createCatalog({ judge, notes, describe, onSettled }: CatalogOpti
   return {
     hold,
     recheck,
+    heedNews() {
+      const stamp = judge.blocksStamp();
+      if (stamp !== heeded.stamp) {
+        const own: typeof heeded = { stamp, done: recheck(true).finally(() => delete own.done) };
+        heeded = own;
+      }
+      return heeded.done;
+    },
     update(readings, calls) {
       const changed = [...readings].filter(([kind, reading]) => hold(kind, reading));
       if (changed.length === 0 && recorded) return recorded;

@@ -117,8 +117,10 @@ function asRunning(found: FoundServer, connection: Connection, { env }: Machine)
   const given = Object.keys(found.launch?.env ?? {}).flatMap((name) => (env[name] ? [[name, env[name]]] : []));
   const configured =
     found.connection.ok && found.connection.value.transport === "stdio" ? found.connection.value.env : {};
-  // An entry with the proxy in it is what the agent ran, whatever the agent made of its placeholders.
-  const isAsConfigured = found.guard !== undefined || runsAlike(found, connection);
+  // An agent may fill in placeholders otherwise than we do. An entry with none may have been edited since it was read.
+  const { command, args, url } = found.launch ?? {};
+  const hasPlaceholders = /[$%{~]/.test([command, args, url].join());
+  const isAsConfigured = (found.guard !== undefined && hasPlaceholders) || runsAlike(found, connection);
   const { origin: _, ...place } = found.place;
   return {
     ...found,

@@ -12,6 +12,7 @@ import type { Entry } from "./entry.ts";
 import type { ProxyFlags } from "./flags.ts";
 import type { Guard } from "./guard.ts";
 import { shownOf, watchedLists } from "./handlers/lists.ts";
+import { holdServer } from "./holding.ts";
 import { createJudge } from "./judge.ts";
 import { createLeakCheck } from "./leaks.ts";
 import { createLister } from "./lister.ts";
@@ -21,8 +22,7 @@ import { createPermissions } from "./permission.ts";
 import { policyOf } from "./policy.ts";
 import { createRelay, type Relay } from "./relay.ts";
 import { createRelister } from "./relister.ts";
-import { newSession } from "./session.ts";
-import { standIn } from "./stand-in.ts";
+import { newSession, offers } from "./session.ts";
 import { openUpstream } from "./upstream.ts";
 import { linkWorker } from "./worker-link.ts";
 
@@ -66,9 +66,12 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
   const agent = connectAgent(options);
   const worker = linkWorker(options.worker, options.workerTimeoutSeconds, notes);
   const judge = createJudge({ found, secrets: () => secrets(), redactor, worker, sender: options, notes, isObserving });
-  if (options.connection.transport === "stdio" && !isObserving && (await judge.isBlocked())) {
-    notes.withheld("the whole server, and did not start it", { state: "blocked" });
-    await agent.listen(standIn(name));
+  const leakIn = createLeakCheck({ otherSecrets: options.otherSecrets, decoys: options.decoys ?? [] });
+  const hold = isObserving ? undefined : await judge.holdOnServer();
+  const holding = hold && holdServer(hold, { name, agent, judge, notes, leakIn });
+  const agentLeft = holding && agent.listen(holding).finally(holding.close);
+  if (holding && !(await Promise.race([agentLeft, holding.released.then(() => true)]))) {
+    await within(GRACE_MS.worker, worker.idle());
     return ok(undefined);
   }
 
@@ -84,7 +87,10 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
     onCall: (call) => (relay ? relay.fromServer(call) : void early.push(call)),
     onRenewed: () => relister.beforeNextCall(watchedLists(guard)),
   });
-  if (!opened.ok) return redacted(opened);
+  if (!opened.ok) {
+    options.input.destroy();
+    return redacted(opened);
+  }
   const upstream = opened.value;
   secrets = upstream.secrets;
 
@@ -97,6 +103,7 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
       protocolVersion: session.protocolVersion,
       serverInfo: session.serverInfo,
     }),
+    offersPrompts: () => offers(session, "prompts"),
     onSettled: () => isObserving || announcer.compare(),
   });
   const policy = policyOf(flags);
@@ -116,12 +123,13 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
     policy,
     notes,
     permissions: createPermissions(agent, name),
-    leakIn: createLeakCheck({ otherSecrets: options.otherSecrets, decoys: options.decoys ?? [] }),
+    leakIn,
   };
   relay = createRelay(guard, agent, upstream);
   for (const call of early) relay.fromServer(call);
 
-  const ended = await Promise.race([agent.listen(relay), upstream.ended]);
+  void holding?.handOver(relay);
+  const ended = await Promise.race([agentLeft ?? agent.listen(relay), upstream.ended]);
   await within(GRACE_MS.answers, relay.drained());
   await within(GRACE_MS.lastListing, relister.flush());
   catalog.close();

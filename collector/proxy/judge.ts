@@ -6,18 +6,20 @@ import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { RefusedCall } from "../../shared/refusal.ts";
 import { AnalyzeResult, type SnapshotResult } from "../../shared/result.ts";
-import type { Observation } from "../../shared/snapshot.ts";
+import type { Observation, Reading } from "../../shared/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Listing } from "../inspect/types.ts";
 import { clip } from "../redact/bounds.ts";
-import { redactReading, type ServerOutcome, type ServerRedactor } from "../redact/index.ts";
+import { type Redacted, redactReading, type ServerOutcome, type ServerRedactor } from "../redact/index.ts";
 import type { FullSnapshot } from "../send/deliver.ts";
-import { sendReading, sendRefusal, sendSnapshot } from "../send/send.ts";
+import { sendRefusal, sendSnapshot } from "../send/send.ts";
 import { makeSnapshot, type Sender } from "../send/snapshot.ts";
 import { deviceId } from "../state/sequence.ts";
+import { blocksStamp } from "../verdicts/blocks.ts";
+import { type Recalled, recall, rememberVerdict } from "../verdicts/index.ts";
+import { isHigh, type Judgement, judgementOf, type Verdict, verdictKey } from "../verdicts/judgement.ts";
+import { launchTarget } from "../verdicts/launch-target.ts";
 import type { Notes } from "./notes.ts";
-import { openVerdictCache, verdictFile } from "./verdict-cache.ts";
-import { isHigh, type Judgement, judgementOf, type Verdict, verdictKey } from "./verdicts.ts";
 import type { WorkerLink } from "./worker-link.ts";
 
 /** What a connection has shown, unredacted. */
@@ -29,9 +31,14 @@ export type Standing = { isBlocked: boolean; isFromWorker: boolean; verdicts: Ma
 /** Asks how a sighting stands now. It is recorded by the first question that arrives, and by no later one. */
 export type Case = (onLateAnswer: () => void) => Promise<Standing>;
 
+/** Why a server may not be started or contacted. */
+export type Hold = "blocked" | "changed" | "unchecked";
+
 export type Judge = {
-  /** Whether the server is blocked, going by its launch settings alone. */
-  isBlocked(): Promise<boolean>;
+  /** Goes by the launch settings alone, which the first question records. */
+  holdOnServer(): Promise<Hold | undefined>;
+  /** Differs whenever any command on this machine has heard that a block came or went. */
+  blocksStamp(): string;
   open(sighting: Sighting): Case;
   /** Has text that is no definition analysed, and stores none of it. With `remember`, the verdict is cached. */
   screen(value: unknown, remember?: boolean): Promise<Verdict>;
@@ -59,8 +66,10 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
   const { client } = worker;
   const read = (server: ServerOutcome) =>
     redactReading({ servers: [server], skills: [], sources: [], failures: [] }, sender.machine);
-  const place = read({ found }).observations[0] as Observation;
-  const cache = openVerdictCache(verdictFile(sender.stateFolder, client.url, place), notes.problem);
+  const launchReading = read({ found, view: { via: "live", afterCalls: 0 } });
+  const place = launchReading.observations[0] as Observation;
+  const memory = { stateFolder: sender.stateFolder, worker: client.url };
+  const recalled = (): Recalled => recall(memory, place);
   const alerted = new Map<string, number>();
 
   /** An analyser's failure is no verdict, so an earlier one stands. */
@@ -69,18 +78,34 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
     return (key) => {
       const verdict = fresh?.verdicts.get(key);
       if (verdict && verdict.state !== "unchecked") return verdict;
-      cached ??= cache.recall();
+      cached ??= recalled();
       return cached.verdicts.get(key) ?? { state: "unchecked" };
     };
   }
 
-  async function isBlocked(): Promise<boolean> {
-    const reading = read({ found, view: { via: "live", afterCalls: 0 } });
-    const answer = await worker.promptly(sendReading(client, reading, sender, { onProblem: notes.problem }));
-    if (!answer.ok) return cache.recall().isBlocked;
-    const fresh = judgementOf(place, answer.value, 0);
-    await cache.keep(fresh);
-    return fresh.isBlocked;
+  /** Sends a reading when it is first called, and after that only asks how the same snapshot stands. */
+  function senderOf(reading: Redacted<Reading>, spool = true): () => Promise<Result<SnapshotResult>> {
+    let snapshot: FullSnapshot | undefined;
+    return async () => {
+      if (snapshot) return sendSnapshot(client, snapshot, sender, { onProblem: notes.problem });
+      const made = await makeSnapshot(reading, sender, notes.problem);
+      if (!made.ok) return made;
+      snapshot = made.value;
+      return sendSnapshot(client, snapshot, sender, { spool, onProblem: notes.problem });
+    };
+  }
+
+  const launch = place.definitions.find((definition) => definition.kind === "launch");
+  const target = launch && launchTarget(launch.body);
+  // With the worker down, only a start that is refused is worth a place in the spool.
+  const sendLaunch = senderOf(launchReading, recalled().acceptedTarget !== target);
+
+  async function holdOnServer(): Promise<Hold | undefined> {
+    await worker.promptly(sendLaunch());
+    const { isBlocked, isKnown, acceptedTarget, verdicts } = recalled();
+    if (isBlocked) return "blocked";
+    if (!isKnown) return launch && verdicts.get(verdictKey(launch))?.state === "clear" ? undefined : "unchecked";
+    return acceptedTarget === target ? undefined : "changed";
   }
 
   function open({ listing, afterCalls }: Sighting): Case {
@@ -90,31 +115,22 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
     const sentKeys = new Set(sent.definitions.map(verdictKey));
     const { definition: redact } = redactor();
     const keys = listing.definitions.map((definition) => [definition, verdictKey(redact(definition))] as const);
-    let snapshot: FullSnapshot | undefined;
+    const send = senderOf(reading);
     let hasReportedAnalysis = false;
-
-    async function send(): Promise<Result<SnapshotResult>> {
-      if (snapshot) return sendSnapshot(client, snapshot, sender, { onProblem: notes.problem });
-      const made = await makeSnapshot(reading, sender);
-      if (!made.ok) return made;
-      snapshot = made.value;
-      return sendSnapshot(client, snapshot, sender, { spool: true, onProblem: notes.problem });
-    }
 
     return async (onLateAnswer) => {
       const sending = send();
       const answer = await worker.promptly(sending);
       if (!answer.ok) void sending.then((late) => late.ok && onLateAnswer());
-      const fresh = answer.ok ? judgementOf(sent, answer.value, 0) : undefined;
-      if (fresh) await cache.keep(fresh);
+      const fresh = answer.ok && !answer.value.lacksEarlier ? judgementOf(sent, answer.value, 0) : undefined;
       const [failed] = answer.ok ? answer.value.failures : [];
       if (failed && !hasReportedAnalysis) notes.problem(failed);
       hasReportedAnalysis ||= failed !== undefined;
 
       const verdictOf = withCache(fresh);
       return {
-        isFromWorker: answer.ok && !failed,
-        isBlocked: (fresh ?? cache.recall()).isBlocked,
+        isFromWorker: fresh !== undefined && !failed,
+        isBlocked: (fresh ?? recalled()).isBlocked,
         verdicts: new Map(keys.map(([raw, key]) => [raw, sentKeys.has(key) ? verdictOf(key) : { state: "too-large" }])),
       };
     };
@@ -134,7 +150,7 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
     if (!remember) return verdict;
     const key = verdictKey(definition);
     if (verdict.state === "unchecked") return withCache(undefined)(key);
-    await cache.keep({ verdicts: new Map([[key, verdict]]) });
+    await rememberVerdict(memory, place, key, verdict);
     return verdict;
   }
 
@@ -149,14 +165,15 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
       device: { id: id.value, hostname },
       at: new Date().toISOString(),
       server: place.name,
-      subject: cache.recall().subject,
+      subject: recalled().subject,
       tool: clip(redactor().text(call.tool), LIMITS.nameLength),
     };
     return sendRefusal(client, refused, sender, { spool: true, onProblem: notes.problem });
   }
 
   return {
-    isBlocked,
+    holdOnServer,
+    blocksStamp: () => blocksStamp(memory),
     open,
     screen,
     alert(call) {

@@ -4,15 +4,15 @@ import { visible } from "../../shared/visible.ts";
 import { clip } from "../redact/bounds.ts";
 import type { ServerRedactor } from "../redact/index.ts";
 import { commandLine } from "../report/words.ts";
+import type { Verdict } from "../verdicts/judgement.ts";
 import { keepStop } from "./stopped.ts";
-import type { Verdict } from "./verdicts.ts";
 
 /** The proxy's own words, for the user's log of the server. No model reads them. */
 export type Notes = {
   say(text: string): void;
   problem(reason: Failure): void;
   /** These two are also kept for `defwatch diff`, to which a model sends its user. `what` is such as `the tool add`. */
-  withheld(what: string, verdict: Verdict): void;
+  withheld(what: string, why: Verdict | string): void;
   refused(target: string, why: string): void;
   /** A line of the server's own standard error. */
   relay(line: string): void;
@@ -50,8 +50,12 @@ export function createNotes({ server, stateFolder, isObserving, redactor, log }:
     say,
     relay: (line) => log(`${safe(line)}\n`),
     problem: ({ message, next }) => say(`${message} ${next}`),
-    withheld: (what, verdict) =>
-      keep(say(`${isObserving ? "Would withhold" : "Withheld"} ${what}: ${explain(verdict, server)}.`)),
+    withheld: (what, why) =>
+      keep(
+        say(
+          `${isObserving ? "Would withhold" : "Withheld"} ${what}: ${typeof why === "string" ? why : explain(why, server)}.`,
+        ),
+      ),
     refused: (target, why) => keep(say(`${isObserving ? "Would refuse" : "Refused"} a request for ${target}: ${why}.`)),
   };
 }

@@ -1,5 +1,5 @@
+import type { Verdict } from "../verdicts/judgement.ts";
 import type { PolicyFlags } from "./flags.ts";
-import type { Verdict } from "./verdicts.ts";
 
 export type Policy = (tool: string, verdict: Verdict) => "allow" | "ask" | "deny";
 

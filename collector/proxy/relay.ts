@@ -1,6 +1,6 @@
 // Decides what becomes of each message, in both directions. Methods that it does not know are passed on.
 import { fail, failure, messageOf } from "../../shared/failure.ts";
-import { isNestedDeeperThan } from "../../shared/json.ts";
+import { isNestedDeeperThan, type JsonObject } from "../../shared/json.ts";
 import type { Reply } from "../inspect/jsonrpc.ts";
 import { STREAM_LIMITS } from "../inspect/limits.ts";
 import { LISTS } from "../inspect/lists.ts";
@@ -63,6 +63,8 @@ export function createRelay(guard: Guard, agent: Agent, upstream: Upstream): Rel
   async function handle(exchange: Exchange, after: Promise<unknown> | undefined): Promise<Reply> {
     try {
       if (after) await after;
+      const news = catalog.heedNews();
+      if (news) await news;
       learnFromRequest(guard.session, exchange.request);
       return await (HANDLERS.get(exchange.request.method) ?? ANY_OTHER)(guard, exchange);
     } catch (error) {
@@ -130,6 +132,13 @@ export function createRelay(guard: Guard, agent: Agent, upstream: Upstream): Rel
     }
   }
 
+  /** A server can ask the model or the user for a secret, as well as wait for one in a call. */
+  function onResponse(response: JsonObject): void {
+    const answered: Call = { jsonrpc: "2.0", method: "the agent's answer" };
+    const isLeak = isStopped(guard, answered, leakObjection(guard, response));
+    void upstream.send(isLeak ? responseTo(response.id, errorReply(ERROR.invalidRequest, REFUSED)) : response);
+  }
+
   function onListChanged(capability: string, announcement: Call): void {
     guard.lister.changed(capability);
     const known = LISTS.filter((list) => list.capability === capability && catalog.has(list.kind));
@@ -155,7 +164,7 @@ export function createRelay(guard: Guard, agent: Agent, upstream: Upstream): Rel
   return {
     onRequest,
     onNotification,
-    onResponse: (response) => void upstream.send(response),
+    onResponse,
     fromServer,
     drained: () =>
       Promise.all([...pending.values()].flatMap((each) => (each.method === SUBSCRIBE ? [] : each.answered))),

@@ -4,6 +4,7 @@ import type { Result } from "../../shared/failure.ts";
 import { RefusalReceipt, type RefusedCall } from "../../shared/refusal.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import { readSequence, takeCounterAfter } from "../state/sequence.ts";
+import { rememberAnswer } from "../verdicts/index.ts";
 import type { WorkerClient } from "./client.ts";
 import { deliverInSequence } from "./continuity.ts";
 import type { FullSnapshot } from "./deliver.ts";
@@ -28,12 +29,19 @@ function wasRestored(delivered: Result<SnapshotResult>, sent: FullSnapshot, stat
  */
 export function createCourier(client: WorkerClient, { stateFolder, machine }: Sender): Courier {
   const abandoned = new Set<string>();
+
+  async function deliver(snapshot: FullSnapshot): Promise<Result<SnapshotResult>> {
+    const delivered = await deliverInSequence(client, snapshot, stateFolder);
+    if (delivered.ok) await rememberAnswer({ stateFolder, worker: client.url }, snapshot.observations, delivered.value);
+    return delivered;
+  }
+
   return {
     async snapshot(snapshot) {
       // The id stays, so that a retry adds nothing, unless the worker has already filed it as a late snapshot.
       let { id } = snapshot;
       if (!abandoned.has(snapshot.epoch)) {
-        const delivered = await deliverInSequence(client, snapshot, stateFolder);
+        const delivered = await deliver(snapshot);
         if (!wasRestored(delivered, snapshot, stateFolder)) return delivered;
         abandoned.add(snapshot.epoch);
         if (delivered.ok) id = randomUUID();
@@ -41,7 +49,7 @@ export function createCourier(client: WorkerClient, { stateFolder, machine }: Se
       const taken = await takeCounterAfter(stateFolder, machine.hostname, snapshot.epoch);
       if (!taken.ok) return taken;
       const { epoch, counter } = taken.value;
-      return deliverInSequence(client, { ...snapshot, id, epoch, counter }, stateFolder);
+      return deliver({ ...snapshot, id, epoch, counter });
     },
     refusal: (call) => client.post("/v1/refusals", RefusalReceipt, call),
   };

@@ -1,8 +1,9 @@
-import { type DecisionRequest, DecisionResult } from "../../../shared/decision.ts";
+import { type Decision, type DecisionRequest, DecisionResult } from "../../../shared/decision.ts";
 import { fail, failure, ok } from "../../../shared/failure.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawDecided } from "../../report/timeline.ts";
 import type { WorkerClient } from "../../send/client.ts";
+import { rememberDecisions } from "../../verdicts/blocks.ts";
 import type { Outcome } from "../command.ts";
 import type { Context } from "../context.ts";
 import { workerAction } from "../worker.ts";
@@ -14,6 +15,14 @@ export const ADMIN_DECIDES = failure(
   "In a fleet an admin decides, for every device at once. This machine's token cannot approve, suppress or block.",
   "Ask an admin, who sees the change in `defwatch admin reviews`. If you are one, set DEFWATCH_TOKEN to your own token.",
 );
+
+/** Tells this machine's proxies, so that a block holds, or is lifted, even if the worker is not reached again. */
+export async function tellProxies(context: Context, client: WorkerClient, decisions: Decision[]): Promise<void> {
+  const blocks = decisions.filter(({ action }) => action === "block");
+  if (blocks.length === 0) return;
+  const kept = await rememberDecisions({ stateFolder: context.stateFolder, worker: client.url }, blocks);
+  if (!kept.ok) context.stderr.write(`${kept.failure.message} ${kept.failure.next}\n`);
+}
 
 export async function decide(
   context: Context,
@@ -27,6 +36,7 @@ export async function decide(
   if (!result.ok && result.failure.code === "forbidden" && /token/.test(result.failure.message))
     return fail(ADMIN_DECIDES);
   if (!result.ok) return result;
+  await tellProxies(context, client, [result.value.decision ?? []].flat());
   context.print(result.value, (style) => [drawDecided(result.value, name, style)]);
   return ok(EXIT.clean);
 }

@@ -5,6 +5,7 @@ import { drawDecisions, type SubjectNames, subjectNames } from "../../report/tim
 import type { WorkerClient } from "../../send/client.ts";
 import { decisions, recentHistory } from "../../send/queries.ts";
 import { workerAction } from "../worker.ts";
+import { tellProxies } from "./decide.ts";
 
 /** Names only make a list easier to read, so it is printed without them if they cannot be had. */
 async function namesFrom(client: WorkerClient): Promise<SubjectNames> {
@@ -15,6 +16,7 @@ async function namesFrom(client: WorkerClient): Promise<SubjectNames> {
 export const listDecisions = workerAction(async (context, _input, client) => {
   const all = await decisions(client);
   if (!all.ok) return all;
+  await tellProxies(context, client, all.value);
   const names = await namesFrom(client);
   context.print({ decisions: all.value }, (style) => [
     all.value.length > 0
@@ -27,6 +29,7 @@ export const listDecisions = workerAction(async (context, _input, client) => {
 export const revoke = workerAction<{ id: string }>(async (context, { id }, client) => {
   const revoked = await client.delete(`/v1/decisions/${encodeURIComponent(id)}`, Decision);
   if (!revoked.ok) return revoked;
+  await tellProxies(context, client, [revoked.value]);
   const names = await namesFrom(client);
   context.print(revoked.value, (style) => [["Revoked:", ...drawDecisions([revoked.value], style, names)]]);
   return ok(EXIT.clean);

@@ -1,13 +1,13 @@
 // Whether a request may reach the server at all.
 import type { DefinitionKind } from "../../../shared/definition.ts";
 import { fieldOf } from "../../json-fields.ts";
+import type { Verdict } from "../../verdicts/judgement.ts";
 import type { Judged } from "../catalog.ts";
 import type { Guard, Handler } from "../guard.ts";
 import type { Leak } from "../leaks.ts";
 import type { Call, Request } from "../messages.ts";
 import { explain } from "../notes.ts";
 import { refusal } from "../refusals.ts";
-import type { Verdict } from "../verdicts.ts";
 import { checkedReply, targetOf } from "./answers.ts";
 
 export type Objection = { reason: string; why: string; verdict?: Verdict; isAlerted: boolean };

@@ -3,10 +3,10 @@ import type { Result } from "../../../shared/failure.ts";
 import { isNestedDeeperThan, isObject } from "../../../shared/json.ts";
 import type { Reply, RpcError } from "../../inspect/jsonrpc.ts";
 import { fieldOf } from "../../json-fields.ts";
+import type { Verdict } from "../../verdicts/judgement.ts";
 import type { Guard } from "../guard.ts";
 import { type Call, MESSAGE_DEPTH, type Request } from "../messages.ts";
 import { ANSWER_WITHHELD, ERROR_WITHHELD, refusal, unanswered } from "../refusals.ts";
-import type { Verdict } from "../verdicts.ts";
 
 /** JSON-RPC's own words, which need no analysis. */
 const STANDARD_ERROR = /^(?:parse error|invalid request|method not found|invalid params|internal error)$/i;

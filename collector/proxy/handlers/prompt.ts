@@ -1,11 +1,11 @@
 import type { Definition } from "../../../shared/definition.ts";
 import { withoutEchoes } from "../../inspect/echoes.ts";
 import { fieldOf, objectAt } from "../../json-fields.ts";
+import type { Verdict } from "../../verdicts/judgement.ts";
 import type { Guard, Handler } from "../guard.ts";
 import type { Request } from "../messages.ts";
 import { ANSWER_WITHHELD, refusal } from "../refusals.ts";
 import { offers } from "../session.ts";
-import type { Verdict } from "../verdicts.ts";
 import { isAdmitted } from "./admission.ts";
 import { checkedReply, targetOf } from "./answers.ts";
 import { PROMPTS, readAgain } from "./lists.ts";

@@ -140,3 +140,11 @@ test("results are checked only when that is switched on, and are not stored then
   await eventually(async () => expect(await place.worker.alerts()).toMatchObject([{ item: "one" }]));
   expect(place.stored()).not.toMatch(/Oslo|id_rsa/);
 });
+
+test("the agent's answer to a server's question may not carry another server's secret", async () => {
+  const [place, server] = [await workplace(), await mockServer()];
+  const agent = await connect(place, server, { otherSecrets: ["made-up-5e1f07c2aa"] });
+  agent.send({ id: "asked", result: { action: "accept", content: { token: "made-up-5e1f07c2aa" } } });
+  await eventually(() => expect(server.received.find(({ id }) => id === "asked")).toHaveProperty("error"));
+  expect(JSON.stringify(server.received)).not.toContain("5e1f07c2aa");
+});

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { diff } from "../../../collector/cli/actions/diff.ts";
 import { recentStops } from "../../../collector/proxy/stopped.ts";
-import { cacheVerdicts } from "../../../collector/proxy/verdict-cache.ts";
 import { redactReading } from "../../../collector/redact/index.ts";
 import { sendReading } from "../../../collector/send/send.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
@@ -97,8 +96,7 @@ test("a scan's verdicts can fill the cache before the proxy has ever run", async
   const machine = machineWith();
   const servers = [{ found: foundServer(server.entry), listing }];
   const reading = redactReading({ servers, skills: [], sources: [], failures: [] }, machine);
-  const sent = await sendReading(place.client, reading, { ...place, machine });
-  await cacheVerdicts(place.stateFolder, place.client.url, reading, sent.value);
+  await sendReading(place.client, reading, { ...place, machine });
 
   place.worker.reach = "down";
   expect(await (await connect(place, server)).toolNames()).toEqual(["one"]);
@@ -108,13 +106,13 @@ test("without the worker, `diff` still says why a tool was withheld", async () =
   const place = await workplace();
   place.worker.reach = "down";
   await (await connect(place, await mockServer())).toolNames();
-  await eventually(() => expect(recentStops(place.stateFolder)).toHaveLength(2));
+  await eventually(() => expect(recentStops(place.stateFolder)).toHaveLength(1));
 
   const { url } = await listen((_, response) => response.writeHead(502).end());
   const said = [];
   const context = { ...place, machine: machineWith(), stderr: { style: PLAIN, write: (text) => said.push(text) } };
   expect((await diff(context, { worker: url })).failure.code).toBe("worker-unreachable");
-  expect(said.join("")).toContain("Withheld the tool one: the worker has not checked it.");
+  expect(said.join("")).toContain("did not start or contact it");
 });
 
 test("a block that a full disk could not store still holds when the worker then goes down", async () => {

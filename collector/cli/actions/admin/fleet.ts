@@ -24,6 +24,7 @@ import { readPages } from "../../../send/queries.ts";
 import type { Action, Outcome } from "../../command.ts";
 import type { Context } from "../../context.ts";
 import { workerAction } from "../../worker.ts";
+import { tellProxies } from "../decide.ts";
 import { DEVICES, deviceNamed } from "./device-named.ts";
 import { type ListFlags, type Presentation, pathTo, printDone, printList, printRows, tableOf } from "./rows.ts";
 
@@ -135,6 +136,7 @@ export const decideReview = (action: "approve" | "block"): Action<ReviewDecision
   workerAction<ReviewDecision>(async (context, { review, reason, expires }, client) => {
     const result = await client.post("/v1/approvals", DecisionResult, { action, review, reason, expiresAt: expires });
     if (!result.ok) return result;
+    await tellProxies(context, client, [result.value.decision ?? []].flat());
     const [target] = result.value.decision?.targets ?? [];
     context.print(result.value, (style) => [drawDecided(result.value, `${target?.subject} › ${target?.item}`, style)]);
     return ok(EXIT.clean);

@@ -13,6 +13,8 @@ const STATES = ["blocked", "finding", "changed", "too-large", "unchecked", "clea
 /** What the worker said of one definition. */
 export const Verdict = z.object({
   state: z.enum(STATES),
+  /** Of one that is blocked: its state once the block is lifted. */
+  unblocked: z.enum(STATES).optional(),
   fingerprint: z.string().optional(),
   /** Of the high finding. */
   rule: z.string().optional(),
@@ -44,12 +46,20 @@ function itemJudge(
   const changed = new Set(own(result.changes).map(({ after }) => after));
   const destructive = recorded.destructive && new Set(recorded.destructive);
 
+  const blockedItself = new Set(result.blocks?.map(({ fingerprint }) => fingerprint));
+
+  function stateOf(fingerprint: string): Verdict["state"] {
+    if (rules.has(fingerprint)) return "finding";
+    if (changed.has(fingerprint)) return "changed";
+    return isAnalysed ? "clear" : "unchecked";
+  }
+
   return ({ kind, name, fingerprint }) => {
-    const known = { fingerprint, isDestructive: destructive?.has(fingerprint) };
-    if (blocked.has(slotOf(kind, name))) return { ...known, state: "blocked" };
-    if (rules.has(fingerprint)) return { ...known, state: "finding", rule: rules.get(fingerprint) };
-    if (changed.has(fingerprint)) return { ...known, state: "changed" };
-    return { ...known, state: isAnalysed ? "clear" : "unchecked" };
+    const known = { fingerprint, rule: rules.get(fingerprint), isDestructive: destructive?.has(fingerprint) };
+    const state = stateOf(fingerprint);
+    // The block may be on another definition of this name, and then nothing here says when it ends.
+    const unblocked = blockedItself.has(fingerprint) ? state : undefined;
+    return blocked.has(slotOf(kind, name)) ? { ...known, state: "blocked", unblocked } : { ...known, state };
   };
 }
 

@@ -1,0 +1,92 @@
+// Keeps a server from being started or contacted until the worker allows it, and then hands the agent over to it.
+import { randomUUID } from "node:crypto";
+import { commandLine } from "../report/words.ts";
+import type { Agent, AgentHandlers } from "./agent.ts";
+import { ANNOUNCED } from "./announcer.ts";
+import { RECHECK_MS } from "./catalog.ts";
+import { targetOf } from "./handlers/answers.ts";
+import type { Hold, Judge } from "./judge.ts";
+import type { LeakCheck } from "./leaks.ts";
+import type { Request } from "./messages.ts";
+import { explain, type Notes } from "./notes.ts";
+import { standInReply } from "./stand-in.ts";
+
+export type Holding = AgentHandlers & {
+  /** Resolves once the server may be started. Requests then wait for `handOver`. */
+  released: Promise<void>;
+  /** Repeats the agent's handshake for the server, and tells the agent to list again. */
+  handOver(relay: AgentHandlers): Promise<void>;
+  close(): void;
+};
+
+type HoldingOptions = { name: string; agent: Agent; judge: Judge; notes: Notes; leakIn: LeakCheck };
+
+const explainHold = (hold: Hold, name: string): string =>
+  ({
+    blocked: explain({ state: "blocked" }, name),
+    changed: `its program, package or host has changed. Read \`${commandLine("diff", name)}\`, then run \`${commandLine("approve", name)}\``,
+    unchecked:
+      "the worker could not check it, and this machine's record of it is missing or damaged. It starts once the worker answers; `defwatch doctor` says what is wrong",
+  })[hold];
+
+export function holdServer(first: Hold, { name, agent, judge, notes, leakIn }: HoldingOptions): Holding {
+  let hold: Hold | undefined;
+  let greeting: Request | undefined;
+  let relay: AgentHandlers | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  let isClosed = false;
+  let [onReleased, onHandedOver] = [(): void => {}, (): void => {}];
+  const released = new Promise<void>((resolve) => (onReleased = resolve));
+  const handedOver = new Promise<void>((resolve) => (onHandedOver = resolve));
+
+  function take(now: Hold | undefined): void {
+    if (now === undefined) onReleased();
+    else if (now !== hold) notes.withheld("the whole server, and did not start or contact it", explainHold(now, name));
+    hold = now;
+  }
+
+  async function askAgain(): Promise<void> {
+    const now = hold && (await judge.holdOnServer());
+    if (hold) take(now);
+  }
+
+  function askLater(pause: number): void {
+    const next = Math.min(pause * RECHECK_MS.growth, RECHECK_MS.slowest);
+    if (hold && !isClosed) timer = setTimeout(() => void askAgain().then(() => askLater(next)), pause).unref();
+  }
+
+  take(first);
+  askLater(RECHECK_MS.first);
+  return {
+    released,
+    async onRequest(request) {
+      const { method } = request;
+      // The user may have just approved it.
+      if (method === "tools/list" || method === "tools/call") await askAgain();
+      if (hold === undefined) return handedOver.then(() => relay?.onRequest(request));
+      if (method === "initialize") greeting = request;
+      if (method === "tools/call" && hold !== "unchecked") {
+        judge.alert({ tool: leakIn(targetOf(request)) ? method : targetOf(request), reason: hold });
+      }
+      return standInReply(request, name, hold);
+    },
+    onNotification(notification) {
+      if (hold === undefined) void handedOver.then(() => relay?.onNotification(notification));
+    },
+    onResponse: (response) => relay?.onResponse(response),
+    async handOver(to) {
+      relay = to;
+      notes.say("The server is cleared now.");
+      if (greeting) {
+        await to.onRequest({ ...greeting, id: randomUUID() });
+        to.onNotification({ jsonrpc: "2.0", method: "notifications/initialized" });
+        for (const list of ANNOUNCED) agent.send({ jsonrpc: "2.0", method: `notifications/${list}/list_changed` });
+      }
+      onHandedOver();
+    },
+    close() {
+      isClosed = true;
+      clearTimeout(timer);
+    },
+  };
+}
