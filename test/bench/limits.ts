@@ -68,6 +68,14 @@ const CASES = {
   "30,000 poisoned tools": scanning(() => sixServers(POISON)),
   "900,000 strings": scanning(() => [withSchemas(9, (t) => ({ enum: many(100_000, (n) => `v${t}x${n}`) }))]),
   "450,000 empty objects": scanning(() => [withSchemas(1, () => ({ anyOf: many(450_000, () => ({})) }))]),
+  "490,000 objects, no two alike": scanning(() => [
+    withSchemas(7, (t) => ({ anyOf: many(70_000, (n) => ({ [`k${t}x${n}`]: 0 })) })),
+  ]),
+  "A file of 200,000 lines is rewritten": scanning(
+    ...["Go", "Do"].map((verb) => () => [
+      filled("lines", 1, () => many(200_000, (n) => `${verb} ${n.toString(36)}`).join("\n")),
+    ]),
+  ),
   "Deep schemas": scanning(() => [withSchemas(4_999, (n) => nested(28, { description: `Level ${n} of it.` }))]),
   "5,000 servers with the same tool names": scanning(() =>
     many(5_000, (s) =>
@@ -116,14 +124,18 @@ const CASES = {
     Promise.all(many(4, (n) => send(api, testDevice(api), sixServers(`${POISON} ${n}`)))),
 };
 
-/** On a thread of its own, since building the inputs blocks this one. */
-const POLL_HEALTH = `const { parentPort, workerData } = require("node:worker_threads");
+/**
+ * On a thread of its own, since building the inputs blocks this one. It gives each wait by the clock, and in the CPU
+ * time of the worker's main thread, which a busy machine does not inflate.
+ */
+const POLL_HEALTH = `const { parentPort, workerData: { url, pid } } = require("node:worker_threads");
+const cpu = () => require("node:fs").readFileSync("/proc/" + pid + "/schedstat", "utf8").split(" ")[0] / 1e6;
 (async () => { for (;;) {
-  const start = performance.now();
-  await fetch(workerData + "/healthz").then((response) => response.text(), () => {});
-  parentPort.postMessage(performance.now() - start);
+  const start = [performance.now(), cpu()];
+  await fetch(url + "/healthz").then((response) => response.text());
+  parentPort.postMessage([performance.now() - start[0], cpu() - start[1]]);
   await new Promise((resume) => setTimeout(resume, 50));
-} })();`;
+} })().catch(() => {});`;
 
 function outcomeOf({ status, body }) {
   if (status >= 300) return `${status} ${body.error?.code}`;
@@ -136,9 +148,13 @@ async function measure(run) {
   const folder = mkdtempSync(join(tmpdir(), "defwatch-limits-"));
   process.env.HOME = folder;
   const worker = await startNode(join(folder, "history.db"), { NODE_OPTIONS: "--max-old-space-size=128" });
-  let worstDelay = 0;
-  const poller = new Worker(POLL_HEALTH, { eval: true, workerData: worker.url, execArgv: [] });
-  poller.on("message", (delay) => (worstDelay = Math.max(worstDelay, delay)));
+  let worstDelays = [0, 0];
+  const poller = new Worker(POLL_HEALTH, {
+    eval: true,
+    workerData: { url: worker.url, pid: worker.pid },
+    execArgv: [],
+  });
+  poller.on("message", (delays) => (worstDelays = delays.map((delay, index) => Math.max(worstDelays[index], delay))));
   try {
     const [answer] = await run(worker.api);
     await sleep(100);
@@ -149,7 +165,7 @@ async function measure(run) {
       outcomeOf(answer),
       `${seconds.toFixed(1)} s`,
       `${Math.round(peak)} MB`,
-      `${(worstDelay / 1_000).toFixed(1)} s`,
+      worstDelays.map((delay) => `${(delay / 1_000).toFixed(1)} s`).join(", "),
     ];
   } catch (error) {
     process.exitCode = 1;
@@ -167,7 +183,7 @@ async function measure(run) {
 }
 
 console.log(
-  "| Input | Answer | CPU time | Peak resident memory | Worst `/healthz` delay |\n| --- | --- | --- | --- | --- |",
+  "| Input | Answer | CPU time | Peak resident memory | Worst `/healthz` delay: elapsed, CPU |\n| --- | --- | --- | --- | --- |",
 );
 for (const [name, run] of Object.entries(CASES)) {
   if (new RegExp(process.argv[2] ?? "").test(name)) console.log(`| ${[name, ...(await measure(run))].join(" | ")} |`);
