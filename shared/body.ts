@@ -1,5 +1,5 @@
 import { LIMITS } from "./limits.ts";
-import { measureJson } from "./measure-json.ts";
+import { hasMoreShapesThan, measureJson } from "./measure-json.ts";
 
 /** Room for our own envelope around a definition of the greatest depth. */
 const BODY_DEPTH = LIMITS.jsonDepth + 16;
@@ -41,7 +41,9 @@ export async function textWithin(body: ReadableStream<Uint8Array> | null, limit:
 export function excessOf(text: string): string | undefined {
   const { depth, values } = measureJson(text);
   if (depth > BODY_DEPTH) return `nested over the limit of ${BODY_DEPTH} levels`;
-  return values > LIMITS.requestValues ? `over the limit of ${LIMITS.requestValues} JSON values` : undefined;
+  if (values > LIMITS.requestValues) return `over the limit of ${LIMITS.requestValues} JSON values`;
+  const isTooVaried = values > LIMITS.requestShapes && hasMoreShapesThan(text, LIMITS.requestShapes);
+  return isTooVaried ? `over the limit of ${LIMITS.requestShapes} differently shaped JSON objects` : undefined;
 }
 
 /** What another service answered, or nothing if that is cut short, over a limit or not JSON. It never throws. */

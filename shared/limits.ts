@@ -19,6 +19,8 @@ export const LIMITS = {
   definitionsPerRequest: 30_000,
   /** Parsed and analysed, a JSON value takes dozens of times its least two bytes. */
   requestValues: 1_000_000,
+  /** Distinct runs of member names. An honest tool adds one for each argument that no other has. */
+  requestShapes: 120_000,
   requestBytes: 16 * MIB,
   /** These four are in characters of JSON. What one request analyses, of each server and skill and of each agent's servers. */
   analysedPerRequest: 64_000_000,

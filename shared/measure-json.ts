@@ -1,6 +1,6 @@
 // Measures JSON text without parsing it, since parsing is what would use up the memory.
 
-const [QUOTE, BACKSLASH, SLASH, COMMA] = [0x22, 0x5c, 0x2f, 0x2c];
+const [QUOTE, BACKSLASH, SLASH, COMMA, COLON] = [0x22, 0x5c, 0x2f, 0x2c, 0x3a];
 const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
 
 /** Where the string that opens at `start` closes: at the first quote after an even number of backslashes. */
@@ -34,4 +34,31 @@ export function measureJson(text: string): { values: number; containers: number;
     }
   }
   return { values: commas + containers, containers, depth };
+}
+
+/** An object with more members is kept as a table, whose further names cost no more than any string. */
+const LARGEST_SHAPE = 128;
+
+/**
+ * V8 keeps some 400 bytes for each distinct run of member names that an object starts with, which is its shape. Adds
+ * those of `text` to `known`, stops once that has over `most`, and says whether it has.
+ */
+export function hasMoreShapesThan(text: string, most: number, known = new Map<string, number>()): boolean {
+  const open: { shape: number; members: number }[] = [];
+  let [start, end] = [0, 0];
+  for (let at = 0; at < text.length && known.size <= most; at++) {
+    const code = text.charCodeAt(at);
+    const object = open[open.length - 1];
+    if (code === QUOTE) {
+      [start, end] = [at, endOfString(text, at)];
+      at = end;
+    } else if (code === OPEN_BRACE) open.push({ shape: -1, members: 0 });
+    else if (code === CLOSE_BRACE) open.pop();
+    else if (code === COLON && object !== undefined && object.members++ < LARGEST_SHAPE) {
+      const run = object.shape + text.slice(start, end);
+      object.shape = known.get(run) ?? known.size;
+      known.set(run, object.shape);
+    }
+  }
+  return known.size > most;
 }

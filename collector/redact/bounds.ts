@@ -2,7 +2,7 @@ import { type Definition, itemName, storableText } from "../../shared/definition
 import { type Failure, failure } from "../../shared/failure.ts";
 import { isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { measureJson } from "../../shared/measure-json.ts";
+import { hasMoreShapesThan, measureJson } from "../../shared/measure-json.ts";
 import type { Observation, Reading } from "../../shared/snapshot.ts";
 import { isLargerThan } from "../discovery/limits.ts";
 
@@ -57,6 +57,7 @@ export const withinDepth = (observation: Observation): Observation =>
 
 /** With room for the request around them, so that no one server can have the whole scan refused. */
 const VALUES_PER_INSTALLATION = LIMITS.requestValues * 0.9;
+const SHAPES_PER_INSTALLATION = LIMITS.requestShapes * 0.9;
 
 /** JSON writes a character in at most six bytes, so a smaller value is within every limit on bytes and values. */
 const SURELY_FITS = LIMITS.definitionBytes / 6;
@@ -66,6 +67,7 @@ function sizeObjection({ definitions }: Observation): (definition: Definition) =
   let count = 0;
   let total = 0;
   let totalValues = 0;
+  const shapes = new Map<string, number>();
   return (definition) => {
     const json = needsMeasuring ? JSON.stringify(definition) : "";
     const bytes = Buffer.byteLength(json);
@@ -79,6 +81,8 @@ function sizeObjection({ definitions }: Observation): (definition: Definition) =
     const values = measureJson(json).values + 1;
     if (totalValues + values > VALUES_PER_INSTALLATION)
       return `being beyond the first ${VALUES_PER_INSTALLATION} JSON values`;
+    if (definition.kind !== "launch" && hasMoreShapesThan(json, SHAPES_PER_INSTALLATION, shapes))
+      return `being beyond the first ${SHAPES_PER_INSTALLATION} differently shaped JSON objects`;
     totalValues += values;
     count += 1;
     total += bytes;

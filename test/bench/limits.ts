@@ -68,8 +68,8 @@ const CASES = {
   "30,000 poisoned tools": scanning(() => sixServers(POISON)),
   "900,000 strings": scanning(() => [withSchemas(9, (t) => ({ enum: many(100_000, (n) => `v${t}x${n}`) }))]),
   "450,000 empty objects": scanning(() => [withSchemas(1, () => ({ anyOf: many(450_000, () => ({})) }))]),
-  "490,000 objects, no two alike": scanning(() => [
-    withSchemas(7, (t) => ({ anyOf: many(70_000, (n) => ({ [`k${t}x${n}`]: 0 })) })),
+  "119,000 objects, no two alike": scanning(() => [
+    withSchemas(7, (t) => ({ anyOf: many(17_000, (n) => ({ [`k${t}x${n}`]: 0 })) })),
   ]),
   "A file of 200,000 lines is rewritten": scanning(
     ...["Go", "Do"].map((verb) => () => [

@@ -62,6 +62,7 @@ const observations = times(10, { ...server("a", []), definitions });
 test.each([
   ["/v1/analyze", "wrong arguments", 400, () => launching({ args: times(900_000, 0) })],
   ["/v1/analyze", "values", 413, () => launching({ args: times(1_000_000, "") })],
+  ["/v1/analyze", "shapes", 413, () => ({ servers: times(490_000).map((_, n) => ({ [`k${n}`]: 0 })) })],
   ["/v1/analyze", "wrong variables", 400, () => launching({ env: wrongValues })],
   ["/hidden/mcp-scan/push", "wrong variables", 400, () => agentScan([{ server: { env: wrongValues } }])],
   ["/v1/import", "wrong columns", 400, () => ({ table: "changes", rows: [wrongValues] })],
