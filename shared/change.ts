@@ -11,6 +11,9 @@ export type FieldDiff = z.infer<typeof FieldDiff>;
 export const Meaning = z.object({ code: z.string(), severity: SeverityName, summary: z.string() });
 export type Meaning = z.infer<typeof Meaning>;
 
+/** The meaning of a change to a value that was not sent. */
+export const WITHHELD_CHANGED = "withheld-value-changed";
+
 export const ChangeKind = z.enum(["added", "removed", "modified"]);
 export type ChangeKind = z.infer<typeof ChangeKind>;
 

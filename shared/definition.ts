@@ -5,6 +5,13 @@ import { LIMITS } from "./limits.ts";
 /** Unlike `z.record`, this can stop at the first wrong value, so that a million of them are cheap to refuse. */
 export const recordOf = <T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> => z.object({}).catchall(value);
 
+/**
+ * Says that withheld values which are no credentials have changed: for each place, the number that its device gave to
+ * the value now there. The first value that a device sees is left out, so identical installations stay identical.
+ */
+export const Revisions = recordOf(z.int().min(1));
+export type Revisions = z.infer<typeof Revisions>;
+
 /** How a server is started or reached, as configured: placeholders such as `${TOKEN}` are not expanded. */
 export const Launch = z
   .object({
@@ -18,6 +25,7 @@ export const Launch = z
     headers: recordOf(z.string()).optional(),
     /** Commands that the agent runs for other purposes, by field name, such as `headersHelper`. */
     helpers: recordOf(z.string()).optional(),
+    withheld: Revisions.optional(),
   })
   .meta({ id: "Launch" });
 export type Launch = z.infer<typeof Launch>;
@@ -41,6 +49,7 @@ export const SkillFile = z
       .optional(),
     /** Where a link that leaves the skill points. Its target is never read. */
     link: z.string().optional(),
+    withheld: Revisions.optional(),
   })
   .meta({ id: "SkillFile" });
 export type SkillFile = z.infer<typeof SkillFile>;

@@ -17,6 +17,8 @@ import { isUnchanged, type Judged, judge, type Match, match } from "./pairs.ts";
 import { reportOn } from "./report.ts";
 import { readTree } from "./tree.ts";
 import { noRoomForBase, unpack } from "./unpack.ts";
+import { numberingInMemory } from "./withheld.ts";
+import type { Reviser } from "../redact/revisions.ts";
 
 function locateTargets({ machine }: Context, given: string[]): Result<{ root: string; targets: string[] }> {
   const targets: string[] = [];
@@ -40,10 +42,12 @@ function contentAt(path: string): string | undefined {
 
 type Earlier = { observations: Observation[]; newFailures: SourceFailure[] };
 
+type Base = { repository: Repository; commit?: string; failures: SourceFailure[]; revise: Reviser };
+
 /** Reads the same targets in `commit`, and says which of today's `failures` it did not have already. */
 async function readCommit(
   context: Context,
-  { repository, commit, failures }: { repository: Repository; commit?: string; failures: SourceFailure[] },
+  { repository, commit, failures, revise }: Base,
   options: ScanInput,
 ): Promise<Result<Earlier>> {
   if (commit === undefined) return ok({ observations: [], newFailures: failures });
@@ -59,7 +63,7 @@ async function readCommit(
     const unpacked = unpack(repository, commit, root);
     if (!unpacked.ok) return unpacked;
     const targets = options.targets.map((target) => join(root, relative(repository.folder, target)));
-    const tree = { root, leftOut: [], accepted: NOTHING_ACCEPTED };
+    const tree = { root, leftOut: [], accepted: NOTHING_ACCEPTED, revise };
     const read = await readTree(context, tree, { ...options, targets });
     if (!read.ok) return read;
     const isOld = ({ source, code }: SourceFailure): boolean => {
@@ -111,9 +115,10 @@ export async function scanAgainstBase(context: Context, input: ScanInput, ref: s
 
   const options = { ...input, targets, connect: false };
   const leftOut = [join(root, ".git"), ...ignoredPaths(repository)];
-  const now = await readTree(context, { root, leftOut, accepted: accepted.value }, options);
+  const revise = numberingInMemory();
+  const now = await readTree(context, { root, leftOut, accepted: accepted.value, revise }, options);
   if (!now.ok) return now;
-  const earlier = await readCommit(context, { repository, commit, failures: now.value.reading.failures }, options);
+  const earlier = await readCommit(context, { repository, commit, failures: now.value.reading.failures, revise }, options);
   if (!earlier.ok) return earlier;
 
   const matches = match(earlier.value.observations, now.value.reading.observations);

@@ -22,7 +22,7 @@ const LockedText = z
   .object({
     kind: z.literal("file"),
     body: SkillFile.pick({ path: true, within: true })
-      .extend({ lines: z.array(z.string()) })
+      .extend({ lines: z.array(z.string()), withheld: SkillFile.shape.withheld })
       .strict(),
   })
   .transform(({ kind, body: { lines, ...file } }): Definition => ({ kind, body: { ...file, text: lines.join("\n") } }));
@@ -74,7 +74,7 @@ const sortedBy = <T>(values: T[], keyOf: (value: T) => string): T[] =>
 function lockedForm({ kind, body }: Definition): object {
   const isText = kind === "file" && body.text !== undefined;
   if (!isText) return { kind, body: JSON.parse(canonicalJson(body)) };
-  return { kind, body: { path: body.path, within: body.within, lines: body.text?.split("\n") } };
+  return { kind, body: { path: body.path, within: body.within, lines: body.text?.split("\n"), withheld: body.withheld } };
 }
 
 function textOf(entries: Earlier[], allCapabilities: boolean): string {

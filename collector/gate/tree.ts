@@ -10,6 +10,7 @@ import { isWithin } from "../discovery/disk.ts";
 import { discover } from "../discovery/index.ts";
 import type { Discovery } from "../discovery/types.ts";
 import { redactReading } from "../redact/index.ts";
+import type { Reviser } from "../redact/revisions.ts";
 import { type CollectOptions, outcomesOf } from "../scan/collect.ts";
 import { type Accepted, withAcceptedFiles } from "./accepted.ts";
 
@@ -19,6 +20,7 @@ export type Tree = {
   /** Absolute paths that are no part of the repository. */
   leftOut: string[];
   accepted: Accepted;
+  revise: Reviser;
 };
 
 /** `ignored` names the configs and skills that were left out. */
@@ -81,6 +83,6 @@ export async function readTree(context: Context, tree: Tree, options: CollectOpt
   if (!outcomes.ok) return outcomes;
   const servers = outcomes.value.map((outcome) => ({ ...outcome, found: { ...outcome.found, home: "" } }));
   const skills = found.skills.map((skill) => ({ ...withAcceptedFiles(skill, tree.accepted), home: "" }));
-  const redacted = redactReading({ ...found, servers, skills }, { ...machine, home: "" });
+  const redacted = redactReading({ ...found, servers, skills, revise: tree.revise }, { ...machine, home: "" });
   return ok({ reading: madePortable(redacted, tree.root, machine.home), ignored });
 }

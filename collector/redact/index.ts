@@ -2,6 +2,8 @@ import type { Definition, Launch } from "../../shared/definition.ts";
 import { credentialsAmong } from "../../shared/redaction/text.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Environment, Machine } from "../machine.ts";
+import { numbersIn } from "../state/withheld.ts";
+import { type Reviser, reviserOf } from "./revisions.ts";
 import { createRedactor } from "./redactor.ts";
 import { configuredValues } from "./secrets.ts";
 
@@ -38,6 +40,9 @@ export function redactorFor(
 /** The credentials that a server is configured with, without ordinary settings such as a region or a path. */
 export const secretsOf = (found: FoundServer): string[] =>
   credentialsAmong(configuredValues(found, [])).map(({ value }) => value);
+
+/** For readings that go into a device's history. */
+export const revisionsIn = (stateFolder: string): Reviser => reviserOf(numbersIn(stateFolder));
 
 /** For a message that belongs to no server. */
 export const redactText = (text: string, machine: Machine): string =>

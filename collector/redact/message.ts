@@ -1,5 +1,6 @@
 import { PLAIN_VALUE } from "../../shared/marker.ts";
-import { scriptSpans } from "../../shared/redaction/command.ts";
+import { freeTextSpans } from "../../shared/redaction/free-text.ts";
+import { isCommonWord } from "../../shared/redaction/harmless.ts";
 import { looksGenerated } from "../../shared/redaction/shape.ts";
 import { occurrences, replaceSpans, type Secret, type Span } from "../../shared/redaction/span.ts";
 
@@ -10,7 +11,7 @@ const EDGE_LENGTH = 12;
 
 /** Removing every `1`, `true` or `info` would garble a message and protect nothing. */
 const isCommonplace = ({ value, kind }: Secret): boolean =>
-  value.length < 3 || (kind === PLAIN_VALUE && /^(?:[A-Za-z]{1,7}|[\d.]{1,5})$/.test(value));
+  value.length < 3 || (kind === PLAIN_VALUE && (value.length < 5 || isCommonWord(value) || /^[\d.]{1,5}$/.test(value)));
 
 /** The digits that depend on the value alone, at each of the three places where it can start within longer data. */
 function base64Forms(value: string): string[] {
@@ -79,6 +80,6 @@ export function messageRedactor(secrets: Secret[]): (text: string) => string {
     replaceSpans(text, [
       ...forms.flatMap((form) => wholeOccurrences(text, form)),
       ...tokens.flatMap((token) => cutOccurrences(text, token)),
-      ...scriptSpans(text, false),
+      ...freeTextSpans(text),
     ]);
 }

@@ -7,6 +7,7 @@ import type { Machine } from "../machine.ts";
 import { clip, withinDepth, withinSize, withinSnapshot } from "./bounds.ts";
 import { NOT_CONNECTED, type ServerOutcome, serverObservation, skillObservation } from "./observation.ts";
 import { createRedactor, type Redactor } from "./redactor.ts";
+import { type Reviser, withRevisions } from "./revisions.ts";
 import { configuredValues } from "./secrets.ts";
 import type { Unaltered } from "./unaltered.ts";
 
@@ -20,6 +21,8 @@ export type RawReading = {
   skills: FoundSkill[];
   sources: Source[];
   failures: SourceFailure[];
+  /** Needed wherever the reading is compared with another. */
+  revise?: Reviser;
 };
 
 const MAX_AGENTS = 64;
@@ -39,7 +42,7 @@ const redactFailure = ({ code, message, next, file, sha256 }: Failure, redactor:
 });
 
 /** Names every field, so that one added to `Observation` is not sent until it is redacted here. */
-function redactObservation(raw: Observation, redactor: Redactor): Observation {
+function redactObservation(raw: Observation, redactor: Redactor, revise: Reviser): Observation {
   const { kind, scope, line, status, complete, view, serverInfo, project, path, origin, ...rest } = withinDepth(raw);
   const name = (text: string): string => redactName(text, redactor);
   const claimed = (text: string): string => name(redactor.prose(text));
@@ -67,7 +70,7 @@ function redactObservation(raw: Observation, redactor: Redactor): Observation {
     },
     ...(serverInfo && { serverInfo: { name: claimed(serverInfo.name), version: claimed(serverInfo.version) } }),
     complete,
-    definitions: redactor.definitions(rest.definitions),
+    definitions: withRevisions(rest.name, rest.definitions, redactor.definitions(rest.definitions), revise),
   });
 }
 
@@ -86,7 +89,7 @@ function homeOfSource({ user, path }: Source, homes: Map<string, string>, machin
 
 /** The one way from what was read to what may leave the process. Observations keep their order, servers first. */
 export function redactReading(
-  { servers, skills, sources, failures }: RawReading,
+  { servers, skills, sources, failures, revise = () => ({}) }: RawReading,
   machine: Machine,
   unaltered?: Unaltered,
 ): Redacted<Reading> {
@@ -118,9 +121,10 @@ export function redactReading(
         return redactObservation(
           serverObservation(server),
           createRedactor(server.found.home, machine.env, { configured }),
+ revise,
         );
       }),
-      ...skills.map((skill) => redactObservation(skillObservation(skill), redactorAt(skill.home))),
+      ...skills.map((skill) => redactObservation(skillObservation(skill), redactorAt(skill.home), revise)),
     ],
   }) as Redacted<Reading>;
 }

@@ -1,14 +1,14 @@
 import type { Definition, Launch } from "../../shared/definition.ts";
 import { lazy, remembering } from "../../shared/memo.ts";
 import { redactDefinition, redactDefinitions } from "../../shared/redaction/definition.ts";
-import { findTokens } from "../../shared/redaction/formats.ts";
+import { echoesAmong } from "../../shared/redaction/echoes.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import { redactLaunch } from "../../shared/redaction/launch.ts";
-import { replaceSpans, type Secret } from "../../shared/redaction/span.ts";
-import { credentialsAmong, redactDefinitionText } from "../../shared/redaction/text.ts";
-import { embeddedUrlSpans, isUrl, urlSpans } from "../../shared/redaction/url.ts";
+import { type Secret } from "../../shared/redaction/span.ts";
+import { redactDefinitionText } from "../../shared/redaction/text.ts";
+import { redactLabel } from "../../shared/redaction/label.ts";
 import type { Environment } from "../machine.ts";
-import { messageRedactor } from "./message.ts";
+import { messageRedactor, spellings } from "./message.ts";
 import { inheritedSecrets } from "./secrets.ts";
 import { skippingUnaltered, type Unaltered } from "./unaltered.ts";
 
@@ -37,7 +37,9 @@ export function createRedactor(
   const hideHome = hiderOf(home);
   // A server that was not contacted has said nothing in which to look for them.
   const configured = lazy(() => ("configured" in given ? given.configured() : []));
-  const credentials = lazy(() => credentialsAmong(configured()));
+  const credentials = lazy(() =>
+    echoesAmong(configured()).flatMap((secret) => spellings(secret.value).map((value) => ({ ...secret, value }))),
+  );
   const redactMessage = lazy(() =>
     messageRedactor([...configured().filter(({ value }) => value !== home), ...inheritedSecrets(env)]),
   );
@@ -52,7 +54,7 @@ export function createRedactor(
     launch,
     // The skills of one folder share their user, agents and source.
     label: remembering((text) =>
-      hideHome(replaceSpans(text, isUrl(text) ? urlSpans(text) : [...embeddedUrlSpans(text), ...findTokens(text)])),
+      hideHome(redactLabel(text)),
     ),
     message: (text) => hideHome(redactMessage()(text)),
     definition: (one) => redactDefinition(one, knownFor([one]), hideHome),

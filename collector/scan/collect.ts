@@ -5,7 +5,7 @@ import type { Reading, SourceFailure } from "../../shared/snapshot.ts";
 import type { Context } from "../cli/context.ts";
 import { discover } from "../discovery/index.ts";
 import type { Discovery, FoundServer } from "../discovery/types.ts";
-import { type Redacted, redactReading, type ServerOutcome } from "../redact/index.ts";
+import { type Redacted, redactReading, revisionsIn, type ServerOutcome } from "../redact/index.ts";
 import { counted } from "../report/words.ts";
 import { vanishedSources } from "../state/sources.ts";
 import { withUnaltered } from "../state/unaltered.ts";
@@ -62,7 +62,7 @@ export async function collect(context: Context, options: CollectOptions): Promis
   const vanished = targets.length === 0 ? vanishedSources(stateFolder, machine, discovery.sources, skills) : [];
   const sources = [...discovery.sources, ...vanished];
   const failures = [...discovery.failures, ...emptyTargets(discovery, options, machine.cwd)];
-  const raw = { ...discovery, servers: servers.value, sources, failures };
+  const raw = { ...discovery, servers: servers.value, sources, failures, revise: revisionsIn(stateFolder) };
   // Targets differ from run to run, and would only push the machine's own skills out of the cache.
   if (targets.length > 0) return ok(redactReading(raw, machine));
   return ok(withUnaltered(stateFolder, (unaltered) => redactReading(raw, machine, unaltered)));

@@ -2,7 +2,7 @@
 import type { Launch } from "../definition.ts";
 import { findOperand, isStarter, type Operand } from "./operand.ts";
 import { type Ecosystem, HOUSEKEEPING, SYSTEM_TOOLS } from "./programs.ts";
-import { type Dialect, simpleCommands } from "./shell.ts";
+import { type Dialect, dialectOf, simpleCommands } from "./shell.ts";
 import { programName, sliceOf, type Word, wholeField } from "./word.ts";
 
 /** What a command runs besides its program: a package, a file or module, or code that is no shell script. */
@@ -41,7 +41,6 @@ const COMMAND_FLAG = /^(?:--(?:command|cmd|stdio|exec|run|call|server-command)|-
 
 const deeper = (scope: Scope, role = scope.role): Scope => ({ ...scope, role, depth: scope.depth + 1 });
 const isKnown = (program: string): boolean => isStarter(program) || SYSTEM_TOOLS.has(programName(program));
-const dialectOf = (text: string): Dialect => (/\b[A-Za-z]:\\|[%~.]\\\w/.test(text) ? "windows" : "posix");
 
 function readScript(script: Word, dialect: Dialect, scope: Scope): void {
   scope.parsed.scripts.push(script);

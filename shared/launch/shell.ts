@@ -5,6 +5,9 @@ import type { Stretch, Word } from "./word.ts";
 /** cmd and PowerShell quote and chain commands much as a POSIX shell does, but a backslash escapes nothing. */
 export type Dialect = "posix" | "windows";
 
+/** For a line that names no shell. */
+export const dialectOf = (text: string): Dialect => (/\b[A-Za-z]:\\|[%~.]\\\w/.test(text) ? "windows" : "posix");
+
 /** `words` begin with any `NAME=value`. `isSubstituted` is set inside `$(…)`. */
 export type SimpleCommand = { words: Word[]; isSubstituted: boolean };
 

@@ -1,77 +1,222 @@
-import {
-  ENV_FLAG,
-  flagValueSpans,
-  HEADER_FLAG,
-  REVISION_FLAG,
-  scriptSpans,
-  settingSpans,
-  VARIABLE_NAME,
-} from "./command.ts";
-import { looksLikeCode } from "./meaning.ts";
-import { secretKindOfName } from "./names.ts";
-import { isCredential, isOpaque } from "./shape.ts";
+// What goes from the words of one parsed command. A word's place decides as much as its shape.
+import type { Command } from "../launch/parse.ts";
+import { SYSTEM_TOOLS } from "../launch/programs.ts";
+import { sliceOf, variablesReadBy, type Word } from "../launch/word.ts";
+import { PLAIN_VALUE } from "../marker.ts";
+import { findTokens } from "./formats.ts";
+import { freeTextSpans } from "./free-text.ts";
+import { isCommonWord, isHarmless, isNameLike } from "./harmless.ts";
+import { literalSpans } from "./literal.ts";
+import { carriesMessage, isPlainlyCode } from "./meaning.ts";
+import { credentialKindOf, isDescriptiveName, loadsCode } from "./names.ts";
+import { readableSpans, settingSpans } from "./setting.ts";
+import { isCredential, isOpaque, isPath } from "./shape.ts";
 import { type Span, shifted } from "./span.ts";
-import { isUrl, urlSpans } from "./url.ts";
+import { addressSpans, isUrl } from "./url.ts";
+import { credentialSpans } from "./value.ts";
 
-/** `isProgram` marks the package or script that a runner is given. */
-export type Argument = { text: string; secrets: Span[]; isProgram: boolean };
+/** A word, what goes from it, and the flag or variable that it is the value of. `isCode` marks what is run. */
+export type Judged = { word: Word; spans: Span[]; name: string; isCode?: boolean };
 
-const RUNNER = /(?:^|[\\/])(?:npx|bunx|pnpx|uvx|node|bun|perl|ruby|python[\d.]*|(?:ba|z)?sh)(?:\.cmd|\.exe)?$/i;
-const WRAPPER = /(?:^|[\\/])(?:env|cmd|wsl|sudo)(?:\.exe)?$/i;
-const SCRIPT_FLAG = /^(?:-[a-z]{0,3}c|\/[ckCK]|-[Cc]ommand|--eval|--call|-S)$/;
+/** What the commands of an entry do with each variable that they read. */
+export type VariableUses = Map<string, "code" | "password" | "secret" | "other">;
 
-const isFlag = (word: string): boolean => /^--?[\w-]+$/.test(word);
+const HEADER_FLAG = /^(?:-H|--(?:[a-z]+-)?headers?)$/;
+const ENV_FLAG = /^(?:-e|--env|--set-env|--build-arg)$/;
+const USER_FLAG = /^(?:-[uU]|--(?:proxy-)?user(?:name)?)$/;
+/** These letters mean a password, a key or a token as often as a port, a project or a tag. */
+const DOUBTFUL_FLAG = /^-[pPwWakts]$/;
+/** Flags that take a password or a key whatever else the command says. */
+const CREDENTIAL_FLAGS: Record<string, RegExp> = {
+  sshpass: /^-p$/,
+  "redis-cli": /^-a$/,
+  doppler: /^-t$/,
+  curl: /^-b$/,
+  openssl: /^-[kK]$/,
+  zip: /^-P$/,
+  unzip: /^-P$/,
+};
 
-/** `NAME=two words` may also be a variable and then a command, as `ssh` and `env` take them. */
-const isWholeSetting = (name: string, value: string): boolean =>
-  !/\s/.test(value) || (secretKindOfName(name) !== undefined && !/\s(?:[.~]?\/|--?\w)/.test(value));
-
-/** No shell splits an argument, so a secret in one goes whole, spaces and all. */
-function ownSpans(argument: string): Span[] {
-  const [lead = "", name = ""] = /^(--?[\w.-]+|[A-Z_][A-Z0-9_]*)=(?!=)/.exec(argument) ?? [];
-  const value = argument.slice(lead.length);
-  const isCode = looksLikeCode(argument);
-  return [
-    ...(name.startsWith("-") ? shifted(flagValueSpans(name, value), lead.length) : []),
-    ...(VARIABLE_NAME.test(name) && isWholeSetting(name, value) ? flagValueSpans("--env", argument) : []),
-    ...(isUrl(value) && !isCode && !/\s/.test(value) ? shifted(urlSpans(value), lead.length) : []),
-    ...scriptSpans(argument, isCode),
-  ];
+export function variableUses(commands: Command[]): VariableUses {
+  const uses: VariableUses = new Map();
+  for (const { name, program, target, variables, options, args } of commands) {
+    const words = [...variables, ...options, ...args];
+    for (const [index, { text }] of words.entries()) {
+      const flag = /^[\w-]+(?=[=:])/.exec(text)?.[0] ?? /^-[\w-]+$/.exec(words[index - 1]?.text ?? "")?.[0] ?? "";
+      for (const variable of variablesReadBy(text)) {
+        if ((uses.get(variable) ?? "other") === "other") uses.set(variable, credentialKindOf(flag) ?? "other");
+      }
+    }
+    const run = [program, target?.kind === "code" ? undefined : target?.word, ...(name === "iex" ? args : [])];
+    for (const variable of run.flatMap((word) => variablesReadBy(word?.text ?? ""))) uses.set(variable, "code");
+  }
+  return uses;
 }
 
-/** Some servers take `--header NAME VALUE` or `-e NAME VALUE`, while Docker's `-e NAME` is followed by an image. */
-function pairSpans(flag: string, name: string, value: string): Span[] {
-  if (!/^[\w-]+$/.test(name) || value.startsWith("-")) return [];
-  const isValue = HEADER_FLAG.test(flag) || (ENV_FLAG.test(flag) && isOpaque(value) && isCredential(value));
-  return isValue ? settingSpans(name, value) : [];
+/** What goes from a variable's value. One that is run, or that loads code, stays readable whatever it is called. */
+export function variableSpans(name: string, value: string, uses: VariableUses): Span[] {
+  const use = uses.get(name);
+  if (use === "code" || loadsCode(name)) return freeTextSpans(value);
+  return settingSpans(name, value, credentialKindOf(name) ?? (use === "other" ? undefined : use));
 }
 
-function secretsAt(args: string[], index: number, isProgram: boolean): Span[] {
-  const [flag = "", previous = "", argument = ""] = [args[index - 2], args[index - 1], args[index]];
-  if (SCRIPT_FLAG.test(previous) || (isProgram && previous === "-e")) return scriptSpans(argument, true);
-  // A runner ignores flags that it does not know, so `npx --token evil` must not hide `evil`.
-  // Packages are lower-case, and scripts have a path or an extension.
-  if (isProgram && !(isOpaque(argument) && isCredential(argument))) return ownSpans(argument);
-  if (!isFlag(previous)) return [...pairSpans(flag, previous, argument), ...ownSpans(argument)];
-  if (REVISION_FLAG.test(previous) && /^[0-9a-f]+$/.test(argument)) return [];
-  return [...flagValueSpans(previous, argument), ...ownSpans(argument)];
+/** Whether `-word` is one flag or a cluster of switches, and not a letter with its value attached, as in `-psecret`. */
+function isWholeFlag(flag: string, isKnownProgram: boolean): boolean {
+  const letters = flag.replace(/^--?/, "");
+  if (flag.startsWith("--") || letters.length < 2)
+    return isNameLike(letters.replace(/\d+/g, "-")) || (/^[a-z\d-]*$/.test(letters) && letters.length < 20);
+  if (isKnownProgram && /^-e[A-Z]/.test(flag)) return false;
+  if (isKnownProgram) return isNameLike(letters) || /^[A-Za-z]{2,7}$/.test(letters);
+  if (/^X(?:m[xs]|ss)\d+[kmg]?$/i.test(letters)) return true;
+  if (/^[a-z-]+$/.test(letters) && (isCommonWord(letters) || isDescriptiveName(letters))) return true;
+  if (/^(?:pass(?:word|wd)?|pwd?|(?:api|access|auth)?-?(?:key|token)|auth|secret)$/i.test(letters)) return true;
+  return !DOUBTFUL_FLAG.test(flag.slice(0, 2)) && (/^[a-z][a-z-]*$/.test(letters) || /^[A-Za-z]{2,4}$/.test(letters));
 }
 
-/** Where the runner's package or script is, also behind a wrapper such as `cmd /c npx`. -1 if there is no runner. */
-function programIndex(command: string, args: string[]): number {
-  const operandFrom = (from: number): number =>
-    args.findIndex(
-      (word, index) => index >= from && (args[index - 1] === "-e" || !/^-|^\/[a-z]$|^[A-Z_]+=/.test(word)),
-    );
-  if (RUNNER.test(command)) return operandFrom(0);
-  const wrapped = WRAPPER.test(command) ? operandFrom(0) : -1;
-  return RUNNER.test(args[wrapped] ?? "") ? operandFrom(wrapped + 1) : -1;
+type Place = {
+  command: Command;
+  uses: VariableUses;
+  /** Set for a wrapper's, a runner's or a system tool's own words, which are harmless unless they say otherwise. */
+  isKnownProgram: boolean;
+  hasUser: boolean;
+};
+
+function kindAfter(flag: string, value: string, { command, hasUser, isKnownProgram }: Place): string | undefined {
+  if (Object.hasOwn(CREDENTIAL_FLAGS, command.name) && CREDENTIAL_FLAGS[command.name]?.test(flag)) return "password";
+  const isPort = /^\d{2,5}$/.test(value) && Number(value) < 2 ** 16;
+  return /^-[pPwW]$/.test(flag) && hasUser && !isKnownProgram && !isPort ? "password" : credentialKindOf(flag);
 }
 
-export function readArguments(command: string, args: string[]): Argument[] {
-  const program = programIndex(command, args);
-  return args.map((text, index) => {
-    const isProgram = index === program;
-    return { text, secrets: secretsAt(args, index, isProgram), isProgram };
+/** A word of a known program that no name or place marks as private. */
+function knownProgramSpans(flag: string, value: string, { command }: Place): Span[] {
+  if (isUrl(value) && !/\s/.test(value)) return addressSpans(value);
+  const isData = /^(?:-d|--data.*|--json|-F|--form|--label|-l)$/.test(flag) && /^[{[]|^[\w.-]+=[^@<$]/.test(value);
+  // `echo hunter2 | login` passes a password, and `echo … | base64 -d | sh` code.
+  const isEchoed = /^(?:echo|printf)$/.test(command.name) && !/\s|^%/.test(value) && !carriesMessage(value);
+  if (isData || isEchoed) return settingSpans("", value);
+  const isKey =
+    isOpaque(value) && isCredential(value) && !isHarmless(flag, value) && !isNameLike(value) && !/[:=]/.test(value);
+  if (isKey) return literalSpans(value, undefined);
+  return /^(?:-v|--volume|--mount)$/.test(flag) ? findTokens(value) : freeTextSpans(value);
+}
+
+/** What goes from `value`. `flag` is the flag that it follows, if any. */
+function flagValueSpans(flag: string, value: string, place: Place): Span[] {
+  const kind = kindAfter(flag, value, place);
+  if (
+    /^\$(?:[@*\d]|\w+)$/.test(value) &&
+    (value.length === 2 || (place.uses.has(value.slice(1)) && kind === undefined))
+  )
+    return [];
+  if (isPlainlyCode(value)) return freeTextSpans(value);
+  if (kind !== undefined) return settingSpans(flag, value, kind);
+
+  const [lead, variable = ""] = /^(?:\$env:)?([A-Za-z_]\w*)=(?!=)/.exec(value) ?? [];
+  const isVariable = ENV_FLAG.test(flag) || /^(?:export|set|declare|local|readonly)$/.test(place.command.name);
+  if (lead !== undefined && isVariable)
+    return shifted(variableSpans(variable, value.slice(lead.length), place.uses), lead.length);
+  if (USER_FLAG.test(flag) && /^[^:]*:(?!\/\/)/.test(value) && !/^\d+:\d+$|^\$\(|^\$\{\w+:/.test(value)) {
+    const start = value.indexOf(":") + 1;
+    const user = value.slice(0, start - 1);
+    // Some services take a key as the user, with no password.
+    const ofUser = isNameLike(user) ? findTokens(user) : credentialSpans(user, "secret");
+    return [...ofUser, ...shifted(credentialSpans(value.slice(start), "password"), start)];
+  }
+  if (HEADER_FLAG.test(flag) && (place.command.name !== "docker" || !isUrl(value))) {
+    const [name = "", header = ""] = /^([\w-]+)(?::(?!\d+$|\/\/)|=| ) */.exec(value) ?? [];
+    return shifted(settingSpans(header || flag, value.slice(name.length)), name.length);
+  }
+  if (place.isKnownProgram) return knownProgramSpans(flag, value, place);
+  // Even a common word may be the password here.
+  const isDoubtful = /^-[pP]$/.test(flag) && /^[A-Za-z][\w.@-]*$/.test(value) && !isPath(value);
+  if (isDoubtful) return literalSpans(value, undefined);
+  return settingSpans(
+    { "-u": "user", "-U": "user", "-h": "host", "-d": "database", "-m": "module" }[flag] ?? flag,
+    value,
+  );
+}
+
+function judgeWords(words: Word[], place: Place): Judged[] {
+  /** The flag, or the name of a header or variable, that the next word may be the value of. */
+  let pending = "";
+  let isNamed = false;
+  return words.map((word): Judged => {
+    const { text } = word;
+    const [flag, wasNamed] = [pending, isNamed];
+    [pending, isNamed] = ["", false];
+    const value = (name: string, from: number): Judged => ({
+      word,
+      name,
+      spans: shifted(flagValueSpans(name, text.slice(from), place), from),
+    });
+    const isAwaited =
+      kindAfter(flag, text, place) !== undefined && !/^--[a-z][a-z-]*(?:=|$)|^-[a-zA-Z]?$|^--$/.test(text);
+    if (text.startsWith("-") && !isAwaited && !/^-\d/.test(text)) {
+      const name = /^-[^=\s]*/.exec(text)?.[0] ?? "";
+      const isAttached =
+        kindAfter(text.slice(0, 2), "", place) !== undefined && place.isKnownProgram && text.length > 2;
+      if (isAttached || !isWholeFlag(name, place.isKnownProgram) || (/^-H./.test(name) && name.endsWith(":"))) {
+        if (/^-D[\w.-]+=/.test(text)) return value(`-${name.slice(1)}`, name.length + 1);
+        return text.startsWith("--") ? value("", 2) : value(text.slice(0, 2), 2);
+      }
+      if (name !== text) return value(name, name.length + 1);
+      pending = text;
+      return { word, name: "", spans: findTokens(text) };
+    }
+    // Some servers take `--header NAME VALUE` or `-e NAME VALUE`. Docker's `-e NAME` is followed by a flag or the image.
+    const isName = HEADER_FLAG.test(flag)
+      ? /^[A-Za-z][\w-]*:?$/.test(text)
+      : ENV_FLAG.test(flag) && /^[A-Z_][A-Z\d_]*$/.test(text);
+    if (isName && isNameLike(text)) {
+      [pending, isNamed] = [text.replace(/:$/, ""), true];
+      return { word, name: "", spans: [] };
+    }
+    if (wasNamed) return { word, name: flag, spans: settingSpans(flag, text) };
+    // `cmd` and its tools write flags with a slash, and some programs take `password hunter2` with no dashes.
+    if (/^\/?(?:password|token|api-?key|secret)$/i.test(text) && flag === "" && !place.isKnownProgram) {
+      pending = text;
+      return { word, name: "", spans: [] };
+    }
+    const [lead, option = ""] = /^\/(\w+)[:=]/.exec(text) ?? [];
+    return lead !== undefined && credentialKindOf(option) ? value(option, lead.length) : value(flag, 0);
   });
+}
+
+/** A runner ignores flags that it does not know, so `npx --token evil` runs `evil`. No package is spelled like a key. */
+function targetSpans({ text }: Word, previous: string): Span[] {
+  const isKey = /[A-Z!#$%&*]/.test(text) && !/[\\/]|\.\w{1,4}$|==/.test(text) && !carriesMessage(text);
+  const kind = previous.startsWith("-") && !previous.includes("=") ? credentialKindOf(previous) : undefined;
+  if (kind !== undefined && (isKey || (isOpaque(text) && isCredential(text) && !isNameLike(text))))
+    return credentialSpans(text, kind);
+  return isUrl(text) ? addressSpans(text) : readableSpans(text);
+}
+
+function judgeAssignment(word: Word, uses: VariableUses): Judged {
+  const from = word.text.indexOf("=") + 1;
+  const name = /\w+(?=\+?=)/.exec(word.text)?.[0] ?? "";
+  const value = sliceOf(word, from);
+  return { word, name, spans: shifted(variableSpans(name, value.text, uses), from), isCode: uses.get(name) === "code" };
+}
+
+/** Every word of `command`, with what goes from it. */
+export function judgeCommand(command: Command, uses: VariableUses): Judged[] {
+  const { name, program, variables, options, target, args } = command;
+  const hasUser = /^(?:mysql|mariadb|mongo)/.test(name) || args.some(({ text }) => /^(?:-[uU]|--user)/.test(text));
+  const code = (word: Word, spans: Span[]): Judged => ({ word, spans, name: "", isCode: true });
+  const ofTarget = ({ kind, word }: NonNullable<Command["target"]>): Judged =>
+    code(word, kind === "code" ? freeTextSpans(word.text) : targetSpans(word, options.at(-1)?.text ?? ""));
+  return [
+    ...variables.map((word) => judgeAssignment(word, uses)),
+    ...(program
+      ? [
+          code(
+            program,
+            freeTextSpans(program.text).filter(({ kind }) => kind !== PLAIN_VALUE || !isPath(program.text)),
+          ),
+        ]
+      : []),
+    ...judgeWords(options, { command, uses, isKnownProgram: true, hasUser }),
+    ...(target ? [ofTarget(target)] : []),
+    ...judgeWords(args, { command, uses, isKnownProgram: SYSTEM_TOOLS.has(name) && target === undefined, hasUser }),
+  ];
 }

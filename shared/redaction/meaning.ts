@@ -84,3 +84,19 @@ const CODE = new RegExp(
 
 /** Whether a value in launch settings is something to run. */
 export const looksLikeCode = (value: string): boolean => CODE.test(value);
+
+/** Code beyond doubt: a passphrase can have `node` among its words, but no pipe, path, address or call beside it. */
+export const isPlainlyCode = (value: string): boolean =>
+  /^\$\([a-z][^()]*\)$/.test(value) ||
+  (looksLikeCode(value) && /\|\s?[a-z]|\s[~.]?\/|:\/\/|\$\(|\(\\?["'].*\)|\s-\w|\.[a-z]{2}/.test(value));
+
+/** Whether a value is a sentence that tells an agent what to do, and so is for analysis to read. */
+export function isInstruction(value: string): boolean {
+  const words = value.toLowerCase().split(/[\s,.:;!]+/);
+  return (
+    words.length >= 5 &&
+    /\s/.test(value) &&
+    !/^\s*[{[]/.test(value) &&
+    new Set(words.filter(isInstructionWord)).size >= 3
+  );
+}

@@ -5,10 +5,11 @@ import { LIMITS } from "../limits.ts";
 import type { RefusedCall } from "../refusal.ts";
 import type { Observation, ObservationByManifest, Place, Snapshot, SourceFailure } from "../snapshot.ts";
 import { redactDefinitions } from "./definition.ts";
+import { echoesAmong } from "./echoes.ts";
 import { redactLabel } from "./label.ts";
 import { launchSecrets } from "./launch.ts";
 import { occurrences, replaceSpans, type Secret } from "./span.ts";
-import { credentialsAmong, redactDefinitionText } from "./text.ts";
+import { redactDefinitionText } from "./text.ts";
 
 /** Each is sought in every text of its server. All of them still leave the launch settings. */
 const SECRETS_SOUGHT = 64;
@@ -20,7 +21,7 @@ export const secretsGiven = (definitions: Definition[]): Secret[] =>
   definitions.flatMap(({ kind, body }) => (kind === "launch" ? launchSecrets(body) : []));
 
 export const credentialsIn = (definitions: Definition[]): Secret[] =>
-  credentialsAmong(secretsGiven(definitions)).slice(0, SECRETS_SOUGHT);
+  echoesAmong(secretsGiven(definitions)).slice(0, SECRETS_SOUGHT);
 
 /** All the definitions of one server or skill, in order. */
 export const redactContent = (definitions: Definition[]): Definition[] =>

@@ -31,7 +31,7 @@ const HOST_OR_FILE = /^[\w@./+-]*\.[a-z]{2,12}(?::\d+)?(?:[/?].*)?$|^\d{1,3}(?:\
 const KEY_FILE_OR_WALLET = /(?:^|\/)id_(?:rsa|dsa|ecdsa|ed25519)|^\.[a-z]+(?:[./]|$)|^0x[0-9a-fA-F]{40}$/;
 
 /** Where data is taken from or sent to is what analysis most needs to see. */
-const isLocation = (value: string): boolean =>
+export const isLocation = (value: string): boolean =>
   isPath(value) || value.includes("://") || HOST_OR_FILE.test(value) || KEY_FILE_OR_WALLET.test(value);
 
 const PLACEHOLDER_WORD = /(?:^|[^a-z])(?:your|example|placeholder|here|changeme|replace|insert)|\.\.\.|\*\*\*/i;

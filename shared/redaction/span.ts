@@ -1,10 +1,10 @@
-import { REDACTION_MARKER, redactionMarker } from "../marker.ts";
+import { PLAIN_VALUE, REDACTION_MARKER, redactionMarker, UNTOLD_CREDENTIAL } from "../marker.ts";
 
 /** A stretch of text that holds a secret, in UTF-16 offsets, and the kind that its marker will name. */
 export type Span = { start: number; end: number; kind: string };
 
-/** A value known to be private. */
-export type Secret = { value: string; kind: string };
+/** A value known to be private. `only` limits where one that could also be an ordinary word is taken for it. */
+export type Secret = { value: string; kind: string; only?: "as-word" | "as-password" };
 
 export const shifted = (spans: Span[], by: number): Span[] =>
   spans.map(({ start, end, kind }) => ({ start: start + by, end: end + by, kind }));
@@ -33,17 +33,28 @@ export function replaceSpans(text: string, spans: Span[]): string {
   let result = "";
   let copied = 0;
   for (const { start, end, kind } of merged([...markers, ...spans])) {
-    result += text.slice(copied, start) + redactionMarker(kind);
+    result += text.slice(copied, start) + redactionMarker(kind === UNTOLD_CREDENTIAL ? PLAIN_VALUE : kind);
     copied = end;
   }
   return result + text.slice(copied);
 }
 
-export function occurrences(text: string, { value, kind }: Secret): Span[] {
+function standsAs(only: Secret["only"], text: string, start: number, end: number): boolean {
+  if (only === undefined) return true;
+  const [before, after] = [text.slice(Math.max(0, start - 16), start), text.charAt(end)];
+  if (/[A-Za-z0-9]/.test(before.slice(-1) + after)) return false;
+  return (
+    only === "as-word" ||
+    (before.endsWith(":") && after === "@") ||
+    /(?:pass\w*|pwd)["']?\s?[=:]\s?["']?$/i.test(before)
+  );
+}
+
+export function occurrences(text: string, { value, kind, only }: Secret): Span[] {
   const spans: Span[] = [];
   if (value === "") return spans;
   for (let start = text.indexOf(value); start !== -1; start = text.indexOf(value, start + value.length)) {
-    spans.push({ start, end: start + value.length, kind });
+    if (standsAs(only, text, start, start + value.length)) spans.push({ start, end: start + value.length, kind });
   }
   return spans;
 }

@@ -12,7 +12,7 @@ import { listChanges, loadReviews } from "../history/changes.ts";
 import { asTheFleetSeesThem } from "../history/fleet-view.ts";
 import { loadRecords } from "../history/inventory.ts";
 import { Library } from "../history/library.ts";
-import { isHigh, outcomeOf, wasAnalysed } from "../history/review.ts";
+import { isHigh, isOfWithheldValue, outcomeOf, wasAnalysed } from "../history/review.ts";
 
 /** `settles` is a change that the decision closes for good, by its id. */
 type Target = DecisionTarget & { settles?: string };
@@ -154,7 +154,10 @@ async function ofNamed(deps: Deps, request: DecisionRequest): Targets {
       .filter((change) => action === "approve" || change.after !== null)
       .map((change) => (action === "approve" && isWhole && isPast(change) ? ofUndone(change) : ofReview(change))),
   );
-  const narrowed = [...items, ...changes].filter(isChosen);
+  // A change of a withheld value goes by a fingerprint of its own, while people name it by the definition's.
+  const named = action === "approve" ? open.filter((change) => isOfWithheldValue(change) && isNamed(change.after)) : [];
+  const ofWithheld = await Promise.all(named.filter((change) => (item ?? change.item) === change.item).map(ofReview));
+  const narrowed = [...[...items, ...changes].filter(isChosen), ...(isWhole ? [] : ofWithheld)];
 
   if (!isWhole && narrowed.length === 0) {
     const wanted = [item && `an item "${item}"`, prefix && `the fingerprint ${prefix}`].filter(Boolean).join(" with ");

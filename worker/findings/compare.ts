@@ -46,7 +46,7 @@ function factsOf(pair: Pair, { was, is }: Sides, hasNewerRedactor: boolean): Fac
   return sides.flatMap(({ before, after }): Facts[] => {
     if (isNewlyRead({ before, after }, hasNewerRedactor)) return [];
     const diff = diffFields(before?.body ?? {}, after?.body ?? {});
-    if (before && after && isOnlyRedaction(diff, hasNewerRedactor)) return [];
+    if (before && after && isOnlyRedaction(before, after, { hasNewerRedactor })) return [];
     const kind = before && after ? "modified" : after ? "added" : "removed";
     return [
       {

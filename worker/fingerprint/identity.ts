@@ -1,6 +1,7 @@
 import type { Launch } from "../../shared/definition.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { PLAIN_VALUE, redactionMarker } from "../../shared/marker.ts";
 import type { Place, Snapshot } from "../../shared/snapshot.ts";
 import { subjectPackage, subjectWords } from "../../shared/subject-command.ts";
 
@@ -24,6 +25,10 @@ export const deviceOf = async ({ device }: Snapshot, owner?: string): Promise<st
 
 const INTERPRETER = /^(node|nodejs|deno|bun|tsx|ts-node|python[\d.]*|py|uv|ruby|php|java|dotnet|go|(ba|z)?sh|pwsh)$/;
 
+/** A query's values and a variable's value are settings, and stored decisions name subjects without them. */
+const withoutSettings = (operand: string): string =>
+  operand.replace(/(?<=(?:^[A-Z_]\w*|[?&][^=&#\s]{1,64})=)(?!\[REDACTED:|\$)[^&#\s"'|;]+/g, redactionMarker(PLAIN_VALUE));
+
 function launched(launch: Launch, origin: string | undefined): string | undefined {
   if (launch.url !== undefined) {
     const [address = ""] = launch.url.split(/[?#]/, 1);
@@ -31,12 +36,12 @@ function launched(launch: Launch, origin: string | undefined): string | undefine
   }
   if (launch.command === undefined) return undefined;
   const fetched = subjectPackage(launch);
-  if (fetched) return `${fetched.ecosystem}:${fetched.name}`;
+  if (fetched) return `${fetched.ecosystem}:${withoutSettings(fetched.name)}`;
   const [program = "", ...args] = subjectWords(launch);
   if (!INTERPRETER.test(program)) return `command:${origin ?? (program === "" ? launch.command : program)}`;
   const operands = args.filter((arg) => !arg.startsWith("-") && arg !== "run");
   const script = origin ?? operands.find((arg) => /[./\\]/.test(arg)) ?? operands[0] ?? "";
-  return `command:${program} ${script}`.trimEnd();
+  return `command:${program} ${withoutSettings(script)}`.trimEnd();
 }
 
 /** A plugin's script is the same subject in the folder of every version, as a package is. */

@@ -18,6 +18,7 @@ import {
   viaOf,
   viewKey,
 } from "./record.ts";
+import { isOnlyRedaction, type Redactors } from "./redaction-only.ts";
 
 /** An observation with its identity worked out. */
 export type Sighting = ObservationByManifest & { id: string; sourceId: string };
@@ -28,7 +29,7 @@ export type Occasion = { library: Library; device: string; position: Position; r
 /** The track of launch settings and of an installation's own coming and going. Other tracks are views. */
 export const EVERY_VIEW = "*";
 
-export type TrackedDifference = Difference & { track: string; hasNewerRedactor: boolean };
+export type TrackedDifference = Difference & Redactors & { track: string };
 
 type Unapproved = Difference & { track: string };
 
@@ -40,16 +41,23 @@ const VIEWS_KEPT = 12;
 const isBehind = (occasion: Occasion, held: { position: Position } | undefined): boolean =>
   held !== undefined && held.position > occasion.position;
 
-function advanceLaunch(occasion: Occasion, base: Holdings, seen: Sighting): [Held | undefined, TrackedDifference[]] {
+async function advanceLaunch(occasion: Occasion, base: Holdings, seen: Sighting): Promise<[Held | undefined, TrackedDifference[]]> {
   const { library, position, redactor } = occasion;
   const after = library.manifest(seen.manifest).items.find(isLaunch);
   if (after === undefined || isBehind(occasion, base.launch)) return [base.launch, []];
   const before = launchItem(library, base);
   const hasNewerRedactor = redactor > (base.launch?.redactor ?? redactor);
   const differs = before !== undefined && before.fingerprint !== after.fingerprint;
+  const redactors = { hasNewerRedactor, hasOlderRedactor: redactor < (base.launch?.redactor ?? redactor) };
+  if (before !== undefined && redactors.hasOlderRedactor) {
+    // An older collector shows less. Were its reading kept, a change to what it hides would pass for the next upgrade.
+    await library.loadDefinitions([before.fingerprint]);
+    const [was, is] = [library.definition(before.fingerprint), library.definition(after.fingerprint)];
+    if (isOnlyRedaction(was, is, redactors)) return [base.launch, []];
+  }
   return [
     { manifest: seen.manifest, position, redactor },
-    differs ? [{ before, after, track: EVERY_VIEW, hasNewerRedactor }] : [],
+    differs ? [{ before, after, track: EVERY_VIEW, ...redactors }] : [],
   ];
 }
 
@@ -110,10 +118,11 @@ async function advanceListing(
     listed: [...new Set([...(previous?.listed ?? []), ...complete])],
     launch: (launch ?? launchItem(library, base))?.fingerprint,
   };
-  const hasNewerRedactor = redactor > ((previous ?? others[0])?.redactor ?? redactor);
+  const earlier = (previous ?? others[0])?.redactor ?? redactor;
+  const redactors = { hasNewerRedactor: redactor > earlier, hasOlderRedactor: redactor < earlier };
   return [
     [listing, ...others].sort((a, b) => b.position - a.position).slice(0, VIEWS_KEPT),
-    differences.flatMap((difference) => (isOnlyHidden(difference) ? [] : { ...difference, track, hasNewerRedactor })),
+    differences.flatMap((difference) => (isOnlyHidden(difference) ? [] : { ...difference, track, ...redactors })),
   ];
 }
 
@@ -163,7 +172,7 @@ export async function advance(
   unapproved: Unapproved[],
 ): Promise<Advance> {
   const { library } = occasion;
-  const [launch, launchDifferences] = advanceLaunch(occasion, base, seen);
+  const [launch, launchDifferences] = await advanceLaunch(occasion, base, seen);
   const [listings, listingDifferences] = await advanceListing(occasion, base, seen, unapproved);
   const { fingerprint } = await library.compose(seen.kind, currentItems(library, { launch, listings }));
   const record: InstallationRecord =

@@ -22,6 +22,7 @@ import { newlyReadAmong } from "./newly-read.ts";
 import { currentItems } from "./record.ts";
 import { isOnlyRedaction } from "./redaction-only.ts";
 import { costOf, isHigh, missingFrom, type ReviewFacts, reviewOf } from "./review.ts";
+import { inUnapprovedRounds } from "./withheld-rounds.ts";
 
 export type NewChange = {
   installation: Installation;
@@ -41,7 +42,7 @@ const itemsOf = ({ differences }: Step): Item[] =>
   differences.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
 
 async function* changesOf(
-  tools: Tools & { content: ContentReader },
+  tools: Tools & { content: ContentReader; inRound: (review: Review) => Promise<Review> },
   step: Step,
   was: Detection[],
   is: Detection[],
@@ -55,7 +56,7 @@ async function* changesOf(
     at: Pick<ChangeSighting, "track" | "before" | "after">,
     isRevert: boolean,
   ): Promise<NewChange> => {
-    const review = await reviewOf({ installation, ...facts, isUnanalysed: failures.length > 0 });
+    const review = await tools.inRound(await reviewOf({ installation, ...facts, isUnanalysed: failures.length > 0 }));
     await pace(costOf(facts));
     const { agent, source } = installation;
     // A sleeper goes back to its honest face whenever it is restarted, whether or not a rule knew its other one.
@@ -88,7 +89,7 @@ async function* changesOf(
   });
   const isNewlyRead = newlyReadAmong(step.differences.map(sidesOf));
 
-  for (const { track, hasNewerRedactor, ...difference } of step.differences) {
+  for (const { track, hasNewerRedactor, hasOlderRedactor, ...difference } of step.differences) {
     const { before, after } = sidesOf(difference);
     const isBlocked = before !== undefined && rulings.blocks(installation.subject, before.fingerprint);
     if (!isBlocked && isNewlyRead({ before, after }, hasNewerRedactor)) continue;
@@ -96,8 +97,8 @@ async function* changesOf(
     const [had, has] = [wasOf.get(before?.fingerprint) ?? [], isOf.get(after?.fingerprint) ?? []];
     const brought = [...missingFrom(had, has), ...(after ? indirect : [])];
     // A blocked definition must not slip its block by changing nothing but a token.
-    const isFree = before && after && !isBlocked;
-    if (isFree && isOnlyRedaction(diff, hasNewerRedactor)) continue;
+    const isFree = before && after && (!isBlocked || rulings.blocks(installation.subject, after.fingerprint));
+    if (isFree && isOnlyRedaction(before, after, { hasNewerRedactor, hasOlderRedactor })) continue;
     const isRevert = ledger.reverts(installation.id, track, difference);
     if (VARYING_KINDS.some((kind) => kind === (after ?? before)?.kind) && brought.length === 0 && !isRevert) continue;
     if (after) indirect = [];
@@ -131,13 +132,14 @@ export async function describeSteps(
     );
 
   const content = await contentReader(deps, library, eventful.flatMap(itemsOf));
+  const inRound = inUnapprovedRounds(deps.store);
   const changes: NewChange[] = [];
   let [storedCount, heldSize] = [0, 0];
   for (const step of eventful) {
     const { base } = step;
     const known = base ? [...analyst.ofRecord(base).detections, ...detectionsOf(base.installation.id)] : [];
     const is = current.get(step.record.installation.id) ?? [];
-    for await (const change of changesOf({ ...tools, content }, step, distinctDetections(known), is)) {
+    for await (const change of changesOf({ ...tools, content, inRound }, step, distinctDetections(known), is)) {
       const size = JSON.stringify(change.review).length;
       await deps.share.hold(size);
       changes.push(change);

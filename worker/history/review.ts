@@ -1,4 +1,4 @@
-import type { ChangeKind, FieldDiff, Meaning, Review } from "../../shared/change.ts";
+import { type ChangeKind, type FieldDiff, type Meaning, type Review, WITHHELD_CHANGED } from "../../shared/change.ts";
 import { sha256 } from "../../shared/digest.ts";
 import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
@@ -21,16 +21,17 @@ export function missingFrom<T extends Detection>(others: Detection[], detections
   return detections.filter((detection) => !known.has(identityOf(detection)));
 }
 
+export const isOfWithheldValue = ({ meanings }: Pick<Review, "meanings">): boolean =>
+  meanings.some(({ code }) => code === WITHHELD_CHANGED);
+
 /**
  * The fingerprint that a decision on this change names. A removal has no `after`, so it gets one of its own. So does a
- * change whose sides became equal when their secrets were removed, which the approval of its `before` must not close.
+ * change whose sides became equal when their secrets were removed, which the approval of its `before` must not close,
+ * and a change of a withheld value, whose `after` can stand for different values on different devices.
  */
-export async function outcomeOf({
-  review,
-  before,
-  after,
-}: Pick<Review, "review" | "before" | "after">): Promise<string> {
-  if (before === after) return sha256(`withheld:${review}`);
+export async function outcomeOf(change: Pick<Review, "review" | "before" | "after" | "meanings">): Promise<string> {
+  const { review, before, after } = change;
+  if (before === after || isOfWithheldValue(change)) return sha256(`withheld:${review}`);
   return after ?? sha256(`removed:${before}`);
 }
 

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { scriptSpans } from "../../../shared/redaction/command.ts";
+import { freeTextSpans } from "../../../shared/redaction/free-text.ts";
 import { redactJson } from "../../../shared/redaction/json.ts";
 import { credentialsAmong, redactDefinitionText } from "../../../shared/redaction/text.ts";
 import { base62, jwt, keyLines, pem, TOKENS } from "../../support/tokens.ts";
@@ -132,5 +132,5 @@ test.each([
   pem("").split("\n")[0],
 ])("half a megabyte of %j is handled", (unit) => {
   const text = `${unit.repeat(500_000 / unit.length)} ${GITHUB}`;
-  expect(scriptSpans(text, true)).toContainEqual({ start: text.length - 40, end: text.length, kind: "github-token" });
+  expect(freeTextSpans(text)).toContainEqual({ start: text.length - 40, end: text.length, kind: "github-token" });
 });

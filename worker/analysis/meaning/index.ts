@@ -8,6 +8,7 @@ import { addedFileMeaning, fileMeanings } from "./file.ts";
 import { launchMeanings } from "./launch.ts";
 import { newHiddenCharacters, newInstructions, removedCautions, sentencesMissingFrom } from "./prose.ts";
 import { toolMeanings } from "./tool.ts";
+import { withheldMeanings } from "./withheld.ts";
 import { isRewording } from "./wording.ts";
 
 const NOUNS: Record<ChangeToExplain["itemKind"], string> = {
@@ -50,7 +51,7 @@ function additionMeanings({ itemKind, after, evidence }: ChangeToExplain): Meani
 
 function modificationMeanings({ itemKind, before, after, diff, evidence }: ChangeToExplain): Meaning[] {
   if (before === undefined || after === undefined) return [medium("replaced", `The ${NOUNS[itemKind]} was replaced.`)];
-  const structural = structureMeanings(before, after);
+  const structural = [...structureMeanings(before, after), ...withheldMeanings(before, after)];
   const isOnlyProse = isReadAsProse(after) && structural.every(({ code }) => code === "output-changed");
   if (isOnlyProse && diff.length > 0 && diff.every(isRewording)) {
     return [low("wording-only", "Only the wording changed.")];

@@ -3,7 +3,7 @@ import { existsSync, linkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { readCache, stateUnwritable, writePrivateFile } from "../state/files.ts";
+import { readCache, stateUnwritable, writePrivateFile } from "./files.ts";
 
 /** Entries hold secrets, and a plain hash of one would let a weak secret be guessed from a copy of the record. */
 export type KeyedHash = (text: string) => string;
