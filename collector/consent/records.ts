@@ -5,8 +5,8 @@ import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.
 import type { FoundServer } from "../discovery/types.ts";
 import { redactorFor } from "../redact/index.ts";
 import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
-import { entryOf, needsConsent, placeOf } from "./entry.ts";
 import { createKey, hasKey, type KeyedHash, readKey } from "../state/key.ts";
+import { entryOf, needsConsent, placeOf } from "./entry.ts";
 import { launchLine } from "./question.ts";
 
 const ConsentRecord = z.object({

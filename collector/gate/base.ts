@@ -10,6 +10,7 @@ import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
 import type { Context } from "../cli/context.ts";
 import { isWithin, kindAt, readBytes, realPath } from "../discovery/disk.ts";
 import { decodeText } from "../discovery/formats/text.ts";
+import type { Reviser } from "../redact/revisions.ts";
 import { NOTHING_ACCEPTED } from "./accepted.ts";
 import { acceptedAt } from "./base-accepted.ts";
 import { ignoredPaths, type Repository, repositoryOf, resolveBase } from "./git.ts";
@@ -18,7 +19,6 @@ import { reportOn } from "./report.ts";
 import { readTree } from "./tree.ts";
 import { noRoomForBase, unpack } from "./unpack.ts";
 import { numberingInMemory } from "./withheld.ts";
-import type { Reviser } from "../redact/revisions.ts";
 
 function locateTargets({ machine }: Context, given: string[]): Result<{ root: string; targets: string[] }> {
   const targets: string[] = [];
@@ -118,7 +118,11 @@ export async function scanAgainstBase(context: Context, input: ScanInput, ref: s
   const revise = numberingInMemory();
   const now = await readTree(context, { root, leftOut, accepted: accepted.value, revise }, options);
   if (!now.ok) return now;
-  const earlier = await readCommit(context, { repository, commit, failures: now.value.reading.failures, revise }, options);
+  const earlier = await readCommit(
+    context,
+    { repository, commit, failures: now.value.reading.failures, revise },
+    options,
+  );
   if (!earlier.ok) return earlier;
 
   const matches = match(earlier.value.observations, now.value.reading.observations);

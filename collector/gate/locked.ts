@@ -1,7 +1,11 @@
 // `defwatch lock` and `scan --locked`, which must read a folder in exactly the same way.
 import { join, resolve } from "node:path";
+import type { Definition } from "../../shared/definition.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
+import { redactContent } from "../../shared/redaction/observation.ts";
+import { agreeWhereShown } from "../../shared/redaction/same.ts";
+import type { Observation } from "../../shared/snapshot.ts";
 import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
 import type { Context } from "../cli/context.ts";
 import { kindAt, realPath } from "../discovery/disk.ts";
@@ -13,6 +17,7 @@ import { ACCEPTED_FILE, LOCKFILE } from "./names.ts";
 import { type Earlier, judge, type Match, match } from "./pairs.ts";
 import { reportOn } from "./report.ts";
 import { readTree, type TreeReading } from "./tree.ts";
+import { slowDigest, withDigestsCompared, withoutDigests } from "./withheld.ts";
 
 function folderOf({ machine }: Context, [target = ".", ...more]: string[]): Result<string> {
   const path = realPath(resolve(machine.cwd, target));
@@ -21,7 +26,8 @@ function folderOf({ machine }: Context, [target = ".", ...more]: string[]): Resu
   return fail(failure("usage", "A lockfile covers one folder.", `Name the folder that holds ${LOCKFILE}, or none.`));
 }
 
-type FolderReading = TreeReading & { accepted: Accepted };
+/** `digested` are the observations of `reading` as a lockfile keeps them. */
+type FolderReading = TreeReading & { accepted: Accepted; digested: Observation[] };
 
 async function readFolder(context: Context, root: string, input: ScanInput): Promise<Result<FolderReading>> {
   const accepted = acceptedIn(root);
@@ -29,8 +35,17 @@ async function readFolder(context: Context, root: string, input: ScanInput): Pro
   // In a repository that is itself a skill, these would be files of the skill.
   const own = [LOCKFILE, ACCEPTED_FILE, ".git"].map((name) => join(root, name));
   const leftOut = [...own, ...ignoredPaths({ folder: root, env: context.machine.env })];
-  const read = await readTree(context, { root, leftOut, accepted: accepted.value }, { ...input, targets: [root] });
-  return read.ok ? ok({ ...read.value, accepted: accepted.value }) : read;
+  const tree = { root, leftOut, accepted: accepted.value, revise: slowDigest };
+  const read = await readTree(context, tree, { ...input, targets: [root] });
+  if (!read.ok) return read;
+  const { reading, ignored } = read.value;
+  const observations = reading.observations.map(withoutDigests);
+  return ok({
+    reading: { ...reading, observations },
+    ignored,
+    accepted: tree.accepted,
+    digested: reading.observations,
+  });
 }
 
 /** What could not be read, or was left out on purpose, is not known to be gone. */
@@ -51,7 +66,10 @@ export async function scanAgainstLockfile(context: Context, input: ScanInput): P
   if (!read.ok) return read;
   const { reading, ignored, accepted } = read.value;
   const { entries, redactorVersion } = lockfile.value;
-  const matches = match(entries, reading.observations).filter((one) => wasLookedFor(one, read.value, input));
+  // The first redactor wrote no digests, so there is nothing to compare today's with.
+  const matches = match(entries, redactorVersion === 1 ? reading.observations : read.value.digested)
+    .filter((one) => wasLookedFor(one, read.value, input))
+    .map(withDigestsCompared);
   const judged = await judge(context, input, matches, REDACTOR_VERSION > redactorVersion);
   const comparison = { against: "lockfile", ignored } as const;
   const report = reportOn(judged, { machine: context.machine, reading, failOn: input.failOn, comparison, accepted });
@@ -59,10 +77,14 @@ export async function scanAgainstLockfile(context: Context, input: ScanInput): P
 }
 
 /** A server that was not contacted keeps the tools that were locked for it, as long as it is launched as before. */
-function entryFor({ place, was, is }: Match): Earlier {
-  const launchOf = (entry?: Earlier): string => canonicalJson(entry?.definitions.find(({ kind }) => kind === "launch"));
-  const isKept = was !== undefined && is?.status === "skipped" && launchOf(was) === launchOf(is);
-  return isKept && was.definitions.length > 1 ? was : place;
+function entryFor({ place, was, is }: Match, hasNewerRedactor: boolean): Earlier {
+  if (was === undefined || is?.status !== "skipped") return place;
+  const launchOf = ({ definitions }: Earlier): Definition[] => definitions.filter(({ kind }) => kind === "launch");
+  const isAsBefore = hasNewerRedactor
+    ? agreeWhereShown(launchOf(was), launchOf(withoutDigests(is)), true)
+    : canonicalJson(launchOf(was)) === canonicalJson(launchOf(is));
+  const listed = was.definitions.filter(({ kind }) => kind !== "launch");
+  return isAsBefore && listed.length > 0 ? { ...was, definitions: [...launchOf(is), ...listed] } : place;
 }
 
 export type Locking = Scanned & {
@@ -77,6 +99,7 @@ export async function lockFolder(context: Context, input: ScanInput, allowUnread
   if (!root.ok) return root;
   const existing = readLockfile(root.value);
   if (!existing.ok && existing.failure.code === "store-too-new") return existing;
+  const hasNewerRedactor = existing.ok && REDACTOR_VERSION > existing.value.redactorVersion;
   const earlier: Lockfile["entries"] = existing.ok ? existing.value.entries : [];
   const read = await readFolder(context, root.value, input);
   if (!read.ok) return read;
@@ -88,10 +111,13 @@ export async function lockFolder(context: Context, input: ScanInput, allowUnread
   const scanned = { root: root.value, reading, report };
   if (!judged.ok || (!allowUnread && report.failures.some(({ byChoice }) => !byChoice))) return ok(scanned);
 
-  const locked = match(earlier, reading.observations)
+  const locked = match(earlier, read.value.digested)
     .filter((one) => one.is !== undefined || !wasLookedFor(one, read.value, input))
-    .map(entryFor);
-  const keepsListing = locked.some((entry) => entry.kind === "server" && earlier.some((each) => each === entry));
+    .map((one) => entryFor(one, hasNewerRedactor))
+    // What is kept from an older lockfile may hold secrets that its redactor let through.
+    .map((entry) => (hasNewerRedactor ? { ...entry, definitions: redactContent(entry.definitions) } : entry));
+  // An entry from the lockfile has no status.
+  const keepsListing = locked.some(({ kind, status }) => kind === "server" && status === undefined);
   const allCapabilities = !keepsListing || (existing.ok && existing.value.allCapabilities);
   const written = writeLockfile(root.value, locked, allCapabilities);
   const unusable = existing.ok || existing.failure.code === "not-found" ? undefined : existing.failure;

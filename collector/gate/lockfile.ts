@@ -74,7 +74,10 @@ const sortedBy = <T>(values: T[], keyOf: (value: T) => string): T[] =>
 function lockedForm({ kind, body }: Definition): object {
   const isText = kind === "file" && body.text !== undefined;
   if (!isText) return { kind, body: JSON.parse(canonicalJson(body)) };
-  return { kind, body: { path: body.path, within: body.within, lines: body.text?.split("\n"), withheld: body.withheld } };
+  return {
+    kind,
+    body: { path: body.path, within: body.within, lines: body.text?.split("\n"), withheld: body.withheld },
+  };
 }
 
 function textOf(entries: Earlier[], allCapabilities: boolean): string {

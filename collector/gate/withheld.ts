@@ -52,6 +52,9 @@ export function withDigestsCompared(matched: Match): Match {
     const differs = before !== undefined && now !== undefined && revisionsOf(before)?.digest !== now.digest;
     return revised(definition, differs ? { content: 1 } : undefined);
   };
-  const is: Observation | undefined = matched.is && { ...matched.is, definitions: matched.is.definitions.map(compared) };
+  const is: Observation | undefined = matched.is && {
+    ...matched.is,
+    definitions: matched.is.definitions.map(compared),
+  };
   return { id: matched.id, place: is ?? withoutDigests(matched.place), was, is };
 }

@@ -18,7 +18,7 @@ export async function fillVerdicts(
   steps: Step[],
   options: ServerOptions,
 ): Promise<Result<Report>> {
-  const { machine, stateFolder } = context;
+  const { machine } = context;
   const discovery = await discover(machine, { targets: [], skills: true, allUsers: false });
   const guarded = discovery.servers.filter(({ place, guard }) =>
     steps.some(({ found }) => guard && found?.place.source === place.source && found.place.name === place.name),

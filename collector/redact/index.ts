@@ -3,8 +3,8 @@ import { credentialsAmong } from "../../shared/redaction/text.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Environment, Machine } from "../machine.ts";
 import { numbersIn } from "../state/withheld.ts";
-import { type Reviser, reviserOf } from "./revisions.ts";
 import { createRedactor } from "./redactor.ts";
+import { type Reviser, reviserOf } from "./revisions.ts";
 import { configuredValues } from "./secrets.ts";
 
 export { REDACTOR_VERSION } from "../../shared/redaction/version.ts";

@@ -121,7 +121,7 @@ export function redactReading(
         return redactObservation(
           serverObservation(server),
           createRedactor(server.found.home, machine.env, { configured }),
- revise,
+          revise,
         );
       }),
       ...skills.map((skill) => redactObservation(skillObservation(skill), redactorAt(skill.home), revise)),

@@ -3,10 +3,10 @@ import { lazy, remembering } from "../../shared/memo.ts";
 import { redactDefinition, redactDefinitions } from "../../shared/redaction/definition.ts";
 import { echoesAmong } from "../../shared/redaction/echoes.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
-import { redactLaunch } from "../../shared/redaction/launch.ts";
-import { type Secret } from "../../shared/redaction/span.ts";
-import { redactDefinitionText } from "../../shared/redaction/text.ts";
 import { redactLabel } from "../../shared/redaction/label.ts";
+import { redactLaunch } from "../../shared/redaction/launch.ts";
+import type { Secret } from "../../shared/redaction/span.ts";
+import { redactDefinitionText } from "../../shared/redaction/text.ts";
 import type { Environment } from "../machine.ts";
 import { messageRedactor, spellings } from "./message.ts";
 import { inheritedSecrets } from "./secrets.ts";
@@ -53,9 +53,7 @@ export function createRedactor(
     prose,
     launch,
     // The skills of one folder share their user, agents and source.
-    label: remembering((text) =>
-      hideHome(redactLabel(text)),
-    ),
+    label: remembering((text) => hideHome(redactLabel(text))),
     message: (text) => hideHome(redactMessage()(text)),
     definition: (one) => redactDefinition(one, knownFor([one]), hideHome),
     definitions: (all) => redactDefinitions(all, knownFor(all), hideHome, search),

@@ -53,7 +53,7 @@ export function redactDetails<T extends Place & Pick<Observation, "failures" | "
   given: Secret[],
 ): T {
   const { name, source, project, path, origin, serverInfo, failures } = details;
-  const credentials = credentialsAmong(given).slice(0, SECRETS_SOUGHT);
+  const credentials = echoesAmong(given).slice(0, SECRETS_SOUGHT);
   const said = (text: string): string => redactDefinitionText(text, credentials).slice(0, LIMITS.nameLength);
   return {
     ...details,

@@ -21,12 +21,10 @@ export function loginSpans(value: string): Span[] | undefined {
   const [whole, user = "", password = ""] = LOGIN.exec(value) ?? [];
   if (whole === undefined || password.startsWith("//")) return undefined;
   const scheme = "db://";
-  const from = whole.length + (/^(?:(?:tcp|unix)\([^()]*\)|\/\/|\(.*)/s.exec(value.slice(whole.length))?.[0].length ?? 0);
+  const from =
+    whole.length + (/^(?:(?:tcp|unix)\([^()]*\)|\/\/|\(.*)/s.exec(value.slice(whole.length))?.[0].length ?? 0);
   const rest = addressSpans(scheme + value.slice(from));
-  return [
-    ...shifted(credentialSpans(password, "password"), user.length),
-    ...shifted(rest, from - scheme.length),
-  ];
+  return [...shifted(credentialSpans(password, "password"), user.length), ...shifted(rest, from - scheme.length)];
 }
 
 /** What can go from code or an instruction, which must stay readable. */

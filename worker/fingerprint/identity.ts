@@ -27,7 +27,10 @@ const INTERPRETER = /^(node|nodejs|deno|bun|tsx|ts-node|python[\d.]*|py|uv|ruby|
 
 /** A query's values and a variable's value are settings, and stored decisions name subjects without them. */
 const withoutSettings = (operand: string): string =>
-  operand.replace(/(?<=(?:^[A-Z_]\w*|[?&][^=&#\s]{1,64})=)(?!\[REDACTED:|\$)[^&#\s"'|;]+/g, redactionMarker(PLAIN_VALUE));
+  operand.replace(
+    /(?<=(?:^[A-Z_]\w*|[?&][^=&#\s]{1,64})=)(?!\[REDACTED:|\$)[^&#\s"'|;]+/g,
+    redactionMarker(PLAIN_VALUE),
+  );
 
 function launched(launch: Launch, origin: string | undefined): string | undefined {
   if (launch.url !== undefined) {

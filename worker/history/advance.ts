@@ -41,7 +41,11 @@ const VIEWS_KEPT = 12;
 const isBehind = (occasion: Occasion, held: { position: Position } | undefined): boolean =>
   held !== undefined && held.position > occasion.position;
 
-async function advanceLaunch(occasion: Occasion, base: Holdings, seen: Sighting): Promise<[Held | undefined, TrackedDifference[]]> {
+async function advanceLaunch(
+  occasion: Occasion,
+  base: Holdings,
+  seen: Sighting,
+): Promise<[Held | undefined, TrackedDifference[]]> {
   const { library, position, redactor } = occasion;
   const after = library.manifest(seen.manifest).items.find(isLaunch);
   if (after === undefined || isBehind(occasion, base.launch)) return [base.launch, []];

@@ -1,6 +1,7 @@
 // Another redactor gives an unchanged definition another fingerprint. Its blocks and suppressions must follow it.
-import type { Deps } from "../deps.ts";
+
 import { loadRulings } from "../decisions/in-force.ts";
+import type { Deps } from "../deps.ts";
 import { insertRows, KEEP_EXISTING } from "../store/insert.ts";
 import { write } from "../store/store.ts";
 import type { Step } from "./apply.ts";
@@ -13,7 +14,9 @@ const isAcrossRedactors = ({ differences }: Step): boolean =>
 
 /** Each earlier fingerprint of one installation, with the one that names the same thing now. */
 async function successorsIn(library: Library, { base, record, differences }: Step): Promise<[string, string][]> {
-  await library.loadDefinitions(differences.flatMap(({ before, after }) => (before && after ? [before.fingerprint, after.fingerprint] : [])));
+  await library.loadDefinitions(
+    differences.flatMap(({ before, after }) => (before && after ? [before.fingerprint, after.fingerprint] : [])),
+  );
   const same = differences.flatMap(({ before, after, ...redactors }): [string, string][] => {
     if (!before || !after) return [];
     const [was, is] = [library.definition(before.fingerprint), library.definition(after.fingerprint)];

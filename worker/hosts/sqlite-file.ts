@@ -23,7 +23,7 @@ function builtInDriver(): Driver | undefined {
 
 async function optionalDriver(): Promise<Driver> {
   // libsql reads the C library's name from a diagnostic report, which would look up the peer of every open socket.
-  process.report.excludeNetwork = true;
+  Object.assign(process.report, { excludeNetwork: true });
   return (await import("libsql")).default as unknown as Driver;
 }
 
