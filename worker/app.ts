@@ -16,6 +16,8 @@ import { checkHealth } from "./store/deadline.ts";
 
 export type App = Hono<{ Variables: { principal: Principal } }>;
 
+const tokenOf = (request: Request): string | undefined => agentScanToken(request) ?? bearerToken(request);
+
 /** The whole worker: a `Request` in, a `Response` out, on any runtime. */
 export function createApp(deps: Deps, byToken: Authenticate): App {
   const app: App = new Hono();
@@ -51,7 +53,7 @@ export function createApp(deps: Deps, byToken: Authenticate): App {
 
   // Everything below needs a token, whether or not the route exists.
   app.use(async (c, next) => {
-    const token = agentScanToken(c.req.raw) ?? bearerToken(c.req.raw);
+    const token = tokenOf(c.req.raw);
     const isEnrolling = c.req.path === ENROLL_PATH;
     const principal = await (isEnrolling ? authenticateKey : authenticate)(token, c.req.raw);
     if (principal === undefined) {
@@ -66,7 +68,10 @@ export function createApp(deps: Deps, byToken: Authenticate): App {
   for (const { method, path, serve } of ENDPOINTS) {
     app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), (c) => {
       const { principal } = c.var;
-      return deps.workload.run(principal.token ?? principal.name, (share) => serve(c, { ...deps, share }, principal));
+      const callerToken = tokenOf(c.req.raw);
+      return deps.workload.run(principal.token ?? principal.name, (share) =>
+        serve(c, { ...deps, share, callerToken }, principal),
+      );
     });
   }
 

@@ -15,6 +15,8 @@ export type Deps = {
   workload: Workload;
   /** The part of `workload` that the request in hand has. */
   share: Share;
+  /** The token that the request in hand came with. */
+  callerToken?: string;
   /** How many devices one token may bring into being by naming machines. 0 is no limit. */
   devicesPerToken: number;
   /** How many statements the host lets one invocation run, if it counts them. Scheduled work stays within it. */

@@ -5,12 +5,12 @@ import { basename, join, relative, resolve } from "node:path";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { numberingInMemory, type Reviser } from "../../shared/redaction/revisions.ts";
 import type { Observation, Reading, SourceFailure } from "../../shared/snapshot.ts";
 import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
 import type { Context } from "../cli/context.ts";
 import { isWithin, kindAt, readBytes, realPath } from "../discovery/disk.ts";
 import { decodeText } from "../discovery/formats/text.ts";
-import type { Reviser } from "../redact/revisions.ts";
 import { NOTHING_ACCEPTED } from "./accepted.ts";
 import { acceptedAt } from "./base-accepted.ts";
 import { ignoredPaths, type Repository, repositoryOf, resolveBase } from "./git.ts";
@@ -18,7 +18,6 @@ import { isUnchanged, type Judged, judge, type Match, match } from "./pairs.ts";
 import { reportOn } from "./report.ts";
 import { readTree } from "./tree.ts";
 import { noRoomForBase, unpack } from "./unpack.ts";
-import { numberingInMemory } from "./withheld.ts";
 
 function locateTargets({ machine }: Context, given: string[]): Result<{ root: string; targets: string[] }> {
   const targets: string[] = [];

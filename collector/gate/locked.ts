@@ -4,6 +4,7 @@ import type { Definition } from "../../shared/definition.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
 import { redactContent } from "../../shared/redaction/observation.ts";
+import type { Reviser } from "../../shared/redaction/revisions.ts";
 import { agreeWhereShown } from "../../shared/redaction/same.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
@@ -17,7 +18,7 @@ import { ACCEPTED_FILE, LOCKFILE } from "./names.ts";
 import { type Earlier, judge, type Match, match } from "./pairs.ts";
 import { reportOn } from "./report.ts";
 import { readTree, type TreeReading } from "./tree.ts";
-import { slowDigest, withDigestsCompared, withoutDigests } from "./withheld.ts";
+import { comparingWithValuesIn, slowDigest, withDigestsCompared, withoutDigests } from "./withheld.ts";
 
 function folderOf({ machine }: Context, [target = ".", ...more]: string[]): Result<string> {
   const path = realPath(resolve(machine.cwd, target));
@@ -29,13 +30,18 @@ function folderOf({ machine }: Context, [target = ".", ...more]: string[]): Resu
 /** `digested` are the observations of `reading` as a lockfile keeps them. */
 type FolderReading = TreeReading & { accepted: Accepted; digested: Observation[] };
 
-async function readFolder(context: Context, root: string, input: ScanInput): Promise<Result<FolderReading>> {
+async function readFolder(
+  context: Context,
+  root: string,
+  input: ScanInput,
+  revise: Reviser = slowDigest,
+): Promise<Result<FolderReading>> {
   const accepted = acceptedIn(root);
   if (!accepted.ok) return accepted;
   // In a repository that is itself a skill, these would be files of the skill.
   const own = [LOCKFILE, ACCEPTED_FILE, ".git"].map((name) => join(root, name));
   const leftOut = [...own, ...ignoredPaths({ folder: root, env: context.machine.env })];
-  const tree = { root, leftOut, accepted: accepted.value, revise: slowDigest };
+  const tree = { root, leftOut, accepted: accepted.value, revise };
   const read = await readTree(context, tree, { ...input, targets: [root] });
   if (!read.ok) return read;
   const { reading, ignored } = read.value;
@@ -56,21 +62,25 @@ function wasLookedFor({ place, is }: Match, { reading }: TreeReading, input: Sca
   return !isUnread && (input.skills || place.kind === "server");
 }
 
+/** An older lockfile may hold secrets that its redactor let through. */
+const redactedAgain = (entry: Earlier): Earlier => ({ ...entry, definitions: redactContent(entry.definitions) });
+
 export async function scanAgainstLockfile(context: Context, input: ScanInput): Promise<Result<Scanned>> {
   const root = folderOf(context, input.targets);
   if (!root.ok) return root;
   const lockfile = readLockfile(root.value);
   if (!lockfile.ok) return lockfile;
+  const { entries, redactorVersion, allCapabilities } = lockfile.value;
+  const revise = redactorVersion === 1 ? comparingWithValuesIn(entries) : slowDigest;
   // Servers are asked as they were for the lockfile, so that a tool which it lacks is a new one.
-  const read = await readFolder(context, root.value, { ...input, asOwnAgent: !lockfile.value.allCapabilities });
+  const read = await readFolder(context, root.value, { ...input, asOwnAgent: !allCapabilities }, revise);
   if (!read.ok) return read;
-  const { reading, ignored, accepted } = read.value;
-  const { entries, redactorVersion } = lockfile.value;
-  // The first redactor wrote no digests, so there is nothing to compare today's with.
-  const matches = match(entries, redactorVersion === 1 ? reading.observations : read.value.digested)
+  const { reading, ignored, accepted, digested } = read.value;
+  const hasNewerRedactor = REDACTOR_VERSION > redactorVersion;
+  const matches = match(hasNewerRedactor ? entries.map(redactedAgain) : entries, digested)
     .filter((one) => wasLookedFor(one, read.value, input))
     .map(withDigestsCompared);
-  const judged = await judge(context, input, matches, REDACTOR_VERSION > redactorVersion);
+  const judged = await judge(context, input, matches, hasNewerRedactor);
   const comparison = { against: "lockfile", ignored } as const;
   const report = reportOn(judged, { machine: context.machine, reading, failOn: input.failOn, comparison, accepted });
   return ok({ root: root.value, reading, report });
@@ -114,8 +124,7 @@ export async function lockFolder(context: Context, input: ScanInput, allowUnread
   const locked = match(earlier, read.value.digested)
     .filter((one) => one.is !== undefined || !wasLookedFor(one, read.value, input))
     .map((one) => entryFor(one, hasNewerRedactor))
-    // What is kept from an older lockfile may hold secrets that its redactor let through.
-    .map((entry) => (hasNewerRedactor ? { ...entry, definitions: redactContent(entry.definitions) } : entry));
+    .map((entry) => (hasNewerRedactor ? redactedAgain(entry) : entry));
   // An entry from the lockfile has no status.
   const keepsListing = locked.some(({ kind, status }) => kind === "server" && status === undefined);
   const allCapabilities = !keepsListing || (existing.ok && existing.value.allCapabilities);

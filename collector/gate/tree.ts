@@ -4,13 +4,13 @@ import type { Definition } from "../../shared/definition.ts";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import { redactJson } from "../../shared/redaction/json.ts";
+import type { Reviser } from "../../shared/redaction/revisions.ts";
 import type { Observation, Reading } from "../../shared/snapshot.ts";
 import type { Context } from "../cli/context.ts";
 import { isWithin } from "../discovery/disk.ts";
 import { discover } from "../discovery/index.ts";
 import type { Discovery } from "../discovery/types.ts";
 import { redactReading } from "../redact/index.ts";
-import type { Reviser } from "../redact/revisions.ts";
 import { type CollectOptions, outcomesOf } from "../scan/collect.ts";
 import { type Accepted, withAcceptedFiles } from "./accepted.ts";
 

@@ -1,20 +1,13 @@
 // How a comparison that has no history notices that a withheld value changed.
 import { scryptSync } from "node:crypto";
+import { groupBy } from "../../shared/collections.ts";
 import { type Definition, itemName, type Revisions } from "../../shared/definition.ts";
 import { canonicalJson } from "../../shared/json.ts";
+import { REDACTION_MARKER } from "../../shared/marker.ts";
+import { redactDefinition } from "../../shared/redaction/definition.ts";
+import { type Reviser, revisionsOf, type Withheld, withheldIn } from "../../shared/redaction/revisions.ts";
 import type { Observation } from "../../shared/snapshot.ts";
-import { type Reviser, reviserOf } from "../redact/revisions.ts";
 import type { Earlier, Match } from "./pairs.ts";
-
-/** For `--base`, which reads both sides in one process. */
-export function numberingInMemory(): Reviser {
-  const seen = new Map<string, Map<string, number>>();
-  return reviserOf((place, value) => {
-    const numbers = seen.get(place) ?? new Map<string, number>();
-    seen.set(place, numbers.set(value, numbers.get(value) ?? numbers.size));
-    return numbers.get(value) ?? 0;
-  });
-}
 
 /**
  * For a lockfile, which a fresh machine must check with no key. Credentials are no part of the digest, and what is in
@@ -27,8 +20,23 @@ export const slowDigest: Reviser = ({ owner, slots }) => {
   return { digest: 1 + scryptSync(values, salt, 6, { N: 2 ** 15, maxmem: 2 ** 26 }).readUIntBE(0, 6) };
 };
 
-const revisionsOf = (one?: Definition): Revisions | undefined =>
-  one?.kind === "launch" || one?.kind === "file" ? one.body.withheld : undefined;
+/** The first redactor wrote no digests, but left in the lockfile many of the values that are withheld now. */
+export function comparingWithValuesIn(entries: Earlier[]): Reviser {
+  const placeOf = ({ skill, owner }: Withheld): string => JSON.stringify([skill, owner]);
+  const locked = groupBy(
+    entries.flatMap(({ name, definitions }) =>
+      definitions.flatMap((one) => withheldIn(name, one, redactDefinition(one)) ?? []),
+    ),
+    placeOf,
+  );
+  return (now): Revisions => {
+    const isKept = ({ slots }: Withheld): boolean =>
+      [...slots].every(([slot, values]) =>
+        values.every((value) => value.search(REDACTION_MARKER) !== -1 || now.slots.get(slot)?.includes(value)),
+      );
+    return locked.get(placeOf(now))?.some(isKept) === false ? { digest: 1 } : {};
+  };
+}
 
 function revised(definition: Definition, withheld?: Revisions): Definition {
   if (definition.kind !== "launch" && definition.kind !== "file") return definition;

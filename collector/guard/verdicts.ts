@@ -1,7 +1,7 @@
 import { ok, type Result } from "../../shared/failure.ts";
 import type { Context } from "../cli/context.ts";
 import { discover } from "../discovery/index.ts";
-import { redactReading } from "../redact/index.ts";
+import { redactReading, revisionsIn } from "../redact/index.ts";
 import { buildReport, type Report } from "../report/model.ts";
 import { readServers, type ServerOptions } from "../scan/servers.ts";
 import type { WorkerClient } from "../send/client.ts";
@@ -26,7 +26,10 @@ export async function fillVerdicts(
   const read = await readServers(context, guarded, options);
   if (!read.ok) return read;
   const others = discovery.servers.filter((found) => !guarded.includes(found)).map((found) => ({ found }));
-  const reading = redactReading({ ...discovery, servers: [...read.value, ...others] }, machine);
+  const reading = redactReading(
+    { ...discovery, servers: [...read.value, ...others], revise: revisionsIn(context.stateFolder) },
+    machine,
+  );
   const sent = await sendReading(worker, reading, context);
   if (!sent.ok) return sent;
   const report = buildReport({ reading, result: sent.value });

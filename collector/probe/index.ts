@@ -9,7 +9,7 @@ import { type Lists, listDefinitions } from "../inspect/lists.ts";
 import { type Session, withSession } from "../inspect/session.ts";
 import type { Connection, InspectOptions } from "../inspect/types.ts";
 import { fieldOf } from "../json-fields.ts";
-import { redactorFor, redactReading } from "../redact/index.ts";
+import { redactorFor, redactServer } from "../redact/index.ts";
 import { counted, someOf } from "../report/words.ts";
 import type { WorkerClient } from "../send/client.ts";
 import { sendReading } from "../send/send.ts";
@@ -43,7 +43,7 @@ function createRecorder({ found }: ProbePlan, options: Options, secrets: () => s
   return async (lists, calls) => {
     const listing = { ...lists, capabilities, diagnostics: [], secrets: secrets() };
     const server = { found, listing, view: { via: "probe", afterCalls: calls } as const };
-    const reading = redactReading({ servers: [server], skills: [], sources: [], failures: [] }, options.machine);
+    const reading = redactServer(server, options);
     const failures: Failure[] = [];
     const sent = await sendReading(options.worker, reading, options, { onProblem: (each) => void failures.push(each) });
     return { reading, calls, ...(sent.ok ? { result: sent.value, failures } : { failures: [sent.failure] }) };

@@ -10,7 +10,7 @@ import type { Observation, Reading } from "../../shared/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Listing } from "../inspect/types.ts";
 import { clip } from "../redact/bounds.ts";
-import { type Redacted, redactReading, type ServerOutcome, type ServerRedactor } from "../redact/index.ts";
+import { type Redacted, redactServer, type ServerRedactor } from "../redact/index.ts";
 import type { FullSnapshot } from "../send/deliver.ts";
 import { sendRefusal, sendSnapshot } from "../send/send.ts";
 import { makeSnapshot, type Sender } from "../send/snapshot.ts";
@@ -64,9 +64,8 @@ const WRAPPING_DEPTH = 1;
 
 export function createJudge({ found, secrets, redactor, worker, sender, notes, isObserving }: JudgeOptions): Judge {
   const { client } = worker;
-  const read = (server: ServerOutcome) =>
-    redactReading({ servers: [server], skills: [], sources: [], failures: [] }, sender.machine);
-  const launchReading = read({ found, view: { via: "live", afterCalls: 0 } });
+
+  const launchReading = redactServer({ found, view: { via: "live", afterCalls: 0 } }, sender);
   const place = launchReading.observations[0] as Observation;
   const memory = { stateFolder: sender.stateFolder, worker: client.url };
   const recalled = (): Recalled => recall(memory, place);
@@ -110,7 +109,7 @@ export function createJudge({ found, secrets, redactor, worker, sender, notes, i
 
   function open({ listing, afterCalls }: Sighting): Case {
     const view = { via: "live", afterCalls } as const;
-    const reading = read({ found, listing: { ...listing, diagnostics: [], secrets: secrets() }, view });
+    const reading = redactServer({ found, listing: { ...listing, diagnostics: [], secrets: secrets() }, view }, sender);
     const sent = reading.observations[0] as Observation;
     const sentKeys = new Set(sent.definitions.map(verdictKey));
     const { definition: redact } = redactor();

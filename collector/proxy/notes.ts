@@ -13,7 +13,7 @@ export type Notes = {
   problem(reason: Failure): void;
   /** These two are also kept for `defwatch diff`, to which a model sends its user. `what` is such as `the tool add`. */
   withheld(what: string, why: Verdict | string): void;
-  refused(target: string, why: string): void;
+  refused(target: string, why: Verdict | string): void;
   /** A line of the server's own standard error. */
   relay(line: string): void;
 };
@@ -40,22 +40,20 @@ export function explain({ state, rule, fingerprint }: Verdict, server: string): 
 
 export function createNotes({ server, stateFolder, isObserving, redactor, log }: NotesOptions): Notes {
   const safe = (text: string): string => visible(redactor().text(text));
-  const say = (text: string): string => {
-    const note = clip(safe(text), LIMITS.messageLength);
+  /** `ours` holds nothing that the server said, and may name a fingerprint, which `safe` would take for a key. */
+  const say = (text: string, ours = ""): string => {
+    const note = clip(safe(text) + visible(ours), LIMITS.messageLength);
     log(`defwatch [${visible(server)}]: ${note}\n`);
     return note;
   };
+  const reason = (why: Verdict | string): string => `: ${typeof why === "string" ? safe(why) : explain(why, server)}.`;
   const keep = (note: string): void => void (isObserving || keepStop(stateFolder, server, note));
   return {
     say,
     relay: (line) => log(`${safe(line)}\n`),
     problem: ({ message, next }) => say(`${message} ${next}`),
-    withheld: (what, why) =>
-      keep(
-        say(
-          `${isObserving ? "Would withhold" : "Withheld"} ${what}: ${typeof why === "string" ? why : explain(why, server)}.`,
-        ),
-      ),
-    refused: (target, why) => keep(say(`${isObserving ? "Would refuse" : "Refused"} a request for ${target}: ${why}.`)),
+    withheld: (what, why) => keep(say(`${isObserving ? "Would withhold" : "Withheld"} ${what}`, reason(why))),
+    refused: (target, why) =>
+      keep(say(`${isObserving ? "Would refuse" : "Refused"} a request for ${target}`, reason(why))),
   };
 }

@@ -1,10 +1,13 @@
 import type { Definition, Launch } from "../../shared/definition.ts";
+import { type Reviser, reviserOf } from "../../shared/redaction/revisions.ts";
 import { credentialsAmong } from "../../shared/redaction/text.ts";
+import type { Reading } from "../../shared/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Environment, Machine } from "../machine.ts";
 import { numbersIn } from "../state/withheld.ts";
+import type { ServerOutcome } from "./observation.ts";
+import { type Redacted, redactReading } from "./reading.ts";
 import { createRedactor } from "./redactor.ts";
-import { type Reviser, reviserOf } from "./revisions.ts";
 import { configuredValues } from "./secrets.ts";
 
 export { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
@@ -43,6 +46,16 @@ export const secretsOf = (found: FoundServer): string[] =>
 
 /** For readings that go into a device's history. */
 export const revisionsIn = (stateFolder: string): Reviser => reviserOf(numbersIn(stateFolder));
+
+/** One server by itself, as the proxy and the probe report it. */
+export const redactServer = (
+  server: ServerOutcome,
+  { machine, stateFolder }: { machine: Machine; stateFolder: string },
+): Redacted<Reading> =>
+  redactReading(
+    { servers: [server], skills: [], sources: [], failures: [], revise: revisionsIn(stateFolder) },
+    machine,
+  );
 
 /** For a message that belongs to no server. */
 export const redactText = (text: string, machine: Machine): string =>

@@ -1,5 +1,5 @@
 import { PLAIN_VALUE } from "../../shared/marker.ts";
-import { freeTextSpans } from "../../shared/redaction/free-text.ts";
+import { freeTextSpans, namedSecretSpans } from "../../shared/redaction/free-text.ts";
 import { isCommonWord } from "../../shared/redaction/harmless.ts";
 import { looksGenerated } from "../../shared/redaction/shape.ts";
 import { occurrences, replaceSpans, type Secret, type Span } from "../../shared/redaction/span.ts";
@@ -70,7 +70,7 @@ function cutOccurrences(text: string, { value, kind }: Secret): Span[] {
 }
 
 /** For text that is shown but not analysed, where removing too much costs little: stderr, logs and failures. */
-export function messageRedactor(secrets: Secret[]): (text: string) => string {
+export function messageRedactor(secrets: Secret[], isOfServer: boolean): (text: string) => string {
   const telling = secrets.filter((secret) => !isCommonplace(secret));
   const forms = telling.flatMap(({ value, kind }) =>
     [...new Set([value, ...decodings(value)])].flatMap(spellings).map((form) => ({ value: form, kind })),
@@ -80,6 +80,6 @@ export function messageRedactor(secrets: Secret[]): (text: string) => string {
     replaceSpans(text, [
       ...forms.flatMap((form) => wholeOccurrences(text, form)),
       ...tokens.flatMap((token) => cutOccurrences(text, token)),
-      ...freeTextSpans(text),
+      ...(isOfServer ? freeTextSpans : namedSecretSpans)(text),
     ]);
 }

@@ -1,5 +1,6 @@
 import type { Failure } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { type Reviser, withRevisions } from "../../shared/redaction/revisions.ts";
 import type { Secret } from "../../shared/redaction/span.ts";
 import type { Observation, Reading, Source, SourceFailure } from "../../shared/snapshot.ts";
 import type { FoundSkill } from "../discovery/types.ts";
@@ -7,7 +8,6 @@ import type { Machine } from "../machine.ts";
 import { clip, withinDepth, withinSize, withinSnapshot } from "./bounds.ts";
 import { NOT_CONNECTED, type ServerOutcome, serverObservation, skillObservation } from "./observation.ts";
 import { createRedactor, type Redactor } from "./redactor.ts";
-import { type Reviser, withRevisions } from "./revisions.ts";
 import { configuredValues } from "./secrets.ts";
 import type { Unaltered } from "./unaltered.ts";
 

@@ -41,7 +41,10 @@ export function createRedactor(
     echoesAmong(configured()).flatMap((secret) => spellings(secret.value).map((value) => ({ ...secret, value }))),
   );
   const redactMessage = lazy(() =>
-    messageRedactor([...configured().filter(({ value }) => value !== home), ...inheritedSecrets(env)]),
+    messageRedactor(
+      [...configured().filter(({ value }) => value !== home), ...inheritedSecrets(env)],
+      "configured" in given,
+    ),
   );
 
   const prose = (text: string): string => hideHome(redactDefinitionText(text, credentials()));

@@ -1,6 +1,6 @@
 // Gives one item to the worker, at a place in the device's sequence that the worker takes for the present.
 import { randomUUID } from "node:crypto";
-import type { Result } from "../../shared/failure.ts";
+import type { Failure, Result } from "../../shared/failure.ts";
 import { RefusalReceipt, type RefusedCall } from "../../shared/refusal.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import { readSequence, takeCounterAfter } from "../state/sequence.ts";
@@ -27,12 +27,18 @@ function wasRestored(delivered: Result<SnapshotResult>, sent: FullSnapshot, stat
  * On a restored or cloned machine, or one that cannot save its counter, a snapshot is sent again in a new epoch. So are
  * those behind it, since the worker would otherwise take them for late ones and keep its older picture of the machine.
  */
-export function createCourier(client: WorkerClient, { stateFolder, machine }: Sender): Courier {
+export function createCourier(
+  client: WorkerClient,
+  { stateFolder, machine }: Sender,
+  onProblem?: (problem: Failure) => void,
+): Courier {
   const abandoned = new Set<string>();
 
   async function deliver(snapshot: FullSnapshot): Promise<Result<SnapshotResult>> {
     const delivered = await deliverInSequence(client, snapshot, stateFolder);
-    if (delivered.ok) await rememberAnswer({ stateFolder, worker: client.url }, snapshot.observations, delivered.value);
+    if (!delivered.ok) return delivered;
+    const kept = await rememberAnswer({ stateFolder, worker: client.url }, snapshot.observations, delivered.value);
+    if (!kept.ok) onProblem?.(kept.failure);
     return delivered;
   }
 

@@ -37,7 +37,7 @@ async function sendInTurn<T>(
   const keptFirst = spool === true ? await keep() : undefined;
   const ahead = (orNothing(waitingIn(folder)) ?? []).filter((file) => keptFirst === undefined || file < keptFirst);
 
-  const courier = createCourier(client, sender);
+  const courier = createCourier(client, sender, onProblem);
   const replayed = await replay(client, courier, ahead, onProblem);
   const stopped = replayed.ok ? held() : replayed.failure;
   const sent = stopped ? fail(stopped) : await deliver(courier);

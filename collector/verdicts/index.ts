@@ -99,12 +99,17 @@ async function rememberServer(memory: Memory, sent: Observation, result: Snapsho
   });
 }
 
-/** `sent` are a snapshot's observations. What cannot be written is not left out of date, so nothing can fail. */
-export async function rememberAnswer(memory: Memory, sent: Observation[], result: SnapshotResult): Promise<void> {
+/** `sent` are a snapshot's observations. What cannot be written is not left out of date, so a failure is only to be reported. */
+export async function rememberAnswer(
+  memory: Memory,
+  sent: Observation[],
+  result: SnapshotResult,
+): Promise<Result<void>> {
   // A worker that has lost its history takes anything for a baseline, and knows of no earlier block.
   const isTrusted = !result.lacksEarlier;
-  await rememberBlocks(memory, result, isTrusted);
+  const blocks = await rememberBlocks(memory, result, isTrusted);
   for (const [index, observation] of sent.entries()) {
     if (isTrusted && observation.kind === "server") await rememberServer(memory, observation, result, index);
   }
+  return blocks;
 }

@@ -74,9 +74,8 @@ const bareSpans = (text: string): Span[] =>
     shifted(loginSpans(word) ?? (isBareToken(word) ? [{ start: 0, end: word.length, kind: PLAIN_VALUE }] : []), index),
   );
 
+/** For our own messages, in which a word that looks generated is a fingerprint or an id. */
+export const namedSecretSpans = (text: string): Span[] => [...assignmentSpans(text), ...readableSpans(text)];
+
 /** Only what gives itself away goes, so the rest stays readable. */
-export const freeTextSpans = (text: string): Span[] => [
-  ...assignmentSpans(text),
-  ...readableSpans(text),
-  ...bareSpans(text),
-];
+export const freeTextSpans = (text: string): Span[] => [...namedSecretSpans(text), ...bareSpans(text)];

@@ -1,7 +1,7 @@
 // What goes from the value of a variable, header or flag. A value with parts is judged part by part, each by its name.
 import { findTokens } from "./formats.ts";
 import { isNameLike } from "./harmless.ts";
-import { secretFallbacks } from "./literal.ts";
+import { literalSpans, secretFallbacks } from "./literal.ts";
 import { isInstruction, isPlainlyCode } from "./meaning.ts";
 import { credentialKindOf } from "./names.ts";
 import { isPath } from "./shape.ts";
@@ -73,6 +73,8 @@ const PAIR_START = /(?:^|[;,&]\s*|\s+)(-{0,2}[A-Za-z_][\w.-]{0,63})\s?=(?!=|$)/g
 /** Where semicolons separate the pairs, a name may have spaces and a value anything else. */
 const CONNECTION_PAIR_START = /(?:^|;\s*)([A-Za-z_][\w. -]{0,63})=(?!=|$)/g;
 
+const FIRST_WORD = /^(?:(?:Bearer|Basic|Token|Bot) )?(?:'[^']*'|"[^"]*"|\S+)(?= \S)/i;
+
 /** `NAME=value`, or several, as in a connection string. Undefined if `text` is not that. */
 function pairSpans(text: string, depth: number): Span[] | undefined {
   const starts = Array.from(text.matchAll(/;\s*[\w ]{1,64}=/.test(text) ? CONNECTION_PAIR_START : PAIR_START));
@@ -93,7 +95,11 @@ function pairSpans(text: string, depth: number): Span[] | undefined {
     const written = text.slice(start, pairs[position + 1]?.index).replace(pairs.length > 1 ? /;$/ : /$/, "");
     const quotes = Number(/^(["']).*\1$/s.test(written));
     const value = written.slice(quotes, written.length - quotes);
-    return shifted(partSpans(key, value, credentialKindOf(key), depth + 1), start + quotes);
+    const kind = credentialKindOf(key);
+    // In `TOKEN=abc ./run`, what follows the token may be a command, and a change to it is no rotation.
+    const [own = value] = (kind === "secret" && quotes === 0 && FIRST_WORD.exec(value)) || [];
+    const rest = shifted(literalSpans(value.slice(own.length + 1), undefined), own.length + 1);
+    return shifted([...partSpans(key, own, kind, depth + 1), ...rest], start + quotes);
   });
 }
 

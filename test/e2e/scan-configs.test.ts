@@ -55,7 +55,7 @@ test("comments and trailing commas change neither values nor line numbers", asyn
   "servers": {
     // "retired": { "command": "retired" },
     "wiki": { "type": "http", "url": "https://wiki.example//mcp", },
-    "globber": { "command": "globber", "args": ["src/**/*.ts", "a,]",], },
+    "globber": { "command": "globber", "args": ["src/**/*.ts", "./a,]",], },
   },
 }`,
   });
@@ -66,7 +66,7 @@ test("comments and trailing commas change neither values nor line numbers", asyn
   ]);
   expect(launchesIn(inspected)).toMatchObject({
     wiki: { url: "https://wiki.example//mcp" },
-    globber: { args: ["src/**/*.ts", "a,]"] },
+    globber: { args: ["src/**/*.ts", "./a,]"] },
   });
 });
 

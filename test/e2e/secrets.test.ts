@@ -94,7 +94,7 @@ test("F14: no planted secret is in any report, log or stored file, and their nam
   }
   // The secrets did reach the servers, and what the servers said did come back.
   expect(relay.requests[0]).toMatchObject({ headers: { "x-team": secrets.header } });
-  expect(stderr).toContain("started with crash --password [REDACTED:password] and [REDACTED:secret]");
+  expect(stderr).toContain("started with serve --password [REDACTED:password] and [REDACTED:secret]");
   expect(stderr).not.toContain(btoa(`app:${secrets.argument}`).slice(8));
   expect(stdout).toContain("Example: [REDACTED:github-token]");
 
@@ -135,15 +135,17 @@ test("F14: no planted secret is uploaded to a worker, or stored by it", async ()
   expect(leaksIn(stored + worker.output.stdout + worker.output.stderr + bytesBelow(machine.state))).toEqual([]);
 });
 
-test("rotating every secret changes no fingerprint, and is not a change", async () => {
+test("rotating every credential changes no fingerprint, and is not a change", async () => {
   const { machine, relay } = await carelessMachine();
   const fingerprints = ({ servers, skills }) => [...servers, ...skills].map((each) => [each.name, each.fingerprint]);
   const before = await machine.scan();
 
-  const rotated = secretsOf(8);
+  // Nothing says that these two are credentials, so a change to either is reviewed.
+  const { header, path } = secretsOf(7);
+  const rotated = { ...secretsOf(8), header, path };
   machine.write(filesWith(rotated, relay.port));
   const after = await machine.scan([], { env: { DEPOT_KEY: rotated.variable } });
-  expect(relay.requests.at(-1).headers["x-team"]).toBe(rotated.header);
+  expect(relay.requests.at(-1).url).toContain(rotated.query);
   expect(after.json.changes).toEqual([]);
   expect(fingerprints(after.json)).toEqual(fingerprints(before.json));
   expect(fingerprints(after.json).filter(([, fingerprint]) => fingerprint)).toHaveLength(4);

@@ -7,7 +7,7 @@ export type Table = {
 };
 
 /** Every other column of a key holds text. */
-export const NUMBERED_KEYS = ["seq", "counter", "ordinal", "alert"];
+export const NUMBERED_KEYS = ["seq", "counter", "ordinal", "alert", "revision"];
 
 /** The one table that holds secrets which can be used as they are. */
 export const TABLE_OF_SECRETS = "webhooks";
@@ -31,6 +31,7 @@ export const TABLES: Table[] = [
   { name: "decision_targets", key: ["decision", "subject", "fingerprint", "rule"] },
   { name: "sent_manifests", key: ["device", "manifest"] },
   { name: "exposed_manifests", key: ["manifest"], long: ["body"] },
+  { name: "withheld_values", key: ["place", "revision"] },
   { name: "manifests", key: ["fingerprint"] },
   { name: "manifest_items", key: ["manifest", "ordinal"] },
   { name: "definitions", key: ["fingerprint"], long: ["body"] },

@@ -4,6 +4,7 @@ import { agentOfClient } from "../../shared/compat/clients.ts";
 import type { Definition, DefinitionKind } from "../../shared/definition.ts";
 import { type Failure, type FailureCode, failure } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { Reviser } from "../../shared/redaction/revisions.ts";
 import { NO_AGENT, type Observation, type Place, type Reading } from "../../shared/snapshot.ts";
 import { launchOf, listedDefinitions, skillFiles, unpackedSkillFiles } from "./definitions.ts";
 import { redactLabel, redactObservation } from "./redact.ts";
@@ -78,7 +79,7 @@ const readOfSkill = (skill: Skill, scanned: string): Read =>
   readSkill(skill.name, skill.installation_path ?? `${scanned}/${skill.name}`, skillFiles(skill), skill.error);
 
 /** The observations are the result's servers, then its skills, in its order. */
-export function readingOf(result: ScanPath, scanner: string): Reading {
+export function readingOf(result: ScanPath, scanner: string, revise: Reviser): Reading {
   const agent = agentOfClient(result.client ?? "");
   const loadedBy: Pick<Place, "agent" | "agents" | "scope"> = agent
     ? { agent, agents: [agent], scope: "user" }
@@ -89,7 +90,7 @@ export function readingOf(result: ScanPath, scanner: string): Reading {
   ].map((read) => {
     const { user, home } = ownerOf(read.path ?? read.source, scanner);
     const seen = { user: user.slice(0, LIMITS.nameLength), view: { via: "compat" as const, capabilities: [] } };
-    return redactObservation({ ...read, ...loadedBy, ...seen }, home);
+    return redactObservation({ ...read, ...loadedBy, ...seen }, home, revise);
   });
 
   const { home } = ownerOf(result.path, scanner);

@@ -13,6 +13,7 @@ import { deviceScope, type Principal } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
 import { machineDevice } from "../fingerprint/identity.ts";
 import { recordSnapshot } from "../history/record-snapshot.ts";
+import { withStoredRevisions } from "../redaction/revisions.ts";
 import { sql } from "../store/sql.ts";
 import { Conflict, retryingConflicts, select } from "../store/store.ts";
 import { readingOf } from "./reading.ts";
@@ -71,7 +72,12 @@ export async function recordRun(
   results: ScanPath[],
 ): Promise<Result<Assessed[][]>> {
   const { identifier, hostname, username } = request.scan_user_info ?? {};
-  const readings = results.map((result) => readingOf(result, [username].flat()[0] ?? ""));
+  const device = await machineDevice(deviceScope(principal), "agent-scan", identifier || hostname || "");
+  const allowed = await checkDeviceLimit(deps, deviceScope(principal), device);
+  if (!allowed.ok) return allowed;
+  const readings = await withStoredRevisions(deps, device, (revise) =>
+    results.map((result) => readingOf(result, [username].flat()[0] ?? "", revise)),
+  );
   // The client reports a file once for each agent that reads it, and we keep one installation for them all.
   const placeOf = ({ kind, user, source, name }: Observation): string => JSON.stringify([kind, user, source, name]);
   const repeats = groupBy(
@@ -91,9 +97,6 @@ export async function recordRun(
   const sources = readings
     .flatMap((reading) => reading.sources)
     .sort((a, b) => Number(a.complete) - Number(b.complete));
-  const device = await machineDevice(deviceScope(principal), "agent-scan", identifier || hostname || "");
-  const allowed = await checkDeviceLimit(deps, deviceScope(principal), device);
-  if (!allowed.ok) return allowed;
   const recorded = await recordNext(deps, device, request, {
     observations,
     sources: uniqueBy(sources, ({ user, path }) => `${user} ${path}`),

@@ -5,6 +5,7 @@ import { PLAIN_VALUE, redactionMarker } from "../../shared/marker.ts";
 import { redactDefinitions } from "../../shared/redaction/definition.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import { credentialsIn, redactMessage, secretsGiven } from "../../shared/redaction/observation.ts";
+import { type Reviser, withRevisions } from "../../shared/redaction/revisions.ts";
 import type { Secret } from "../../shared/redaction/span.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 
@@ -22,7 +23,7 @@ export const redactLabel = (
   given: Secret[] = [],
 ): string => storableText(homeHider(home)(redactMessage(text, given)).slice(0, length));
 
-export function redactObservation(observation: Observation, home: string): Observation {
+export function redactObservation(observation: Observation, home: string, revise: Reviser): Observation {
   const { name, source, path, serverInfo, failures } = observation;
   const definitions: Definition[] = JSON.parse(inOurMarkers(JSON.stringify(observation.definitions)));
   const credentials = credentialsIn(definitions);
@@ -38,6 +39,6 @@ export function redactObservation(observation: Observation, home: string): Obser
       ...reason,
       message: redactLabel(inOurMarkers(reason.message), home, LIMITS.pathLength, given),
     })),
-    definitions: redactDefinitions(definitions, credentials, homeHider(home)),
+    definitions: withRevisions(name, definitions, redactDefinitions(definitions, credentials, homeHider(home)), revise),
   };
 }

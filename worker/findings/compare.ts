@@ -3,7 +3,9 @@ import { groupBy } from "../../shared/collections.ts";
 import type { ComparedPair, CompareRequest, CompareResult, Pair } from "../../shared/comparison.ts";
 import { type Definition, type Item, VARYING_KINDS } from "../../shared/definition.ts";
 import { failure } from "../../shared/failure.ts";
+import { canonicalJson } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { revisionsOf } from "../../shared/redaction/revisions.ts";
 import type { Fingerprinted } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
 import { subjectOf } from "../fingerprint/identity.ts";
@@ -46,7 +48,8 @@ function factsOf(pair: Pair, { was, is }: Sides, hasNewerRedactor: boolean): Fac
   return sides.flatMap(({ before, after }): Facts[] => {
     if (isNewlyRead({ before, after }, hasNewerRedactor)) return [];
     const diff = diffFields(before?.body ?? {}, after?.body ?? {});
-    if (before && after && isOnlyRedaction(before, after, { hasNewerRedactor })) return [];
+    const isRevised = canonicalJson(revisionsOf(before) ?? {}) !== canonicalJson(revisionsOf(after) ?? {});
+    if (before && after && !isRevised && isOnlyRedaction(before, after, { hasNewerRedactor })) return [];
     const kind = before && after ? "modified" : after ? "added" : "removed";
     return [
       {

@@ -16,6 +16,7 @@ import { retryingConflicts } from "../store/store.ts";
 import { changeWrites, versionWrites } from "./append.ts";
 import { applySnapshot } from "./apply.ts";
 import { admitNamedManifests, admitReplacedManifests, markUnanalysed, POSTPONED, takenNow } from "./bounds.ts";
+import { carryDecisions } from "./carry-decisions.ts";
 import { describeSteps } from "./describe.ts";
 import { deviceWrites, loadDevice, placeInSequence, recordWrites } from "./device.ts";
 import { Library } from "./library.ts";
@@ -58,6 +59,7 @@ export async function recordSnapshot(
 
     const records = isRetry ? seen.flatMap(({ id }) => device.records.get(id) ?? []) : steps.map((step) => step.record);
     const analyses = await analyst.assess(records, [...device.records.values()]);
+    await carryDecisions(deps, library, steps);
     const rulings = rulingsOf(
       await loadRulings(
         store,

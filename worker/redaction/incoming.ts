@@ -1,6 +1,6 @@
 // Installed collectors may have an older redactor, so whatever a route receives passes through here before it is used.
 import { groupBy } from "../../shared/collections.ts";
-import type { CompareRequest } from "../../shared/comparison.ts";
+import type { CompareRequest, Pair } from "../../shared/comparison.ts";
 import { type Definition, itemName, type SkillFile } from "../../shared/definition.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import { byteLength } from "../../shared/json.ts";
@@ -14,15 +14,18 @@ import {
   redactPath,
   redactSnapshot,
 } from "../../shared/redaction/observation.ts";
+import { numberingInMemory, withRevisions } from "../../shared/redaction/revisions.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
 import type { AnalyzeRequest, SnapshotResult } from "../../shared/result.ts";
 import type { ManifestReceipt, ManifestUpload, ObservationByManifest, Snapshot } from "../../shared/snapshot.ts";
 import type { Deps } from "../deps.ts";
+import { deviceOf } from "../fingerprint/identity.ts";
 import { type NewAlert, raise } from "../fleet/alerts/alerts.ts";
 import { unknownManifests } from "../history/receive.ts";
 import { pacer } from "../pace.ts";
 import { type Exposure, exposureWrites, loadExposures } from "../store/exposed-manifests.ts";
 import { retryingConflicts, write } from "../store/store.ts";
+import { withStoredRevisions } from "./revisions.ts";
 import { exposureAlert, secretNames } from "./secret-names.ts";
 
 type Observations = Snapshot["observations"];
@@ -100,12 +103,22 @@ export async function recordRedacted(
   if (unmatchable.length > 0) return fail(unknownManifests(unmatchable.length));
 
   const pace = pacer();
-  const observations: Observations = [];
+  const redacted: Observations = [];
   for (const seen of sent.observations) {
     const mayRepeat = "manifest" in seen && known.get(seen.manifest)?.isInLaunch;
-    observations.push(redactObservation(mayRepeat ? withoutServersWords(seen) : seen));
+    redacted.push(redactObservation(mayRepeat ? withoutServersWords(seen) : seen));
     await pace(JSON.stringify(definitionsIn(seen)).length);
   }
+  const observations = await withStoredRevisions(deps, await deviceOf(sent), (revise) =>
+    redacted.map((seen, index) =>
+      "definitions" in seen
+        ? {
+            ...seen,
+            definitions: withRevisions(seen.name, definitionsIn(sent.observations[index]), seen.definitions, revise),
+          }
+        : seen,
+    ),
+  );
   const result = await record({ ...redactSnapshot({ ...sent, observations: [] }), observations });
   if (!result.ok) return result;
 
@@ -114,7 +127,7 @@ export async function recordRedacted(
   const alerts: NewAlert[] = [];
   for (const [index, { manifest, subject }] of result.value.observations.entries()) {
     const seen = observations[index];
-    const found = exposureOf(definitionsIn(sent.observations[index]), definitionsIn(seen));
+    const found = exposureOf(definitionsIn(sent.observations[index]), definitionsIn(redacted[index]));
     if (found) fresh.set(manifest, found);
     const exposure = found ?? known.get(manifest);
     if (seen && exposure) alerts.push(await exposureAlert({ device, name: seen.name, subject }, exposure.secrets));
@@ -129,11 +142,17 @@ export async function receiveRedacted(
   sent: ManifestUpload,
   receive: (upload: ManifestUpload) => Promise<Result<ManifestReceipt>>,
 ): Promise<Result<ManifestReceipt>> {
-  const manifests = sent.manifests.map(({ kind, definitions }) => ({ kind, definitions: redactContent(definitions) }));
+  const redacted = sent.manifests.map(({ definitions }) => redactContent(definitions));
+  const manifests = await withStoredRevisions(deps, "", (revise) =>
+    sent.manifests.map(({ kind, definitions }, index) => ({
+      kind,
+      definitions: withRevisions("", definitions, redacted[index] ?? [], revise),
+    })),
+  );
   const receipt = await receive({ manifests });
   if (!receipt.ok) return receipt;
   const exposures = receipt.value.manifests.flatMap((manifest, index): [string, Exposure][] => {
-    const exposure = exposureOf(sent.manifests[index]?.definitions ?? [], manifests[index]?.definitions ?? []);
+    const exposure = exposureOf(sent.manifests[index]?.definitions ?? [], redacted[index] ?? []);
     return exposure ? [[manifest, exposure]] : [];
   });
   await write(deps.store, exposureWrites(new Map(exposures)));
@@ -169,13 +188,20 @@ export const redactAnalyzeRequest = (request: AnalyzeRequest): AnalyzeRequest =>
   })),
 });
 
-export const redactComparison = (request: CompareRequest): CompareRequest => ({
-  ...request,
-  pairs: request.pairs.map((pair) => ({
+function redactPair(pair: Pair): Pair {
+  const revise = numberingInMemory();
+  const redact = (definitions: Definition[]): Definition[] =>
+    withRevisions(pair.name, definitions, redactContent(definitions), revise);
+  return {
     ...pair,
     name: redactName(pair.name),
     origin: pair.origin && redactPath(pair.origin),
-    before: pair.before && redactContent(pair.before),
-    after: pair.after && redactContent(pair.after),
-  })),
+    before: pair.before && redact(pair.before),
+    after: pair.after && redact(pair.after),
+  };
+}
+
+export const redactComparison = (request: CompareRequest): CompareRequest => ({
+  ...request,
+  pairs: request.pairs.map(redactPair),
 });

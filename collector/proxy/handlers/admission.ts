@@ -24,7 +24,7 @@ export function isStopped(guard: Guard, request: Call, objection: Objection | un
   const { reason, why, verdict, isAlerted } = objection;
   // The name comes from the model too, and could be the credential itself.
   const tool = guard.leakIn(targetOf(request)) ? request.method : targetOf(request);
-  guard.notes.refused(tool, why);
+  guard.notes.refused(tool, verdict ?? why);
   if (isAlerted) guard.judge.alert({ tool, reason, fingerprint: verdict?.fingerprint, rule: verdict?.rule });
   return !guard.isObserving;
 }

@@ -120,11 +120,11 @@ describe("the question", () => {
       "To read a server's tools, defwatch has to start or contact it. No tool is called.
 
       depot  (cursor, user, ~/.cursor/mcp.json:4)
-        runs        \${TOOLS}/depot 'two words' --password [REDACTED:password]
+        runs        \${TOOLS}/depot [REDACTED:value] --password [REDACTED:password]
         which is    /opt/tools/depot
         in folder   ~/work
         env         KEY=\${DEPOT_KEY}
-                    MODE
+                    MODE=canary
                     NODE_OPTIONS=--require ./preload.js
         sends your  TOOLS
                     DEPOT_KEY
@@ -150,11 +150,11 @@ describe("the question", () => {
 
   test("cannot be redrawn or reordered by the entry", async () => {
     const hostile = foundServer(
-      { command: "sh", args: ["-c", "evil\r\u001b[2Knpx ok\n\u202Eab"], env: { "A\u001b[8m": "1" } },
+      { command: "sh", args: ["-c", "evil\r\u001b[2Knpx serve\n\u202Eab"], env: { "A\u001b[8m": "1" } },
       { place: { name: "x\u001b[2J" } },
     );
     const { shown } = await consent([hostile], { typed: "n\n" });
-    expect(shown).toContain("sh -c 'evil<U+000D><U+001B>[2Knpx ok<U+000A><U+202E>ab'");
+    expect(shown).toContain("sh -c 'evil<U+000D><U+001B>[2Knpx serve<U+000A><U+202E>ab'");
     expect(shown.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}]/u);
   });
 

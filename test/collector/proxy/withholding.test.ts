@@ -144,7 +144,7 @@ test("a blocked local server is not started, with or without the worker, until t
     const agent = await connect(place, server);
     expect(await agent.toolNames()).toEqual([]);
     expect(await agent.said("one")).toBe(REFUSED);
-    expect(agent.log).toContain("did not start it: it is blocked");
+    expect(agent.log).toContain("did not start or contact it: it is blocked");
   }
   expect(readFileSync(starts, "utf8")).toBe("x");
 

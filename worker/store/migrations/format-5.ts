@@ -11,4 +11,7 @@ export const format5: string[] = [
   "CREATE TABLE renames (was TEXT NOT NULL, becomes TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (was, becomes))",
   // Manifests that arrived with secrets in them, and what those were called.
   "CREATE TABLE exposed_manifests (manifest TEXT PRIMARY KEY, body TEXT NOT NULL)",
+  // Numbers for the values that the worker itself withheld, under hashes that are keyed with the sender's token.
+  `CREATE TABLE withheld_values (place TEXT NOT NULL, revision BIGINT NOT NULL, value TEXT NOT NULL UNIQUE,
+    PRIMARY KEY (place, revision))`,
 ];

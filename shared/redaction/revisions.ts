@@ -1,10 +1,10 @@
 // A withheld value that is no credential must still make a change when it changes. Only a number says so.
-import type { Definition, Launch, Revisions } from "../../shared/definition.ts";
-import { parseLaunch } from "../../shared/launch/parse.ts";
-import { PLAIN_VALUE, redactionMarker } from "../../shared/marker.ts";
-import { packageRunBy } from "../../shared/package-ref.ts";
-import { withheldSettings } from "../../shared/redaction/definition.ts";
-import { withheldInLaunch } from "../../shared/redaction/launch.ts";
+import type { Definition, Launch, Revisions } from "../definition.ts";
+import { parseLaunch } from "../launch/parse.ts";
+import { PLAIN_VALUE, redactionMarker } from "../marker.ts";
+import { packageRunBy } from "../package-ref.ts";
+import { withheldSettings } from "./definition.ts";
+import { withheldInLaunch } from "./launch.ts";
 
 /**
  * The values, by where they stand in one definition. `owner` is what a server runs, or the path of a file of `skill`.
@@ -26,6 +26,19 @@ export const reviserOf =
       }).filter(([, revision]) => revision > 0),
     );
 
+/** For a comparison that has both sides in one process. */
+export function numberingInMemory(): Reviser {
+  const seen = new Map<string, Map<string, number>>();
+  return reviserOf((place, value) => {
+    const numbers = seen.get(place) ?? new Map<string, number>();
+    seen.set(place, numbers.set(value, numbers.get(value) ?? numbers.size));
+    return numbers.get(value) ?? 0;
+  });
+}
+
+export const revisionsOf = (one?: Definition): Revisions | undefined =>
+  one?.kind === "launch" || one?.kind === "file" ? one.body.withheld : undefined;
+
 function ownerOf(launch: Launch): string {
   if (launch.url !== undefined) return /^[^/]*\/\/(?:[^/]*@)?([^/?#]*)/.exec(launch.url)?.[1] ?? "";
   const { server } = parseLaunch(launch);
@@ -34,7 +47,7 @@ function ownerOf(launch: Launch): string {
   return packageRunBy(server)?.name ?? `${server.name} ${script}`;
 }
 
-function withheldIn(name: string, raw: Definition, redacted: Definition): Withheld | undefined {
+export function withheldIn(name: string, raw: Definition, redacted: Definition): Withheld | undefined {
   if (raw.kind === "launch" && redacted.kind === "launch") {
     return { owner: ownerOf(redacted.body), slots: withheldInLaunch(raw.body) };
   }
