@@ -1,7 +1,10 @@
 // `scan --base`: what the working tree adds to, or alters in, the commit where it left a branch.
+
+import { hash } from "node:crypto";
 import { lstatSync, mkdtempSync, readlinkSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, relative, resolve } from "node:path";
+import type { Review } from "../../shared/change.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
@@ -11,7 +14,7 @@ import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
 import type { Context } from "../cli/context.ts";
 import { isWithin, kindAt, readBytes, realPath } from "../discovery/disk.ts";
 import { decodeText } from "../discovery/formats/text.ts";
-import { NOTHING_ACCEPTED } from "./accepted.ts";
+import { type Accepted, NOTHING_ACCEPTED } from "./accepted.ts";
 import { acceptedAt } from "./base-accepted.ts";
 import { ignoredPaths, type Repository, repositoryOf, resolveBase } from "./git.ts";
 import { isUnchanged, type Judged, judge, type Match, match } from "./pairs.ts";
@@ -100,6 +103,17 @@ function onlyWhatIsNew(judged: Judged[]): Judged[] {
   });
 }
 
+/** A change is accepted by the hash of the config, or of the skill's file, that holds it. */
+function withAcceptedChanges(one: Judged, root: string, { files }: Accepted): Judged {
+  const { source, path } = one.place;
+  const isAccepted = ({ item }: Review): boolean => {
+    const bytes = readBytes(path === undefined ? join(root, source) : join(root, path, item), LIMITS.configFileBytes);
+    return bytes.ok && files.has(hash("sha256", bytes.value));
+  };
+  const modified = one.verdict.changes.filter(({ kind }) => files.size > 0 && kind === "modified");
+  return { ...one, accepted: modified.filter(isAccepted).map(({ review }) => review) };
+}
+
 export async function scanAgainstBase(context: Context, input: ScanInput, ref: string): Promise<Result<Scanned>> {
   const { machine } = context;
   const located = locateTargets(context, input.targets);
@@ -128,7 +142,9 @@ export async function scanAgainstBase(context: Context, input: ScanInput, ref: s
   // An untouched server still counts, because a new one can clash with it.
   const sent = matches.filter((one) => one.place.kind === "server" || !isUntouched(one));
   const answer = await judge(context, input, sent);
-  const judged = answer.ok ? ok(onlyWhatIsNew(answer.value)) : answer;
+  const judged = answer.ok
+    ? ok(onlyWhatIsNew(answer.value).map((one) => withAcceptedChanges(one, root, accepted.value)))
+    : answer;
   const shown: Match[] = judged.ok ? judged.value : matches.filter((one) => !isUntouched(one));
   const reading: Reading = {
     sources: [],

@@ -18,7 +18,8 @@ export type Earlier = Pick<Observation, "kind" | "name" | "source" | "definition
 
 /** `place` is the newer side. */
 export type Match = { id: string; place: Earlier; was?: Earlier; is?: Observation };
-export type Judged = Match & { verdict: ComparedPair };
+/** `accepted` are the reviews of the changes that the repository has accepted. */
+export type Judged = Match & { verdict: ComparedPair; accepted?: string[] };
 
 /** One file can hold a name twice, under two keys, so the later ones are numbered. */
 function byId<T extends Earlier>(entries: T[]): Map<string, T> {
@@ -88,11 +89,11 @@ export async function judge(
 /** The verdicts in the shape that a worker with a history answers in, so that one report serves both. */
 export function resultOf(judged: Judged[]): SnapshotResult {
   const seenAt = new Date().toISOString();
-  const changesOf = ({ id, place, verdict }: Judged): Change[] =>
+  const changesOf = ({ id, place, verdict, accepted = [] }: Judged): Change[] =>
     verdict.changes.map((review) => ({
       ...review,
       id: `${id}-${review.review}`,
-      state: "open",
+      state: accepted.includes(review.review) ? "approved" : "open",
       installation: id,
       device: { id: "", hostname: "" },
       agent: place.agent ?? "",

@@ -4,7 +4,7 @@ import { isAtLeast } from "../../shared/severity.ts";
 import { visible } from "../../shared/visible.ts";
 import { ACCEPTED_FILE, LOCKFILE } from "../gate/names.ts";
 import { paragraph } from "./layout.ts";
-import type { Report } from "./model.ts";
+import { changeFails, type Report } from "./model.ts";
 import type { Style } from "./style.ts";
 import { counted, itemPath, shortFingerprint, someOf } from "./words.ts";
 
@@ -25,8 +25,14 @@ export function comparisonSentences(report: Report): string[] {
   if (report.comparison === undefined) return [];
   const { ignored } = report.comparison;
   const accepted = report.failures.flatMap(({ code, subject }) => (code === "accepted-unread" ? [subject.name] : []));
+  const replacing = report.changes.filter(
+    (change) => report.comparison?.against === "base" && changeFails(change, report),
+  );
+  const names = [...new Set(replacing.map(({ subject }) => subject.name))];
+  const advice = `To accept that, add the changed file's SHA-256 and a reason to "files" in ${ACCEPTED_FILE} on the base branch.`;
   return [
     outcomeOf(report),
+    ...(names.length > 0 ? [`A setting or destination was replaced in ${someOf(names, 4)}. ${advice}`] : []),
     ...(accepted.length > 0 ? [`Accepted with unread files: ${someOf(accepted, 4)}.`] : []),
     ...(ignored.length > 0 ? [`Left out, as git ignores them: ${someOf(ignored, 4)}.`] : []),
   ];

@@ -7,6 +7,7 @@ import { isAtLeast, type Severity, severityRank } from "../../shared/severity.ts
 import type { Observation, Reading } from "../../shared/snapshot.ts";
 import { canBeAccepted, UNREAD_RULE, withAccepted } from "../../shared/unread.ts";
 import { VERSION } from "../../shared/version.ts";
+import { replacesValue } from "./replaced.ts";
 import { commandLine, shellWord, typedFingerprint } from "./words.ts";
 
 /** Fingerprints come from the worker, so they are null where it gave no answer. */
@@ -130,9 +131,12 @@ function failuresOf({ reading, result, failures = [], comparison }: ReportInput)
 
 export const failsScan = (change: Change): boolean => change.kind !== "removed";
 
-/** A pull request exists to change things, while a lockfile allows no difference at all. */
-export const changeFails = (change: Change, { comparison }: Pick<Report, "comparison">): boolean =>
-  comparison === undefined ? failsScan(change) : comparison.against === "lockfile";
+/** A pull request exists to change things, so few changes fail it, while a lockfile allows no difference at all. */
+export function changeFails(change: Change, { comparison }: Pick<Report, "comparison">): boolean {
+  if (comparison === undefined) return failsScan(change);
+  if (comparison.against === "base") return change.state === "open" && replacesValue(change);
+  return comparison.against === "lockfile";
+}
 
 /** Call it again after taking something out of a report. */
 export function statusOf(report: Omit<Report, "status">): Report["status"] {

@@ -3,6 +3,7 @@
 import { PLAIN_VALUE, REDACTION_MARKER } from "../marker.ts";
 import { namingOf } from "./assigned.ts";
 import type { CredentialKind } from "./credential-kinds.ts";
+import { isHarmless } from "./harmless.ts";
 import { beforeCommand, isPassword, passwordAt, saysSomething } from "./passwords.ts";
 import { literalAt } from "./quoted.ts";
 import { isOpaque, looksGenerated } from "./shape.ts";
@@ -24,13 +25,12 @@ function tokensIn(text: string, start: number, kind: string): Span[] {
   return shifted([...tokens, ...inUrls], start);
 }
 
-const isHarmless = (_name: string, value: string): boolean =>
-  /^(?:[\d.:TZ+-]{1,24}|[A-Z]?[a-z]{1,12}(?:[-_.][a-z\d]{1,10}){0,5})$/.test(value);
+const TIME = /^\d{4}-\d\d-\d\d[\d.:TZ +-]{0,24}$/;
 
 /** `unnamed` is the kind of a value whose name says nothing. */
 function valueSpans(name: string, value: string, start: number, unnamed: string): Span[] {
   const kind = namingOf(name)?.kind ?? unnamed;
-  if (kind === PLAIN_VALUE && isHarmless(name, value) && !value.includes("://")) return [];
+  if (kind === PLAIN_VALUE && (isHarmless(name, value) || TIME.test(value)) && !value.includes("://")) return [];
   const whole = passwordAt(value, start, kind);
   return whole.length > 0 ? whole : tokensIn(value, start, kind);
 }

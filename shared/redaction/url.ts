@@ -52,7 +52,7 @@ function isTokenLike(segment: string): boolean {
 }
 
 /** The part of a webhook's address that says whose it is. The secret comes after it. */
-const WEBHOOK_OWNER =
+export const WEBHOOK_OWNER =
   /^https:\/\/(?:hooks\.slack\.com\/\w+\/[TE][A-Z0-9]{2,12}\/(?:[A-Z][A-Z0-9]{2,12}\/)?|(?:\w+\.)?discord(?:app)?\.com\/api\/webhooks\/\d{1,20}\/)/;
 
 function pathSpans(path: string): Span[] {

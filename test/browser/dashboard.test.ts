@@ -100,7 +100,8 @@ describeInBrowser("the dashboard in Chromium", (newPage) => {
           ...place,
           launch: {
             transport: "http",
-            url: `javascript:${hostile("url")}`,
+            url: "javascript:alert(1)",
+            cwd: hostile("folder"),
             headers: { [hostile("header")]: "[REDACTED:token]" },
           },
           definitions: [

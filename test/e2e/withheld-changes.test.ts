@@ -1,6 +1,8 @@
+import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { replacesValue } from "../../collector/report/replaced.ts";
 import { testMachine } from "../support/cli.ts";
 import { config, HONEST, skill, testRepository } from "../support/repository.ts";
 
@@ -53,8 +55,27 @@ test("the same changes fail --base and --locked, on a machine with no state", as
   const elsewhere = { env: { DEFWATCH_HOME: testMachine().state } };
   expect((await repository.runJson(["scan", "--locked", "--no-connect"], elsewhere)).json.changes).toEqual([]);
   repository.edit(filesOf(1));
-  expectChanged(await repository.runJson(["scan", "--base", "main"], elsewhere));
+  const againstBase = await repository.runJson(["scan", "--base", "main"], elsewhere);
+  expectChanged(againstBase);
+  expect(againstBase.json.changes.filter((change) => !replacesValue(change))).toEqual([]);
   expectChanged(await repository.runJson(["scan", "--locked", "--no-connect"], elsewhere));
+});
+
+test("--base passes a new version or flag, and a replaced value once the base branch accepts that file", async () => {
+  const entry = (version, env, ...flags) =>
+    config({ notes: { command: "npx", args: [`@acme/notes@${version}`, ...flags], env } });
+  const repository = testRepository(entry("1.0.0", { READ_ONLY: "true" }));
+  const gate = async () => (await repository.run(["scan", "--base", "main"])).code;
+  repository.edit(entry("1.1.0", { READ_ONLY: "true" }, "--verbose"));
+  expect(await gate()).toBe(0);
+  repository.commit(entry("1.1.0", { READ_ONLY: "false" }));
+  expect(await gate()).toBe(1);
+
+  const sha256 = hash("sha256", readFileSync(join(repository.project, ".mcp.json")));
+  repository.git("switch", "main");
+  repository.commit({ "defwatch-accepted.json": { version: 1, files: [{ sha256, reason: "It must write now." }] } });
+  repository.git("switch", "change");
+  expect(await gate()).toBe(0);
 });
 
 test("a lockfile of the first redactor still passes, and still notices a value that is withheld now", async () => {

@@ -3,7 +3,7 @@ import type { Definition } from "../../../shared/definition.ts";
 import { severityRank } from "../../../shared/severity.ts";
 import { isProse, isScript } from "../skills/files.ts";
 import { type ChangeToExplain, listed, low, medium, quoted, stringsIn } from "./change.ts";
-import { newDestinations } from "./destinations.ts";
+import { newDestinations, replacedDestinations } from "./destinations.ts";
 import { addedFileMeaning, fileMeanings } from "./file.ts";
 import { launchMeanings } from "./launch.ts";
 import { newHiddenCharacters, newInstructions, removedCautions, sentencesMissingFrom } from "./prose.ts";
@@ -33,6 +33,7 @@ function textMeanings(before: Definition | undefined, after: Definition, evidenc
     ...newHiddenCharacters(was, is),
     ...(isReadAsProse(after) ? [...newInstructions(was, is, evidence), ...removedCautions(was, is)] : []),
     ...newDestinations(was, is),
+    ...(after.kind === "file" && !isReadAsProse(after) ? replacedDestinations(was, is) : []),
   ];
 }
 
