@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // The one place where the collector and the worker meet.
-import type { WorkerHosts } from "./collector/cli/hosts.ts";
+import type { WorkerHosts } from "./collector/context.ts";
 
 const hosts: WorkerHosts = {
   embed: async (options) => (await import("./worker/hosts/embedded.ts")).openEmbeddedWorker(options),

@@ -8,7 +8,7 @@ import { styleText } from "node:util";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { Report } from "../collector/report/model.ts";
-import { typedFingerprint } from "../collector/report/words.ts";
+import { typedFingerprint } from "../collector/terminal/words.ts";
 
 const DEFWATCH = join(import.meta.dirname, "../dist/defwatch.js");
 

@@ -108,3 +108,6 @@ const CHOICES: readonly string[] = [
 export const isByChoice = (reason: Pick<Failure, "code">): boolean => CHOICES.includes(reason.code);
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const overLimit = (message: string, next = "Review it by hand, or make it smaller."): Failure =>
+  failure("limit-exceeded", message, next);

@@ -35,3 +35,5 @@ export const LIMITS = {
   pathLength: 4_096,
   messageLength: 4_096,
 } as const;
+
+export const inMib = (bytes: number): string => `${bytes / MIB} MiB`;

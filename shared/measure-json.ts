@@ -1,4 +1,5 @@
 // Measures JSON text without parsing it, since parsing is what would use up the memory.
+import type { JsonObject } from "./json.ts";
 
 const [QUOTE, BACKSLASH, SLASH, COMMA, COLON] = [0x22, 0x5c, 0x2f, 0x2c, 0x3a];
 const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
@@ -61,4 +62,26 @@ export function hasMoreShapesThan(text: string, most: number, known = new Map<st
     }
   }
   return known.size > most;
+}
+
+/** A parsed value costs up to 30 times its text, so a size limit alone lets `[{},{},…]` use up the memory. */
+export const MOST_JSON_VALUES = 1_000_000;
+
+export const hasMoreValuesThan = (text: string, most: number, { onlyContainers = false } = {}): boolean =>
+  text.length > most && measureJson(text)[onlyContainers ? "containers" : "values"] > most;
+
+/** What each value costs in later stages, however short it is. */
+const BYTES_PER_VALUE = 16;
+
+/** Stops as soon as it knows, so it is quick on a value that shares its parts many times over. */
+export function isLargerThan(value: unknown, bytes: number): boolean {
+  let room = bytes;
+  const overflows = (each: unknown): boolean => {
+    room -= BYTES_PER_VALUE + (typeof each === "string" ? each.length : 0);
+    if (room < 0 || typeof each !== "object" || each === null) return room < 0;
+    if (Array.isArray(each)) return each.some(overflows);
+    for (const key in each) if (overflows(key) || overflows((each as JsonObject)[key])) return true;
+    return false;
+  };
+  return overflows(value);
 }

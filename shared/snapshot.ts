@@ -125,7 +125,7 @@ export const Snapshot = z
 export type Snapshot = z.infer<typeof Snapshot>;
 
 /** What one run read, before it is given its place in the device's sequence. */
-export type Reading = { sources: Source[]; failures: SourceFailure[]; observations: Observation[] };
+export type Collection = { sources: Source[]; failures: SourceFailure[]; observations: Observation[] };
 
 /** A part sent ahead of a large snapshot. It records no history; the snapshot then names the manifests. */
 export const ManifestUpload = z.object({

@@ -8,9 +8,9 @@ import * as z from "zod";
 import { ArchivePart } from "../../shared/archive.ts";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { kindAt, withFile } from "../discovery/disk.ts";
-import { checkedBy } from "../edited-json.ts";
-import { hasMoreValuesThan } from "../json-values.ts";
+import { hasMoreValuesThan } from "../../shared/measure-json.ts";
+import { kindAt, withFile } from "../machine/disk.ts";
+import { checkedBy } from "../machine/edited-json.ts";
 
 const Header = z.object({ defwatchArchive: z.literal(1), id: z.uuid(), format: z.int(), exportedAt: z.string() });
 export type Header = z.infer<typeof Header>;

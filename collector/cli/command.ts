@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Result } from "../../shared/failure.ts";
+import type { Context } from "../context.ts";
 import type { ExitCode } from "../report/exit-code.ts";
-import type { Context } from "./context.ts";
 
 export type Outcome = Result<ExitCode>;
 

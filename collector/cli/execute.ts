@@ -1,13 +1,15 @@
 import { type Failure, type FailureCode, fail, failure } from "../../shared/failure.ts";
+import type { Context, WorkerHosts } from "../context.ts";
+import { thisMachine } from "../machine/machine.ts";
+import { stateFolder } from "../machine/state/folder.ts";
 import { redactText } from "../redact/index.ts";
 import { EXIT, type ExitCode } from "../report/exit-code.ts";
 import { drawError } from "../report/failures.ts";
-import { formatJson } from "../report/json.ts";
-import { page } from "../report/layout.ts";
+import { formatJson } from "../report/formats/json.ts";
+import { page } from "../terminal/layout.ts";
+import { outputTo } from "../terminal/streams.ts";
 import { withUpgradedState } from "../upgrade/index.ts";
 import type { Action } from "./command.ts";
-import { createContext } from "./context.ts";
-import type { WorkerHosts } from "./hosts.ts";
 
 const WRONG_USAGE: readonly string[] = [
   "usage",
@@ -44,4 +46,19 @@ export async function execute(
   if (wantsJson) context.stdout.write(formatJson({ error }));
   report(outcome.failure);
   return WRONG_USAGE.includes(error.code) ? EXIT.usage : EXIT.incomplete;
+}
+
+export function createContext(wantsJson: boolean, hosts: WorkerHosts | undefined): Context {
+  const machine = thisMachine();
+  const stdout = outputTo(process.stdout, machine);
+  return {
+    machine,
+    stateFolder: stateFolder(machine),
+    hosts,
+    stdout,
+    stderr: outputTo(process.stderr, machine),
+    terminal:
+      process.stderr.isTTY && process.stdin.isTTY ? { input: process.stdin, output: process.stderr } : undefined,
+    print: (value, draw) => stdout.write(wantsJson ? formatJson(value) : page(draw(stdout.style))),
+  };
 }

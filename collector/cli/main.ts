@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../../shared/version.ts";
+import type { WorkerHosts } from "../context.ts";
 import { EXIT } from "../report/exit-code.ts";
 import type { Commands, Run } from "./command.ts";
 import { administeringCommands } from "./commands/administering.ts";
@@ -12,7 +13,6 @@ import { joiningCommands } from "./commands/joining.ts";
 import { reviewingCommands } from "./commands/reviewing.ts";
 import { scanningCommands } from "./commands/scanning.ts";
 import { settingUpCommands } from "./commands/setting-up.ts";
-import type { WorkerHosts } from "./hosts.ts";
 
 const COMMANDS: Commands[] = [
   scanningCommands,

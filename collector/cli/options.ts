@@ -1,34 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { skipSslVerifyOption, workerOption } from "../settings/flags.ts";
 
 export const jsonOption = (): Option => new Option("--json", "print one JSON document");
 
 export const deviceOption = (): Option => new Option("--device <id>", "in a fleet, only what this device has");
 
-export const skipSslVerifyOption = (): Option =>
-  new Option("--skip-ssl-verify", "do not check TLS certificates (prefer NODE_EXTRA_CA_CERTS)");
-
-export type WorkerFlags = {
-  worker?: string;
-  db?: string;
-  workerHeaders?: Record<string, string>;
-  skipSslVerify?: boolean;
-  onRetryAfter?: (milliseconds: number) => void;
-};
-
-export const workerOption = (): Option =>
-  new Option("--worker <url>", "use this worker, or `local` for the built-in one (or set DEFWATCH_WORKER_URL)");
-
 /** Adds a command that asks the worker something and prints the answer. */
 export const workerCommand = (program: Command, name: string): Command =>
   program.command(name).addOption(jsonOption()).addOption(workerOption()).addOption(skipSslVerifyOption());
-
-export function numberFrom(least: number, most: number, kind: "whole number" | "number" = "whole number") {
-  return (text: string): number => {
-    const value = text.trim() === "" ? Number.NaN : Number(text);
-    if (value >= least && value <= most && (kind === "number" || Number.isInteger(value))) return value;
-    throw new InvalidArgumentError(`It must be a ${kind} from ${least} to ${most}.`);
-  };
-}
 
 export function parseFingerprint(text: string): string {
   if (/^[0-9a-f]{8,64}$/i.test(text)) return text.toLowerCase();

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { parse, type SchemaOptions } from "yaml";
 import * as z from "zod";
 import { visible } from "../../shared/visible.ts";
-import { readBytes } from "../discovery/disk.ts";
 import { syntaxError } from "../discovery/formats/document.ts";
-import { decodeText, NOT_TEXT } from "../discovery/formats/text.ts";
+import { readBytes } from "../machine/disk.ts";
+import { decodeText, NOT_TEXT } from "../machine/text.ts";
 
 const FILE_BYTES = 1024 * 1024;
 

@@ -5,8 +5,8 @@ import { CLIENTS } from "../../shared/compat/clients.ts";
 import type { Component } from "../../shared/compat/results.ts";
 import { concernsOf } from "../../shared/compat/risks.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
-import type { Observation, Reading } from "../../shared/snapshot.ts";
-import type { Machine } from "../machine.ts";
+import type { Collection, Observation } from "../../shared/snapshot.ts";
+import type { Machine } from "../machine/machine.ts";
 import { redactText } from "../redact/index.ts";
 import type { Report, ReportedFailure } from "../report/model.ts";
 
@@ -48,7 +48,7 @@ function headingFinder(targets: string[], machine: Machine): (source: string, pl
   };
 }
 
-function componentsOf(report: Report, { observations }: Reading): Listed[] {
+function componentsOf(report: Report, { observations }: Collection): Listed[] {
   const entries = { server: report.servers.values(), skill: report.skills.values() };
   return observations.map((observation) => {
     const { kind, name, source, line } = observation;
@@ -65,19 +65,24 @@ function componentsOf(report: Report, { observations }: Reading): Listed[] {
   });
 }
 
-export function pathResultsOf(report: Report, reading: Reading, targets: string[], machine: Machine): PathResult[] {
+export function pathResultsOf(
+  report: Report,
+  collection: Collection,
+  targets: string[],
+  machine: Machine,
+): PathResult[] {
   const headingOf = headingFinder(targets, machine);
   const ofKind = (kind: string): ReportedFailure[] => report.failures.filter(({ subject }) => subject.kind === kind);
   const parts: (Heading & { component?: Listed; failure?: ReportedFailure })[] = [
-    ...componentsOf(report, reading).map((component) => ({
+    ...componentsOf(report, collection).map((component) => ({
       ...headingOf(component.observation.source, component.observation),
       component,
     })),
     ...ofKind("source").map((failure) => ({ ...headingOf(failure.subject.name), failure })),
   ];
   // A script looks its target up by path, so a file with no servers needs a result too.
-  const emptySources = new Set(reading.sources.map(({ path }) => path));
-  for (const { source } of reading.observations) emptySources.delete(source);
+  const emptySources = new Set(collection.sources.map(({ path }) => path));
+  for (const { source } of collection.observations) emptySources.delete(source);
   for (const { typed, full } of namedTargets(targets, machine)) {
     if (emptySources.has(full)) parts.push({ client: typed, path: typed });
   }

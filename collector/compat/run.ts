@@ -4,12 +4,13 @@ import { extname, resolve } from "node:path";
 import { Policy } from "../../shared/access.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { withHome } from "../../shared/redaction/home.ts";
-import type { Context } from "../cli/context.ts";
-import type { WorkerFlags } from "../cli/options.ts";
-import { chooseWorker, withWorker } from "../cli/worker.ts";
+import type { CollectOptions } from "../collect/collect.ts";
+import type { Context } from "../context.ts";
 import { fleetConsent } from "../fleet/coverage.ts";
-import { loadSettings } from "../fleet/settings.ts";
-import type { CollectOptions } from "../scan/collect.ts";
+import { withWorker } from "../send/connection.ts";
+import type { WorkerFlags } from "../settings/flags.ts";
+import { loadSettings } from "../settings/settings.ts";
+import { chooseWorker } from "../settings/worker-choice.ts";
 import type { AgentScanFlags } from "./flags.ts";
 import { unknownIgnores } from "./verdict.ts";
 

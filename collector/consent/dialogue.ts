@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
+import type { Terminal } from "../terminal/streams.ts";
 
-export type Terminal = { input: NodeJS.ReadableStream; output: NodeJS.WritableStream };
 export type Answer = "yes" | "no" | "always" | "never";
 export type Dialogue = { ask(description: string, question: string): Promise<Answer>; close(): void };
 

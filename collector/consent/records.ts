@@ -3,9 +3,9 @@ import { join } from "node:path";
 import * as z from "zod";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import type { FoundServer } from "../discovery/types.ts";
+import { readCache, removeAll, writePrivateFile } from "../machine/state/files.ts";
+import { createKey, hasKey, type KeyedHash, readKey } from "../machine/state/key.ts";
 import { redactorFor } from "../redact/index.ts";
-import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
-import { createKey, hasKey, type KeyedHash, readKey } from "../state/key.ts";
 import { entryOf, needsConsent, placeOf } from "./entry.ts";
 import { launchLine } from "./question.ts";
 

@@ -1,6 +1,6 @@
 import type { Scope } from "../../shared/snapshot.ts";
 import type { ClientIdentity } from "../inspect/types.ts";
-import type { Platform } from "../machine.ts";
+import type { Platform } from "../machine/machine.ts";
 
 /**
  * A path with `/` between its parts, `*` for any text in a part and `{a,b}` for alternatives. It starts with one of:

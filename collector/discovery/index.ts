@@ -1,5 +1,5 @@
-import type { Machine } from "../machine.ts";
-import { ownAccount } from "./locate/accounts.ts";
+import type { Machine } from "../machine/machine.ts";
+import { ownAccount } from "./accounts.ts";
 import { type Located, locateAccount } from "./locate/machine.ts";
 import { readHolding } from "./read.ts";
 import { type Survey, startSurvey } from "./survey.ts";

@@ -1,5 +1,3 @@
-import { type Failure, failure } from "../../shared/failure.ts";
-import type { JsonObject } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 
 const MIB = 1024 * 1024;
@@ -42,24 +40,3 @@ export const DISCOVERY_LIMITS = {
   targetDepth: 32,
   targetFolders: 100_000,
 } as const;
-
-/** What each value costs in later stages, however short it is. */
-const BYTES_PER_VALUE = 16;
-
-/** Stops as soon as it knows, so it is quick on a value that shares its parts many times over. */
-export function isLargerThan(value: unknown, bytes: number): boolean {
-  let room = bytes;
-  const overflows = (each: unknown): boolean => {
-    room -= BYTES_PER_VALUE + (typeof each === "string" ? each.length : 0);
-    if (room < 0 || typeof each !== "object" || each === null) return room < 0;
-    if (Array.isArray(each)) return each.some(overflows);
-    for (const key in each) if (overflows(key) || overflows((each as JsonObject)[key])) return true;
-    return false;
-  };
-  return overflows(value);
-}
-
-export const inMib = (bytes: number): string => `${bytes / MIB} MiB`;
-
-export const overLimit = (message: string, next = "Review it by hand, or make it smaller."): Failure =>
-  failure("limit-exceeded", message, next);

@@ -1,9 +1,9 @@
 import type { Failure } from "../../shared/failure.ts";
-import type { Machine } from "../machine.ts";
-import { type RememberedDisk, rememberDisk } from "./disk.ts";
+import { type RememberedDisk, rememberDisk } from "../machine/disk.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { Account } from "./accounts.ts";
 import type { Parsed } from "./formats/document.ts";
 import { readDocument } from "./formats/index.ts";
-import type { Account } from "./locate/accounts.ts";
 import type { Discovery, FoundServer, FoundSkill } from "./types.ts";
 
 /** One run of discovery: what it has learnt of the disk, and what it has found. Whatever is found twice counts once. */

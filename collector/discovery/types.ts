@@ -2,7 +2,7 @@ import type { Definition, Launch, SkillFile } from "../../shared/definition.ts";
 import type { Failure, Result } from "../../shared/failure.ts";
 import type { Place, Source, SourceFailure } from "../../shared/snapshot.ts";
 import type { ClientIdentity, Connection } from "../inspect/types.ts";
-import type { ProxyFlags } from "../proxy/flags.ts";
+import type { ProxyFlags } from "../settings/proxy-flags.ts";
 
 // Nothing here is redacted yet: paths are absolute and values are real.
 

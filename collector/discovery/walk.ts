@@ -1,7 +1,6 @@
 import type { Dirent } from "node:fs";
-import { type Failure, ok } from "../../shared/failure.ts";
-import { below, listFolder } from "./disk.ts";
-import { overLimit } from "./limits.ts";
+import { type Failure, ok, overLimit } from "../../shared/failure.ts";
+import { below, listFolder } from "../machine/disk.ts";
 
 /** `name` is the path from where the walk began, with `/` on every platform. */
 export type Folder = { path: string; name: string; depth: number };

@@ -4,9 +4,9 @@ import { visible } from "../../shared/visible.ts";
 import { SHARED_AGENT } from "../discovery/agent.ts";
 import type { SettingsCheck } from "../fleet/checkup.ts";
 import { drawError, drawFailures } from "../report/failures.ts";
-import { type Cell, indented, paragraph, table } from "../report/layout.ts";
-import type { Style } from "../report/style.ts";
-import { counted } from "../report/words.ts";
+import { type Cell, indented, paragraph, table } from "../terminal/layout.ts";
+import type { Style } from "../terminal/style.ts";
+import { counted } from "../terminal/words.ts";
 import type { AgentCheck, Inventory, LookedAt } from "./inventory.ts";
 
 export type Check = { where: string; ok: boolean; failure?: Failure };

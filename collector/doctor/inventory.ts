@@ -10,8 +10,8 @@ import { type Survey, startSurvey } from "../discovery/survey.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { DEFAULT_CLIENT } from "../inspect/client.ts";
 import { resolveCommand } from "../inspect/stdio/command.ts";
-import type { Machine } from "../machine.ts";
-import { redactReading } from "../redact/index.ts";
+import type { Machine } from "../machine/machine.ts";
+import { redactCollection } from "../redact/index.ts";
 import { buildReport, type ReportedFailure } from "../report/model.ts";
 
 export type LookedAt = Pick<Holding, "holds" | "scope"> & {
@@ -56,8 +56,8 @@ async function agentsOf(survey: Survey, { account, installed, holdings }: Locate
   const shown = (path: string): string => {
     const sources: Source[] = [{ user, path, complete: true }];
     return (
-      redactReading({ servers: [], skills: [], failures: [], sources }, { ...machine, user, home }).sources[0]?.path ??
-      ""
+      redactCollection({ servers: [], skills: [], failures: [], sources }, { ...machine, user, home }).sources[0]
+        ?.path ?? ""
     );
   };
   const bySource = groupBy(
@@ -93,7 +93,7 @@ export async function takeInventory(machine: Machine, allUsers: boolean): Promis
   const everyone = await surveyMachine(survey, allUsers);
   const { servers, skills } = survey.result;
   const checked = servers.map((found) => ({ found: withCommandChecked(found, machine) }));
-  const { failures } = buildReport({ reading: redactReading({ ...survey.result, servers: checked }, machine) });
+  const { failures } = buildReport({ collection: redactCollection({ ...survey.result, servers: checked }, machine) });
   return {
     agents: (await Promise.all(everyone.map((located) => agentsOf(survey, located)))).flat(),
     projects: everyone.reduce((sum, { projects }) => sum + projects.length, 0),

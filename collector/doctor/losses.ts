@@ -2,12 +2,12 @@
 import type { Failure, Result } from "../../shared/failure.ts";
 import type { WorkerClient } from "../send/client.ts";
 import { lostHistory } from "../send/continuity.ts";
+import { forgetLostReceipts, forgetReceipt } from "../send/receipts.ts";
 import { sendSpool } from "../send/send.ts";
+import { currentSequence, replaceLostId } from "../send/sequence.ts";
 import { giveUpUndelivered, putBack, undelivered } from "../send/set-aside.ts";
 import type { Sender } from "../send/snapshot.ts";
 import { spoolFolder } from "../send/spool.ts";
-import { forgetLostReceipts, forgetReceipt } from "../state/receipts.ts";
-import { currentSequence, replaceLostId } from "../state/sequence.ts";
 
 export function lossesOf({ stateFolder, machine }: Sender, worker: string | undefined): Failure[] {
   const sequence = currentSequence(stateFolder, machine.hostname);

@@ -7,11 +7,11 @@ import type { Result } from "../../shared/failure.ts";
 import { withHome } from "../../shared/redaction/home.ts";
 import { loadsCode } from "../../shared/redaction/names.ts";
 import type { FoundServer } from "../discovery/types.ts";
+import { readCache, writePrivateFile } from "../machine/state/files.ts";
 import type { WorkerClient } from "../send/client.ts";
-import { readCache, writePrivateFile } from "../state/files.ts";
-import type { AllowedCommand } from "./files.ts";
-import { fleetFile } from "./membership.ts";
-import type { Settings } from "./settings.ts";
+import type { AllowedCommand } from "../settings/files.ts";
+import { fleetFile } from "../settings/membership.ts";
+import type { Settings } from "../settings/settings.ts";
 
 const SavedPolicy = z.object({ version: z.literal(1), worker: z.string(), contactRemoteServers: z.boolean() });
 

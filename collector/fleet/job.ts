@@ -4,11 +4,11 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { Environment, Machine } from "../machine.ts";
-import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
-import { stateFolder as defaultStateFolder } from "../state/folder.ts";
+import type { Environment, Machine } from "../machine/machine.ts";
+import { readCache, removeAll, writePrivateFile } from "../machine/state/files.ts";
+import { stateFolder as defaultStateFolder } from "../machine/state/folder.ts";
+import { fleetFile } from "../settings/membership.ts";
 import { INTERVALS, type Interval, SCHEDULER_NAMES, type SchedulerName } from "./intervals.ts";
-import { fleetFile } from "./membership.ts";
 
 export type Job = {
   command: [string, ...string[]];

@@ -1,15 +1,15 @@
 import { Enrolment } from "../../shared/access.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { Context } from "../cli/context.ts";
-import type { WorkerFlags } from "../cli/options.ts";
-import { withConnection } from "../cli/worker.ts";
+import type { Context } from "../context.ts";
 import { invalidAnswer, type WorkerClient } from "../send/client.ts";
-import { forgetReceipt } from "../state/receipts.ts";
-import { isTokenShaped, workerUrl } from "./address.ts";
+import { withConnection } from "../send/connection.ts";
+import { forgetReceipt } from "../send/receipts.ts";
+import { isTokenShaped, workerUrl } from "../settings/address.ts";
+import type { WorkerFlags } from "../settings/flags.ts";
+import { hasLeft, type Membership, saveMembership } from "../settings/membership.ts";
+import { LOCAL_WORKER, type Settings } from "../settings/settings.ts";
 import { refreshPolicy, savePolicy } from "./coverage.ts";
-import { hasLeft, type Membership, saveMembership } from "./membership.ts";
 import { forgetRetryKey, retryKeyFor } from "./retry-key.ts";
-import { LOCAL_WORKER, type Settings } from "./settings.ts";
 
 const DEVICE_TOKEN_PREFIX = "dwd_";
 

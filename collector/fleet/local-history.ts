@@ -5,15 +5,16 @@ import { uniqueBy } from "../../shared/collections.ts";
 import { Definition, DefinitionKind, Item } from "../../shared/definition.ts";
 import { failure, ok, type Result } from "../../shared/failure.ts";
 import { type Installation, Timeline, type Version } from "../../shared/installation.ts";
-import { type Observation, Place, type Reading, type Source } from "../../shared/snapshot.ts";
-import type { Context } from "../cli/context.ts";
-import { historyFile, withWorker } from "../cli/worker.ts";
+import { type Collection, type Observation, Place, type Source } from "../../shared/snapshot.ts";
+import type { Context } from "../context.ts";
 import type { WorkerClient } from "../send/client.ts";
+import { withWorker } from "../send/connection.ts";
 import { installations } from "../send/queries.ts";
-import { readSequence } from "../state/sequence.ts";
-import { LOCAL_WORKER } from "./settings.ts";
+import { readSequence } from "../send/sequence.ts";
+import { LOCAL_WORKER } from "../settings/settings.ts";
+import { historyFile } from "../settings/worker-choice.ts";
 
-export type PastReading = { takenAt: string; reading: Reading };
+export type PastReading = { takenAt: string; collection: Collection };
 /** `truncated`: a server or skill had more versions than the worker gives, and its oldest are left out. */
 export type LocalHistory = { readings: PastReading[]; versions: number; truncated: boolean };
 
@@ -91,7 +92,7 @@ function intoReadings(events: Event[], contents: Map<string, Definition[]>): Pas
     const touched = new Map(places.map((place) => [sourceKey(place), sourceOf(place)]));
     const observations = [...present.values()].filter((seen) => touched.has(sourceKey(seen)));
     const takenAt = scan[0]?.version.seenAt ?? "";
-    return { takenAt, reading: { sources: [...touched.values()], failures: [], observations } };
+    return { takenAt, collection: { sources: [...touched.values()], failures: [], observations } };
   });
 }
 

@@ -1,8 +1,8 @@
 // What one push leaves for the next: when to try the worker again, and what the user has been told.
 import * as z from "zod";
 import { Failure, type FailureCode } from "../../shared/failure.ts";
-import { readCache, writePrivateFile } from "../state/files.ts";
-import { fleetFile } from "./membership.ts";
+import { readCache, writePrivateFile } from "../machine/state/files.ts";
+import { fleetFile } from "../settings/membership.ts";
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;

@@ -1,25 +1,25 @@
 // One unattended run: enrol if the admin's file says how, read the machine, and deliver or spool the reading.
 import { type Failure, fail, ok, type Result } from "../../shared/failure.ts";
-import type { Reading } from "../../shared/snapshot.ts";
-import type { Context } from "../cli/context.ts";
-import type { WorkerFlags } from "../cli/options.ts";
-import { withWorker } from "../cli/worker.ts";
+import type { Collection } from "../../shared/snapshot.ts";
+import { collect } from "../collect/collect.ts";
+import { rememberSources } from "../collect/sources.ts";
+import type { Context } from "../context.ts";
 import type { Redacted } from "../redact/index.ts";
-import { collect } from "../scan/collect.ts";
-import { sendReading } from "../send/send.ts";
+import { withWorker } from "../send/connection.ts";
+import { sendCollection } from "../send/send.ts";
 import { undelivered } from "../send/set-aside.ts";
 import { makeSnapshot } from "../send/snapshot.ts";
 import { addItem, spoolFolder } from "../send/spool.ts";
-import { rememberSources } from "../state/sources.ts";
+import type { WorkerFlags } from "../settings/flags.ts";
+import { orNothing, type Settings } from "../settings/settings.ts";
 import { fleetConsent, policyCoversRemote, refreshPolicy } from "./coverage.ts";
 import { joinFleet, selfEnrolmentKey, TOKEN_REFUSED } from "./join.ts";
-import { orNothing, type Settings } from "./settings.ts";
 import { uploadHistory } from "./upload-history.ts";
 
 export type PushFlags = WorkerFlags & { worker: string; verbose?: boolean };
 
 /** `stopped` is why the worker does not have the reading. `problems` did not stand in its way. */
-export type Pushed = { reading?: Reading; stopped?: Failure; problems: Failure[] };
+export type Pushed = { collection?: Collection; stopped?: Failure; problems: Failure[] };
 
 async function enrolItself(context: Context, settings: Settings, flags: PushFlags): Promise<Result<Failure[]>> {
   const key = selfEnrolmentKey(context.stateFolder, settings, flags.worker);
@@ -32,8 +32,12 @@ async function enrolItself(context: Context, settings: Settings, flags: PushFlag
   return ok(uploaded.ok ? [] : [uploaded.failure]);
 }
 
-async function keepForLater(context: Context, reading: Redacted<Reading>, worker: string): Promise<Result<unknown>> {
-  const body = await makeSnapshot(reading, context);
+async function keepForLater(
+  context: Context,
+  collection: Redacted<Collection>,
+  worker: string,
+): Promise<Result<unknown>> {
+  const body = await makeSnapshot(collection, context);
   return body.ok ? addItem(spoolFolder(context.stateFolder, worker), { kind: "snapshot", body: body.value }) : body;
 }
 
@@ -71,17 +75,19 @@ export async function pushOnce(
   });
   if (!collected.ok) return { stopped: collected.failure, problems };
 
-  const reading = collected.value;
+  const collection = collected.value;
   const met: Failure[] = [];
   const onProblem = (problem: Failure): void => void met.push(problem);
   const sent = policy.ok
-    ? await withWorker(context, flags, (client) => sendReading(client, reading, context, { spool: true, onProblem }))
+    ? await withWorker(context, flags, (client) =>
+        sendCollection(client, collection, context, { spool: true, onProblem }),
+      )
     : policy;
-  const kept = policy.ok ? sent : await keepForLater(context, reading, flags.worker);
-  if (kept.ok) await rememberSources(stateFolder, reading);
+  const kept = policy.ok ? sent : await keepForLater(context, collection, flags.worker);
+  if (kept.ok) await rememberSources(stateFolder, collection);
   else if (!policy.ok) met.push(kept.failure);
   // A spool that was full has just been emptied.
   problems.push(...met.filter(({ code }) => !(sent.ok && code === "limit-exceeded")));
   problems.push(...undelivered(spoolFolder(stateFolder, flags.worker)));
-  return { reading, stopped: sent.ok ? undefined : sent.failure, problems };
+  return { collection, stopped: sent.ok ? undefined : sent.failure, problems };
 }

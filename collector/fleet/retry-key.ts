@@ -2,8 +2,8 @@
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { ok, type Result } from "../../shared/failure.ts";
-import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
-import { fleetFile } from "./membership.ts";
+import { readCache, removeAll, writePrivateFile } from "../machine/state/files.ts";
+import { fleetFile } from "../settings/membership.ts";
 
 const Attempt = z.object({ version: z.literal(1), worker: z.string(), retryKey: z.string().regex(/^[0-9a-f]{64}$/) });
 

@@ -1,8 +1,9 @@
-import type { Context } from "../cli/context.ts";
-import type { WorkerFlags } from "../cli/options.ts";
-import { type WorkerChoice, withConnection } from "../cli/worker.ts";
-import type { CollectOptions } from "../scan/collect.ts";
-import { loadSettings } from "./settings.ts";
+import type { CollectOptions } from "../collect/collect.ts";
+import type { Context } from "../context.ts";
+import { withConnection } from "../send/connection.ts";
+import type { WorkerFlags } from "../settings/flags.ts";
+import { loadSettings } from "../settings/settings.ts";
+import type { WorkerChoice } from "../settings/worker-choice.ts";
 
 /** Adds the settings files' timeout and, when the scan goes to this machine's fleet, the consent that a push has. */
 export async function withFleetSettings<

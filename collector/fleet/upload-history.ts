@@ -1,14 +1,14 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { InstallationPage } from "../../shared/installation.ts";
-import type { Reading } from "../../shared/snapshot.ts";
-import type { Context } from "../cli/context.ts";
+import type { Collection } from "../../shared/snapshot.ts";
+import type { Context } from "../context.ts";
 import type { Redacted } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";
 import { sendSpool } from "../send/send.ts";
 import { makeSnapshot } from "../send/snapshot.ts";
 import { addItem, spoolFolder, waitingIn } from "../send/spool.ts";
+import { orNothing } from "../settings/settings.ts";
 import { readLocalHistory } from "./local-history.ts";
-import { orNothing } from "./settings.ts";
 
 export type Uploaded = { versions: number; truncated: boolean };
 
@@ -31,9 +31,9 @@ export async function uploadHistory(context: Context, client: WorkerClient): Pro
   const problems: Failure[] = [];
   const flush = (): Promise<Result<void>> =>
     sendSpool(client, context, { onProblem: (each) => void problems.push(each) });
-  for (const { takenAt, reading } of readings) {
+  for (const { takenAt, collection } of readings) {
     // The store holds nothing but what redaction let through.
-    const snapshot = await makeSnapshot(reading as Redacted<Reading>, context);
+    const snapshot = await makeSnapshot(collection as Redacted<Collection>, context);
     if (!snapshot.ok) return snapshot;
     const item = { kind: "snapshot", body: { ...snapshot.value, takenAt } } as const;
     let kept = await addItem(spool, item);

@@ -4,11 +4,11 @@ import * as z from "zod";
 import { groupBy } from "../../shared/collections.ts";
 import { failure, isByChoice, ok, type Result } from "../../shared/failure.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
-import type { Reading } from "../../shared/snapshot.ts";
-import { kindAt, readBytes } from "../discovery/disk.ts";
+import type { Collection } from "../../shared/snapshot.ts";
 import type { FoundSkill } from "../discovery/types.ts";
+import { kindAt, readBytes } from "../machine/disk.ts";
 import type { UnreadFile } from "../report/model.ts";
-import { ACCEPTED_FILE } from "./names.ts";
+import { ACCEPTED_FILE } from "../report/repository-files.ts";
 import { parseStored } from "./stored.ts";
 
 export const ACCEPTED_BYTES = 4 * 1024 * 1024;
@@ -79,7 +79,7 @@ export function withAcceptedFiles(skill: FoundSkill, { files }: Accepted): Found
 }
 
 /** The files that an entry under `files` would accept. */
-export const acceptableFiles = ({ observations }: Reading): UnreadFile[] =>
+export const acceptableFiles = ({ observations }: Collection): UnreadFile[] =>
   observations.flatMap(({ name: skill, failures }) =>
     failures.flatMap(({ code, file: path, sha256 }) =>
       path && sha256 && !isByChoice({ code }) ? [{ skill, path, sha256 }] : [],

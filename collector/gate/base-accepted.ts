@@ -1,11 +1,11 @@
 // Acceptances come from the branch that is merged into, so that a change cannot accept anything of its own.
-import { fail, ok, type Result } from "../../shared/failure.ts";
+import { fail, ok, overLimit, type Result } from "../../shared/failure.ts";
+import { inMib } from "../../shared/limits.ts";
 import { visible } from "../../shared/visible.ts";
-import type { Context } from "../cli/context.ts";
-import { inMib, overLimit } from "../discovery/limits.ts";
+import type { Context } from "../context.ts";
+import { ACCEPTED_FILE } from "../report/repository-files.ts";
 import { ACCEPTED_BYTES, type Accepted, acceptedIn, NOTHING_ACCEPTED, parseAccepted } from "./accepted.ts";
 import { git, type Repository } from "./git.ts";
-import { ACCEPTED_FILE } from "./names.ts";
 
 function committed(repository: Repository, tip: string, ref: string): Result<Accepted> {
   const [object, name] = [`${tip}:${ACCEPTED_FILE}`, `${ACCEPTED_FILE} on ${ref}`];

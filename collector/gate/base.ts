@@ -9,15 +9,15 @@ import { type Failure, fail, failure, ok, type Result } from "../../shared/failu
 import { canonicalJson } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { numberingInMemory, type Reviser } from "../../shared/redaction/revisions.ts";
-import type { Observation, Reading, SourceFailure } from "../../shared/snapshot.ts";
-import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
-import type { Context } from "../cli/context.ts";
-import { isWithin, kindAt, readBytes, realPath } from "../discovery/disk.ts";
-import { decodeText } from "../discovery/formats/text.ts";
+import type { Collection, Observation, SourceFailure } from "../../shared/snapshot.ts";
+import type { ScanInput, Scanned } from "../collect/scan-input.ts";
+import type { Context } from "../context.ts";
+import { isWithin, kindAt, readBytes, realPath, repositoryOf } from "../machine/disk.ts";
+import { decodeText } from "../machine/text.ts";
 import { type Accepted, NOTHING_ACCEPTED } from "./accepted.ts";
 import { acceptedAt } from "./base-accepted.ts";
-import { ignoredPaths, type Repository, repositoryOf, resolveBase } from "./git.ts";
-import { isUnchanged, type Judged, judge, type Match, match } from "./pairs.ts";
+import { ignoredPaths, type Repository, resolveBase } from "./git.ts";
+import { type Compared, compareOnWorker, isUnchanged, type Match, match } from "./pairs.ts";
 import { reportOn } from "./report.ts";
 import { readTree } from "./tree.ts";
 import { noRoomForBase, unpack } from "./unpack.ts";
@@ -69,11 +69,11 @@ async function readCommit(
     const read = await readTree(context, tree, { ...options, targets });
     if (!read.ok) return read;
     const isOld = ({ source, code }: SourceFailure): boolean => {
-      if (!read.value.reading.failures.some((old) => old.source === source && old.code === code)) return false;
+      if (!read.value.collection.failures.some((old) => old.source === source && old.code === code)) return false;
       const content = contentAt(join(root, source));
       return content !== undefined && content === contentAt(join(repository.folder, source));
     };
-    return ok({ observations: read.value.reading.observations, newFailures: failures.filter((one) => !isOld(one)) });
+    return ok({ observations: read.value.collection.observations, newFailures: failures.filter((one) => !isOld(one)) });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
@@ -94,8 +94,8 @@ function withNewFailures({ was, is }: Match): Observation[] {
 const isUntouched = (matched: Match): boolean =>
   isUnchanged(matched) && (matched.place.kind === "server" || matched.is?.complete.includes("file") === true);
 
-function onlyWhatIsNew(judged: Judged[]): Judged[] {
-  return judged.flatMap((one) => {
+function onlyWhatIsNew(compared: Compared[]): Compared[] {
+  return compared.flatMap((one) => {
     const brought = new Set(one.verdict.brought);
     const findings = one.verdict.findings.filter(({ id }) => brought.has(id));
     const isQuiet = isUntouched(one) && findings.length + one.verdict.failures.length === 0;
@@ -104,7 +104,7 @@ function onlyWhatIsNew(judged: Judged[]): Judged[] {
 }
 
 /** A change is accepted by the hash of the config, or of the skill's file, that holds it. */
-function withAcceptedChanges(one: Judged, root: string, { files }: Accepted): Judged {
+function withAcceptedChanges(one: Compared, root: string, { files }: Accepted): Compared {
   const { source, path } = one.place;
   const isAccepted = ({ item }: Review): boolean => {
     const bytes = readBytes(path === undefined ? join(root, source) : join(root, path, item), LIMITS.configFileBytes);
@@ -133,26 +133,32 @@ export async function scanAgainstBase(context: Context, input: ScanInput, ref: s
   if (!now.ok) return now;
   const earlier = await readCommit(
     context,
-    { repository, commit, failures: now.value.reading.failures, revise },
+    { repository, commit, failures: now.value.collection.failures, revise },
     options,
   );
   if (!earlier.ok) return earlier;
 
-  const matches = match(earlier.value.observations, now.value.reading.observations);
+  const matches = match(earlier.value.observations, now.value.collection.observations);
   // An untouched server still counts, because a new one can clash with it.
   const sent = matches.filter((one) => one.place.kind === "server" || !isUntouched(one));
-  const answer = await judge(context, input, sent);
-  const judged = answer.ok
+  const answer = await compareOnWorker(context, input, sent);
+  const compared = answer.ok
     ? ok(onlyWhatIsNew(answer.value).map((one) => withAcceptedChanges(one, root, accepted.value)))
     : answer;
-  const shown: Match[] = judged.ok ? judged.value : matches.filter((one) => !isUntouched(one));
-  const reading: Reading = {
+  const shown: Match[] = compared.ok ? compared.value : matches.filter((one) => !isUntouched(one));
+  const collection: Collection = {
     sources: [],
     failures: earlier.value.newFailures,
     observations: shown.flatMap(withNewFailures),
   };
   const unchanged = matches.length - shown.length;
   const comparison = { against: "base", ref, commit: commit ?? null, unchanged, ignored: now.value.ignored } as const;
-  const report = reportOn(judged, { machine, reading, failOn: input.failOn, comparison, accepted: accepted.value });
-  return ok({ root, reading, report });
+  const report = reportOn(compared, {
+    machine,
+    collection,
+    failOn: input.failOn,
+    comparison,
+    accepted: accepted.value,
+  });
+  return ok({ root, collection, report });
 }

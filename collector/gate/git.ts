@@ -1,9 +1,9 @@
 // Only plumbing that reads objects and the index is run, so no hook, filter, pager or diff driver is ever reached.
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { Environment } from "../machine.ts";
+import { repositoryOf } from "../machine/disk.ts";
+import type { Environment } from "../machine/machine.ts";
 
 export type Repository = { folder: string; env: Environment };
 
@@ -17,14 +17,6 @@ const SEALED = {
   GIT_NO_REPLACE_OBJECTS: "1",
   GIT_OPTIONAL_LOCKS: "0",
 };
-
-export const hasGit = (folder: string): boolean => existsSync(join(folder, ".git"));
-
-/** The top of the working tree that holds `path`. */
-export function repositoryOf(path: string): string | undefined {
-  if (hasGit(path)) return path;
-  return dirname(path) === path ? undefined : repositoryOf(dirname(path));
-}
 
 export function git({ folder, env }: Repository, args: string[], input?: string): Result<Buffer> {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATING.test(name)));

@@ -1,26 +1,26 @@
 // Scans that keep no history, and so give the same answer on every machine.
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
-import type { Reading } from "../../shared/snapshot.ts";
-import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
-import type { Context } from "../cli/context.ts";
+import type { Collection } from "../../shared/snapshot.ts";
+import { collect } from "../collect/collect.ts";
+import type { ScanInput, Scanned } from "../collect/scan-input.ts";
+import type { Context } from "../context.ts";
 import type { Redacted } from "../redact/index.ts";
 import type { Report } from "../report/model.ts";
-import { collect } from "../scan/collect.ts";
 import { scanAgainstBase } from "./base.ts";
 import { scanAgainstLockfile } from "./locked.ts";
-import { judge, match } from "./pairs.ts";
+import { compareOnWorker, match } from "./pairs.ts";
 import { reportOn } from "./report.ts";
 
 /** `failures` are what has gone wrong with the run so far. */
 export async function analyseAlone(
   context: Context,
   input: ScanInput,
-  reading: Redacted<Reading>,
+  collection: Redacted<Collection>,
   failures: Failure[] = [],
 ): Promise<Report> {
-  const judged = await judge(context, input, match(reading.observations, reading.observations));
+  const compared = await compareOnWorker(context, input, match(collection.observations, collection.observations));
   const comparison = { against: "nothing", ignored: [] as string[] } as const;
-  return reportOn(judged, { machine: context.machine, reading, failOn: input.failOn, comparison, failures });
+  return reportOn(compared, { machine: context.machine, collection, failOn: input.failOn, comparison, failures });
 }
 
 export async function scanWithoutHistory(context: Context, input: ScanInput): Promise<Result<Scanned>> {
@@ -28,5 +28,5 @@ export async function scanWithoutHistory(context: Context, input: ScanInput): Pr
   if (input.locked) return scanAgainstLockfile(context, input);
   const collected = await collect(context, input);
   if (!collected.ok) return collected;
-  return ok({ reading: collected.value, report: await analyseAlone(context, input, collected.value) });
+  return ok({ collection: collected.value, report: await analyseAlone(context, input, collected.value) });
 }

@@ -7,17 +7,17 @@ import { redactContent } from "../../shared/redaction/observation.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
 import { agreeWhereShown } from "../../shared/redaction/same.ts";
 import type { Observation } from "../../shared/snapshot.ts";
-import type { ScanInput, Scanned } from "../cli/actions/scan.ts";
-import type { Context } from "../cli/context.ts";
-import { kindAt, realPath } from "../discovery/disk.ts";
+import type { ScanInput, Scanned } from "../collect/scan-input.ts";
+import type { Context } from "../context.ts";
+import { kindAt, realPath } from "../machine/disk.ts";
 import { REDACTOR_VERSION } from "../redact/index.ts";
+import { ACCEPTED_FILE, LOCKFILE } from "../report/repository-files.ts";
 import { type Accepted, acceptedIn } from "./accepted.ts";
 import { ignoredPaths } from "./git.ts";
 import { type Lockfile, readLockfile, writeLockfile } from "./lockfile.ts";
-import { ACCEPTED_FILE, LOCKFILE } from "./names.ts";
-import { type Earlier, judge, type Match, match } from "./pairs.ts";
+import { compareOnWorker, type Earlier, type Match, match } from "./pairs.ts";
 import { reportOn } from "./report.ts";
-import { readTree, type TreeReading } from "./tree.ts";
+import { readTree, type TreeCollection } from "./tree.ts";
 import { comparingWithValuesIn, slowDigest, withDigestsCompared, withoutDigests } from "./withheld.ts";
 
 function folderOf({ machine }: Context, [target = ".", ...more]: string[]): Result<string> {
@@ -27,15 +27,15 @@ function folderOf({ machine }: Context, [target = ".", ...more]: string[]): Resu
   return fail(failure("usage", "A lockfile covers one folder.", `Name the folder that holds ${LOCKFILE}, or none.`));
 }
 
-/** `digested` are the observations of `reading` as a lockfile keeps them. */
-type FolderReading = TreeReading & { accepted: Accepted; digested: Observation[] };
+/** `digested` are the observations of `collection` as a lockfile keeps them. */
+type FolderCollection = TreeCollection & { accepted: Accepted; digested: Observation[] };
 
 async function readFolder(
   context: Context,
   root: string,
   input: ScanInput,
   revise: Reviser = slowDigest,
-): Promise<Result<FolderReading>> {
+): Promise<Result<FolderCollection>> {
   const accepted = acceptedIn(root);
   if (!accepted.ok) return accepted;
   // In a repository that is itself a skill, these would be files of the skill.
@@ -44,21 +44,21 @@ async function readFolder(
   const tree = { root, leftOut, accepted: accepted.value, revise };
   const read = await readTree(context, tree, { ...input, targets: [root] });
   if (!read.ok) return read;
-  const { reading, ignored } = read.value;
-  const observations = reading.observations.map(withoutDigests);
+  const { collection, ignored } = read.value;
+  const observations = collection.observations.map(withoutDigests);
   return ok({
-    reading: { ...reading, observations },
+    collection: { ...collection, observations },
     ignored,
     accepted: tree.accepted,
-    digested: reading.observations,
+    digested: collection.observations,
   });
 }
 
 /** What could not be read, or was left out on purpose, is not known to be gone. */
-function wasLookedFor({ place, is }: Match, { reading }: TreeReading, input: ScanInput): boolean {
+function wasLookedFor({ place, is }: Match, { collection }: TreeCollection, input: ScanInput): boolean {
   if (is !== undefined) return true;
   const path = place.kind === "skill" ? `${place.source}/${place.name}/` : `${place.source}/`;
-  const isUnread = reading.failures.some(({ source }) => source === "." || path.startsWith(`${source}/`));
+  const isUnread = collection.failures.some(({ source }) => source === "." || path.startsWith(`${source}/`));
   return !isUnread && (input.skills || place.kind === "server");
 }
 
@@ -75,15 +75,21 @@ export async function scanAgainstLockfile(context: Context, input: ScanInput): P
   // Servers are asked as they were for the lockfile, so that a tool which it lacks is a new one.
   const read = await readFolder(context, root.value, { ...input, asOwnAgent: !allCapabilities }, revise);
   if (!read.ok) return read;
-  const { reading, ignored, accepted, digested } = read.value;
+  const { collection, ignored, accepted, digested } = read.value;
   const hasNewerRedactor = REDACTOR_VERSION > redactorVersion;
   const matches = match(hasNewerRedactor ? entries.map(redactedAgain) : entries, digested)
     .filter((one) => wasLookedFor(one, read.value, input))
     .map(withDigestsCompared);
-  const judged = await judge(context, input, matches, hasNewerRedactor);
+  const compared = await compareOnWorker(context, input, matches, hasNewerRedactor);
   const comparison = { against: "lockfile", ignored } as const;
-  const report = reportOn(judged, { machine: context.machine, reading, failOn: input.failOn, comparison, accepted });
-  return ok({ root: root.value, reading, report });
+  const report = reportOn(compared, {
+    machine: context.machine,
+    collection,
+    failOn: input.failOn,
+    comparison,
+    accepted,
+  });
+  return ok({ root: root.value, collection, report });
 }
 
 /** A server that was not contacted keeps the tools that were locked for it, as long as it is launched as before. */
@@ -114,12 +120,18 @@ export async function lockFolder(context: Context, input: ScanInput, allowUnread
   const read = await readFolder(context, root.value, input);
   if (!read.ok) return read;
 
-  const { reading, ignored, accepted } = read.value;
-  const judged = await judge(context, input, match(reading.observations, reading.observations));
+  const { collection, ignored, accepted } = read.value;
+  const compared = await compareOnWorker(context, input, match(collection.observations, collection.observations));
   const comparison = { against: "nothing", ignored } as const;
-  const report = reportOn(judged, { machine: context.machine, reading, failOn: input.failOn, comparison, accepted });
-  const scanned = { root: root.value, reading, report };
-  if (!judged.ok || (!allowUnread && report.failures.some(({ byChoice }) => !byChoice))) return ok(scanned);
+  const report = reportOn(compared, {
+    machine: context.machine,
+    collection,
+    failOn: input.failOn,
+    comparison,
+    accepted,
+  });
+  const scanned = { root: root.value, collection, report };
+  if (!compared.ok || (!allowUnread && report.failures.some(({ byChoice }) => !byChoice))) return ok(scanned);
 
   const locked = match(earlier, read.value.digested)
     .filter((one) => one.is !== undefined || !wasLookedFor(one, read.value, input))

@@ -6,11 +6,12 @@ import { fail, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Observation } from "../../shared/snapshot.ts";
-import type { Context } from "../cli/context.ts";
-import type { WorkerFlags } from "../cli/options.ts";
-import { chooseWorker, IN_MEMORY, withWorker } from "../cli/worker.ts";
-import { whileShowing } from "../scan/progress.ts";
+import type { Context } from "../context.ts";
 import { invalidAnswer } from "../send/client.ts";
+import { withWorker } from "../send/connection.ts";
+import type { WorkerFlags } from "../settings/flags.ts";
+import { chooseWorker, IN_MEMORY } from "../settings/worker-choice.ts";
+import { whileShowing } from "../terminal/progress.ts";
 import { inParts, inPieces, type PairRequest, serverRequests, withPiece } from "./pieces.ts";
 
 /** As much of an observation as a lockfile keeps. */
@@ -19,7 +20,7 @@ export type Earlier = Pick<Observation, "kind" | "name" | "source" | "definition
 /** `place` is the newer side. */
 export type Match = { id: string; place: Earlier; was?: Earlier; is?: Observation };
 /** `accepted` are the reviews of the changes that the repository has accepted. */
-export type Judged = Match & { verdict: ComparedPair; accepted?: string[] };
+export type Compared = Match & { verdict: ComparedPair; accepted?: string[] };
 
 /** One file can hold a name twice, under two keys, so the later ones are numbered. */
 function byId<T extends Earlier>(entries: T[]): Map<string, T> {
@@ -58,12 +59,12 @@ function requestsFor(matches: Match[]): PairRequest[] {
   return [...serverRequests(pairsOf("server")), ...inParts(pairsOf("skill").flatMap((pair) => inPieces(pair)))];
 }
 
-export async function judge(
+export async function compareOnWorker(
   context: Context,
   flags: WorkerFlags,
   matches: Match[],
   hasNewerRedactor = false,
-): Promise<Result<Judged[]>> {
+): Promise<Result<Compared[]>> {
   const choice = chooseWorker(context, flags);
   const worker = choice.ok && choice.value.kind === "embedded" ? { ...flags, db: IN_MEMORY } : flags;
   return whileShowing(context.stderr, "Analysing…", () =>
@@ -87,9 +88,9 @@ export async function judge(
 }
 
 /** The verdicts in the shape that a worker with a history answers in, so that one report serves both. */
-export function resultOf(judged: Judged[]): SnapshotResult {
+export function resultOf(compared: Compared[]): SnapshotResult {
   const seenAt = new Date().toISOString();
-  const changesOf = ({ id, place, verdict, accepted = [] }: Judged): Change[] =>
+  const changesOf = ({ id, place, verdict, accepted = [] }: Compared): Change[] =>
     verdict.changes.map((review) => ({
       ...review,
       id: `${id}-${review.review}`,
@@ -104,7 +105,7 @@ export function resultOf(judged: Judged[]): SnapshotResult {
   return {
     device: "",
     latestCounter: 0,
-    observations: judged
+    observations: compared
       .filter(({ is }) => is !== undefined)
       .map(({ id, was, verdict: { subject, fingerprint, items } }) => ({
         installation: id,
@@ -114,10 +115,10 @@ export function resultOf(judged: Judged[]): SnapshotResult {
         items,
         isNew: was === undefined,
       })),
-    findings: judged.flatMap(({ verdict }) => verdict.findings),
+    findings: compared.flatMap(({ verdict }) => verdict.findings),
     suppressed: [],
-    changes: judged.flatMap(changesOf),
+    changes: compared.flatMap(changesOf),
     blocked: [],
-    failures: judged.flatMap(({ verdict }) => verdict.failures),
+    failures: compared.flatMap(({ verdict }) => verdict.failures),
   };
 }

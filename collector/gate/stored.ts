@@ -2,7 +2,7 @@
 import type * as z from "zod";
 import { type FailureCode, fail, failure, type Result } from "../../shared/failure.ts";
 import { isObject } from "../../shared/json.ts";
-import { checkedBy, parseEditedJson } from "../edited-json.ts";
+import { checkedBy, parseEditedJson } from "../machine/edited-json.ts";
 
 type StoredFormat<T> = {
   file: string;

@@ -1,17 +1,17 @@
 // Reads a repository so that the result is the same wherever it is checked out, and whoever reads it.
-import { dirname, relative, sep } from "node:path";
+import { dirname, sep } from "node:path";
 import type { Definition } from "../../shared/definition.ts";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import { redactJson } from "../../shared/redaction/json.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
-import type { Observation, Reading } from "../../shared/snapshot.ts";
-import type { Context } from "../cli/context.ts";
-import { isWithin } from "../discovery/disk.ts";
+import type { Collection, Observation } from "../../shared/snapshot.ts";
+import { type CollectOptions, outcomesOf } from "../collect/collect.ts";
+import type { Context } from "../context.ts";
 import { discover } from "../discovery/index.ts";
 import type { Discovery } from "../discovery/types.ts";
-import { redactReading } from "../redact/index.ts";
-import { type CollectOptions, outcomesOf } from "../scan/collect.ts";
+import { isWithin, relativeTo } from "../machine/disk.ts";
+import { redactCollection } from "../redact/index.ts";
 import { type Accepted, withAcceptedFiles } from "./accepted.ts";
 
 export type Tree = {
@@ -24,9 +24,7 @@ export type Tree = {
 };
 
 /** `ignored` names the configs and skills that were left out. */
-export type TreeReading = { reading: Reading; ignored: string[] };
-
-export const relativeTo = (root: string, path: string): string => relative(root, path).split(sep).join("/") || ".";
+export type TreeCollection = { collection: Collection; ignored: string[] };
 
 function withoutLeftOut(found: Discovery, { root, leftOut }: Tree): Discovery & { ignored: string[] } {
   const paths = new Set(leftOut);
@@ -48,7 +46,7 @@ function withoutLeftOut(found: Discovery, { root, leftOut }: Tree): Discovery & 
   return { sources: [], servers, skills, failures, ignored: [...ignored] };
 }
 
-function madePortable({ observations, failures }: Reading, root: string, home: string): Reading {
+function madePortable({ observations, failures }: Collection, root: string, home: string): Collection {
   const hideHome = homeHider(home);
   const text = (value: string): string => hideHome(dirname(root) === root ? value : value.replaceAll(root, "."));
   const path = (value: string): string => (isWithin(value, root) ? relativeTo(root, value) : hideHome(value));
@@ -75,7 +73,7 @@ function madePortable({ observations, failures }: Reading, root: string, home: s
 }
 
 /** `options.targets` are absolute paths in the tree. The reading is redacted, and its paths are relative to the root. */
-export async function readTree(context: Context, tree: Tree, options: CollectOptions): Promise<Result<TreeReading>> {
+export async function readTree(context: Context, tree: Tree, options: CollectOptions): Promise<Result<TreeCollection>> {
   const machine = { ...context.machine, cwd: tree.root };
   const discovered = await discover(machine, { targets: options.targets, skills: options.skills, allUsers: false });
   const { ignored, ...found } = withoutLeftOut(discovered, tree);
@@ -83,6 +81,6 @@ export async function readTree(context: Context, tree: Tree, options: CollectOpt
   if (!outcomes.ok) return outcomes;
   const servers = outcomes.value.map((outcome) => ({ ...outcome, found: { ...outcome.found, home: "" } }));
   const skills = found.skills.map((skill) => ({ ...withAcceptedFiles(skill, tree.accepted), home: "" }));
-  const redacted = redactReading({ ...found, servers, skills, revise: tree.revise }, { ...machine, home: "" });
-  return ok({ reading: madePortable(redacted, tree.root, machine.home), ignored });
+  const redacted = redactCollection({ ...found, servers, skills, revise: tree.revise }, { ...machine, home: "" });
+  return ok({ collection: madePortable(redacted, tree.root, machine.home), ignored });
 }

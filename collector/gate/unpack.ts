@@ -5,8 +5,9 @@ import { dirname, join, posix } from "node:path";
 import { inBatches } from "../../shared/collections.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { DISCOVERY_LIMITS } from "../discovery/limits.ts";
-import { stateUnwritable } from "../state/files.ts";
-import { git, hasGit, type Repository } from "./git.ts";
+import { hasGit } from "../machine/disk.ts";
+import { stateUnwritable } from "../machine/state/files.ts";
+import { git, type Repository } from "./git.ts";
 
 type TreeEntry = { mode: string; object: string; bytes: number; path: string };
 

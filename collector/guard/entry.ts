@@ -1,7 +1,7 @@
 // Writes launch settings into an entry, in the field names that the entry and its agent use.
 import type { Launch } from "../../shared/definition.ts";
 import { isObject, type JsonObject } from "../../shared/json.ts";
-import { objectAt } from "../json-fields.ts";
+import { objectAt } from "../../shared/json-fields.ts";
 
 type Fields = { command: string; env: string; url: string; headers: string; local: string; http: string; sse: string };
 

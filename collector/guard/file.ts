@@ -3,10 +3,10 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
-import { namesIn, readBytes, realPath } from "../discovery/disk.ts";
-import { encodingOf } from "../discovery/formats/text.ts";
 import { DISCOVERY_LIMITS } from "../discovery/limits.ts";
-import { removeAll } from "../state/files.ts";
+import { namesIn, readBytes, realPath } from "../machine/disk.ts";
+import { removeAll } from "../machine/state/files.ts";
+import { encodingOf } from "../machine/text.ts";
 
 export type ConfigFile = {
   /** With links followed, so that they stay links. */

@@ -2,11 +2,11 @@ import type { Launch } from "../../shared/definition.ts";
 import type { Failure } from "../../shared/failure.ts";
 import { visible } from "../../shared/visible.ts";
 import { launchLine } from "../consent/question.ts";
+import { unwrapLaunch } from "../discovery/servers/wrap.ts";
 import type { FoundServer } from "../discovery/types.ts";
-import { unwrapLaunch } from "../proxy/wrap.ts";
 import { redactorFor } from "../redact/index.ts";
-import { type Cell, labelled, table } from "../report/layout.ts";
-import type { Style } from "../report/style.ts";
+import { type Cell, labelled, table } from "../terminal/layout.ts";
+import type { Style } from "../terminal/style.ts";
 
 /** One server or hook, as the `guard` commands report it. Everything in it is redacted. */
 export type Item = {

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ok, type Result } from "../../shared/failure.ts";
-import { namesIn, realPath } from "../discovery/disk.ts";
-import { removeAll } from "../state/files.ts";
+import { namesIn, realPath } from "../machine/disk.ts";
+import { removeAll } from "../machine/state/files.ts";
 import { readConfigFile, removeLeftDrafts } from "./file.ts";
 import { allKept, type Kept } from "./records.ts";
 import type { Selection } from "./selection.ts";

@@ -1,8 +1,8 @@
 // Works out, without writing anything, what installing or uninstalling would do, and then carries that out.
 import { ok, type Result } from "../../shared/failure.ts";
+import { unwrapLaunch } from "../discovery/servers/wrap.ts";
 import type { FoundServer } from "../discovery/types.ts";
-import type { Machine } from "../machine.ts";
-import { unwrapLaunch } from "../proxy/wrap.ts";
+import type { Machine } from "../machine/machine.ts";
 import { redactText } from "../redact/index.ts";
 import { createDrafts, type Draft } from "./draft.ts";
 import { addHook, hookCommand, hookProgram, removeHook } from "./hooks/edit.ts";

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { ok, type Result } from "../../shared/failure.ts";
-import { namesIn } from "../discovery/disk.ts";
-import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
+import { namesIn } from "../machine/disk.ts";
+import { readCache, removeAll, writePrivateFile } from "../machine/state/files.ts";
 
 const Edit = z.object({
   /** Which entry or hook it is. */

@@ -4,9 +4,9 @@ import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { AGENTS } from "../discovery/agents/index.ts";
 import { discover } from "../discovery/index.ts";
 import type { FoundServer } from "../discovery/types.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../machine/machine.ts";
 import { redactorFor, redactText } from "../redact/index.ts";
-import { someOf } from "../report/words.ts";
+import { someOf } from "../terminal/words.ts";
 import { HOOK_AGENTS, type HookAgent } from "./hooks/agents.ts";
 import type { Item } from "./item.ts";
 

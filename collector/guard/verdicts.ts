@@ -1,11 +1,11 @@
 import { ok, type Result } from "../../shared/failure.ts";
-import type { Context } from "../cli/context.ts";
+import { readServers, type ServerOptions } from "../collect/servers.ts";
+import type { Context } from "../context.ts";
 import { discover } from "../discovery/index.ts";
-import { redactReading, revisionsIn } from "../redact/index.ts";
+import { redactCollection, revisionsIn } from "../redact/index.ts";
 import { buildReport, type Report } from "../report/model.ts";
-import { readServers, type ServerOptions } from "../scan/servers.ts";
 import type { WorkerClient } from "../send/client.ts";
-import { sendReading } from "../send/send.ts";
+import { sendCollection } from "../send/send.ts";
 import type { Step } from "./plan.ts";
 
 /**
@@ -26,12 +26,12 @@ export async function fillVerdicts(
   const read = await readServers(context, guarded, options);
   if (!read.ok) return read;
   const others = discovery.servers.filter((found) => !guarded.includes(found)).map((found) => ({ found }));
-  const reading = redactReading(
+  const collection = redactCollection(
     { ...discovery, servers: [...read.value, ...others], revise: revisionsIn(context.stateFolder) },
     machine,
   );
-  const sent = await sendReading(worker, reading, context);
+  const sent = await sendCollection(worker, collection, context);
   if (!sent.ok) return sent;
-  const report = buildReport({ reading, result: sent.value });
+  const report = buildReport({ collection, result: sent.value });
   return ok({ ...report, servers: report.servers.slice(0, guarded.length) });
 }

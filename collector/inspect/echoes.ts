@@ -1,5 +1,5 @@
+import { mapStrings } from "../../shared/json-fields.ts";
 import { redactionMarker } from "../../shared/marker.ts";
-import { mapStrings } from "../json-fields.ts";
 
 /** Takes out of what a server said the arguments that it was given, which are the user's words and not its own. */
 export function withoutEchoes<T>(said: T, typed: string[]): T {

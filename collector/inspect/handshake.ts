@@ -1,6 +1,6 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { isObject, type JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../json-fields.ts";
+import { fieldOf } from "../../shared/json-fields.ts";
 import { describeError, META, type RpcError } from "./jsonrpc.ts";
 import { excerpt } from "./limits.ts";
 import type { Peer } from "./peer.ts";

@@ -3,7 +3,7 @@ import { isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { type Allowance, createAllowance } from "./allowance.ts";
 import { limitExceeded } from "./limits.ts";
-import { type List, type Reading, readPages } from "./pages.ts";
+import { type Collection, type List, readPages } from "./pages.ts";
 import type { Session } from "./session.ts";
 import type { Listing } from "./types.ts";
 
@@ -17,7 +17,7 @@ export const LISTS: List[] = [
 
 export type Lists = Omit<Listing, "capabilities" | "diagnostics" | "secrets">;
 
-export function readInstructions(instructions: unknown, admit: Allowance): Reading {
+export function readInstructions(instructions: unknown, admit: Allowance): Collection {
   if (instructions === undefined || instructions === null || instructions === "") {
     return { definitions: [], failures: [] };
   }
@@ -38,7 +38,7 @@ const isAskedFor = ({ handshake }: Session, { kind, capability }: List): boolean
 async function readOnce(session: Session): Promise<Lists> {
   const { instructions, protocolVersion, serverInfo } = session.handshake;
   const admit = createAllowance();
-  const readings = new Map<DefinitionKind, Reading>([["instructions", readInstructions(instructions, admit)]]);
+  const readings = new Map<DefinitionKind, Collection>([["instructions", readInstructions(instructions, admit)]]);
   for (const list of LISTS) {
     const isAsked = isAskedFor(session, list);
     readings.set(list.kind, isAsked ? await readPages(session, list, admit) : { definitions: [], failures: [] });
@@ -49,8 +49,8 @@ async function readOnce(session: Session): Promise<Lists> {
   const failures = [...new Map(all.flatMap((each) => each.failures).map((each) => [each.message, each])).values()];
   return {
     status: failures.length === 0 ? "inspected" : "partial",
-    definitions: all.flatMap((reading) => reading.definitions),
-    complete: [...readings].filter(([, reading]) => reading.failures.length === 0).map(([kind]) => kind),
+    definitions: all.flatMap((collection) => collection.definitions),
+    complete: [...readings].filter(([, collection]) => collection.failures.length === 0).map(([kind]) => kind),
     failures,
     protocolVersion,
     serverInfo,

@@ -1,8 +1,8 @@
 import type { Definition } from "../../shared/definition.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
 import { canonicalJson, isNestedDeeperThan } from "../../shared/json.ts";
+import { fieldOf } from "../../shared/json-fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { fieldOf } from "../json-fields.ts";
 import type { Allowance } from "./allowance.ts";
 import { describeError, METHOD_NOT_FOUND } from "./jsonrpc.ts";
 import { limitExceeded, STREAM_LIMITS } from "./limits.ts";
@@ -17,7 +17,7 @@ export type List = {
 };
 
 /** A list is complete if it has no failures. */
-export type Reading = { definitions: Definition[]; failures: Failure[] };
+export type Collection = { definitions: Definition[]; failures: Failure[] };
 
 type Pager = Pick<Session, "request"> & { handshake: Pick<Session["handshake"], "capabilities"> };
 
@@ -36,10 +36,13 @@ function withoutRepeats(items: unknown[], earlier: Definition[]): unknown[] {
 }
 
 /** Reads every page of a list, keeping each item exactly as it came. */
-export async function readPages(session: Pager, list: List, admit: Allowance): Promise<Reading> {
+export async function readPages(session: Pager, list: List, admit: Allowance): Promise<Collection> {
   const definitions: Definition[] = [];
   const failures: Failure[] = [];
-  const finish = (reason?: Failure): Reading => ({ definitions, failures: reason ? [...failures, reason] : failures });
+  const finish = (reason?: Failure): Collection => ({
+    definitions,
+    failures: reason ? [...failures, reason] : failures,
+  });
   const isAdvertised = Boolean(session.handshake.capabilities[list.capability]);
   const cursors = new Set<unknown>();
   let cursor: unknown;

@@ -3,7 +3,8 @@ import type { JsonObject } from "../../shared/json.ts";
 import { answerServer } from "./client.ts";
 import { idOf, isRequest, type Reply, replyOf } from "./jsonrpc.ts";
 import { limitExceeded, STREAM_LIMITS } from "./limits.ts";
-import { openTransport, type Transport, type TransportOptions } from "./transport.ts";
+import { openTransport } from "./open.ts";
+import type { Transport, TransportOptions } from "./transport.ts";
 import type { Connection } from "./types.ts";
 
 /** A JSON-RPC conversation with a server. */

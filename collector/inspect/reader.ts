@@ -1,6 +1,6 @@
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
-import { hasMoreValuesThan, MOST_JSON_VALUES } from "../json-values.ts";
+import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../shared/measure-json.ts";
 import { parseMessages } from "./jsonrpc.ts";
 import { inMebibytes, limitExceeded, STREAM_LIMITS } from "./limits.ts";
 

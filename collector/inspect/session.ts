@@ -1,8 +1,9 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { DEFAULT_CLIENT } from "./client.ts";
 import { type Handshake, shakeHands } from "./handshake.ts";
+import { overOtherTransport } from "./open.ts";
 import { openPeer, type Peer } from "./peer.ts";
-import { overOtherTransport, type Transport } from "./transport.ts";
+import type { Transport } from "./transport.ts";
 import type { BearerTokenLookup, Connection, InspectOptions, Listing } from "./types.ts";
 
 /** A server that has agreed on a revision. Requests are written alike in all of them. */

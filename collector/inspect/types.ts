@@ -1,8 +1,7 @@
 import type { Definition, DefinitionKind } from "../../shared/definition.ts";
 import type { Failure, Result } from "../../shared/failure.ts";
-import type { Machine } from "../machine.ts";
-import type { Network } from "../network/index.ts";
-import type { Command } from "./stdio/command.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { Network } from "../machine/network/index.ts";
 
 /** Launch settings with every placeholder expanded. They hold real secrets. */
 export type Connection =
@@ -61,3 +60,8 @@ export type Listing = {
   /** Credentials that were presented beyond those in the connection, so that redaction can find their echoes. */
   secrets: string[];
 };
+
+/** Exactly what is handed to the operating system. */
+export type Command = { file: string; args: string[]; env: Variables; cwd: string };
+
+export type Variables = Record<string, string>;

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import type { Machine, Platform } from "../machine.ts";
+import type { Machine, Platform } from "../machine/machine.ts";
 
 /** None of these passes the URL through a shell. */
 const OPENERS: Record<Platform, [string, ...string[]]> = {

@@ -11,10 +11,10 @@ import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.
 import { excerpt } from "../inspect/limits.ts";
 import { discard } from "../inspect/remote/body.ts";
 import { wantsSignIn } from "../inspect/remote/status.ts";
-import { timeoutSignal } from "../network/deadline.ts";
-import { NetworkError } from "../network/errors.ts";
-import type { Network } from "../network/index.ts";
-import { within } from "../within.ts";
+import { timeoutSignal } from "../machine/network/deadline.ts";
+import { NetworkError } from "../machine/network/errors.ts";
+import type { Network } from "../machine/network/index.ts";
+import { within } from "../machine/within.ts";
 import { type Callback, listenForCallback } from "./callback.ts";
 import { assertSecure, oauthFetch, tokenFields } from "./oauth.ts";
 import type { Login } from "./store.ts";

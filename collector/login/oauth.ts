@@ -4,9 +4,9 @@ import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { failure } from "../../shared/failure.ts";
 import { isConfidential } from "../../shared/loopback.ts";
 import { readText } from "../inspect/remote/body.ts";
-import { timeoutSignal } from "../network/deadline.ts";
-import { NetworkError } from "../network/errors.ts";
-import type { Network } from "../network/index.ts";
+import { timeoutSignal } from "../machine/network/deadline.ts";
+import { NetworkError } from "../machine/network/errors.ts";
+import type { Network } from "../machine/network/index.ts";
 import type { Login } from "./store.ts";
 
 const REQUEST_MS = 20_000;

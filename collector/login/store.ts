@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { ok, type Result } from "../../shared/failure.ts";
-import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
+import { readCache, removeAll, writePrivateFile } from "../machine/state/files.ts";
 import { bindingOf } from "./binding.ts";
 
 const Login = z.object({

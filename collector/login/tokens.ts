@@ -1,7 +1,7 @@
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import type { BearerTokenLookup } from "../inspect/types.ts";
-import type { Network } from "../network/index.ts";
-import { whileLocked } from "../state/lock.ts";
+import type { Network } from "../machine/network/index.ts";
+import { whileLocked } from "../machine/state/lock.ts";
 import { bindingOf } from "./binding.ts";
 import { type Login, loginFile, readLogin, saveLogin } from "./store.ts";
 import { readTokenFile } from "./token-file.ts";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../shared/json.ts";
+import { mapStrings } from "../../shared/json-fields.ts";
 import { withoutEchoes } from "../inspect/echoes.ts";
-import { mapStrings } from "../json-fields.ts";
 
 /** A shorter argument cannot be told from the server's own words. */
 const SHORTEST_ARGUMENT = 8;

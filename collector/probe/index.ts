@@ -1,26 +1,26 @@
 // Calls one tool again and again on one connection, and has what the server offers compared after each call.
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson, type JsonObject } from "../../shared/json.ts";
+import { fieldOf } from "../../shared/json-fields.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
-import type { Reading } from "../../shared/snapshot.ts";
+import type { Collection } from "../../shared/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { DEFAULT_CLIENT } from "../inspect/index.ts";
 import { type Lists, listDefinitions } from "../inspect/lists.ts";
 import { type Session, withSession } from "../inspect/session.ts";
 import type { Connection, InspectOptions } from "../inspect/types.ts";
-import { fieldOf } from "../json-fields.ts";
 import { redactorFor, redactServer } from "../redact/index.ts";
-import { counted, someOf } from "../report/words.ts";
 import type { WorkerClient } from "../send/client.ts";
-import { sendReading } from "../send/send.ts";
+import { sendCollection } from "../send/send.ts";
 import type { Sender } from "../send/snapshot.ts";
+import { counted, someOf } from "../terminal/words.ts";
 import { echoRemover } from "./echoes.ts";
 import { createScreen, getPrompts } from "./prompts.ts";
 
 export type ProbePlan = { found: FoundServer; connection: Connection; tool: string; args: JsonObject; calls: number };
 
 /** The last reading, what the worker made of it, and how many calls were made. */
-export type Probed = { reading: Reading; result?: SnapshotResult; failures: Failure[]; calls: number };
+export type Probed = { collection: Collection; result?: SnapshotResult; failures: Failure[]; calls: number };
 
 type Options = InspectOptions & Sender & { worker: WorkerClient };
 type Recorder = (lists: Lists, calls: number) => Promise<Probed>;
@@ -43,10 +43,12 @@ function createRecorder({ found }: ProbePlan, options: Options, secrets: () => s
   return async (lists, calls) => {
     const listing = { ...lists, capabilities, diagnostics: [], secrets: secrets() };
     const server = { found, listing, view: { via: "probe", afterCalls: calls } as const };
-    const reading = redactServer(server, options);
+    const collection = redactServer(server, options);
     const failures: Failure[] = [];
-    const sent = await sendReading(options.worker, reading, options, { onProblem: (each) => void failures.push(each) });
-    return { reading, calls, ...(sent.ok ? { result: sent.value, failures } : { failures: [sent.failure] }) };
+    const sent = await sendCollection(options.worker, collection, options, {
+      onProblem: (each) => void failures.push(each),
+    });
+    return { collection, calls, ...(sent.ok ? { result: sent.value, failures } : { failures: [sent.failure] }) };
   };
 }
 

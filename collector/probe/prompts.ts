@@ -2,13 +2,13 @@
 import type { Definition } from "../../shared/definition.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
 import { canonicalJson, isNestedDeeperThan } from "../../shared/json.ts";
+import { fieldOf } from "../../shared/json-fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { AnalyzeResult } from "../../shared/result.ts";
 import type { Session } from "../inspect/session.ts";
-import { fieldOf } from "../json-fields.ts";
 import type { ServerRedactor } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";
-import { isHigh } from "../verdicts/judgement.ts";
+import { isHigh } from "../verdicts/verdict.ts";
 
 export type PromptResults = { definitions: Definition[]; failures: Failure[] };
 

@@ -1,8 +1,8 @@
 // Tells the agent when what it may see has changed, so that an approval takes effect without a restart.
 import type { JsonObject } from "../../shared/json.ts";
+import { fieldOf, objectAt } from "../../shared/json-fields.ts";
 import { LISTS } from "../inspect/lists.ts";
 import type { List } from "../inspect/pages.ts";
-import { fieldOf, objectAt } from "../json-fields.ts";
 import type { Agent } from "./agent.ts";
 import { type Call, type Request, SUBSCRIPTION_ID } from "./messages.ts";
 import type { Session } from "./session.ts";

@@ -1,20 +1,20 @@
 import { groupBy } from "../../shared/collections.ts";
 import { type Definition, type DefinitionKind, itemName } from "../../shared/definition.ts";
-import type { Reading } from "../inspect/pages.ts";
-import { fieldOf } from "../json-fields.ts";
-import { itemTitle } from "../report/words.ts";
-import type { Verdict } from "../verdicts/judgement.ts";
-import type { Case, Judge, Sighting, Standing } from "./judge.ts";
+import { fieldOf } from "../../shared/json-fields.ts";
+import type { Collection } from "../inspect/pages.ts";
+import { itemTitle } from "../terminal/words.ts";
+import type { Verdict } from "../verdicts/verdict.ts";
+import type { Checker, ListingCheck, ListingVerdicts, LiveListing } from "./checker.ts";
 import type { Notes } from "./notes.ts";
 
-export type Judged = { definition: Definition; verdict: Verdict };
+export type CheckedDefinition = { definition: Definition; verdict: Verdict };
 
 /** What the server has shown on this connection, with what the worker says of it. */
 export type Catalog = {
   /** Takes new readings, and resolves once all that is held has a verdict. `afterCalls` is as of the readings. */
-  update(readings: Map<DefinitionKind, Reading>, afterCalls: number): Promise<void>;
+  update(readings: Map<DefinitionKind, Collection>, afterCalls: number): Promise<void>;
   /** Holds a reading that has nothing to judge, until there is another reason to ask the worker. */
-  hold(kind: DefinitionKind, reading: Reading): void;
+  hold(kind: DefinitionKind, collection: Collection): void;
   /** Asks the worker again, since a decision may have been made. Unforced, a recent answer will do. */
   recheck(force?: boolean): Promise<void>;
   /** Asks again if any command on this machine has heard of a block since. Nothing, if none has. */
@@ -28,18 +28,18 @@ export type Catalog = {
   isCutShort(kind: DefinitionKind): boolean;
   /** With or without a verdict yet. */
   held(kind: DefinitionKind): Definition[];
-  all(kind: DefinitionKind): Judged[];
+  all(kind: DefinitionKind): CheckedDefinition[];
   /** Nothing if a later reading has replaced it. */
   verdictOn(definition: Definition): Verdict | undefined;
-  named(kind: DefinitionKind, name: unknown): Judged | undefined;
+  named(kind: DefinitionKind, name: unknown): CheckedDefinition | undefined;
   isBlocked(): boolean;
   close(): void;
 };
 
 export type CatalogOptions = {
-  judge: Judge;
+  checker: Checker;
   notes: Notes;
-  describe: () => Pick<Sighting["listing"], "capabilities" | "protocolVersion" | "serverInfo">;
+  describe: () => Pick<LiveListing["listing"], "capabilities" | "protocolVersion" | "serverInfo">;
   offersPrompts: () => boolean;
   /** Called whenever verdicts may have changed. */
   onSettled: () => void;
@@ -51,10 +51,10 @@ const KINDS: DefinitionKind[] = ["instructions", "tool", "prompt", "promptResult
 export const RECHECK_MS = { recent: 1_000, first: 2_000, slowest: 30_000, growth: 1.2, idle: 60_000 };
 const NOTED_AT_ONCE = 20;
 
-const stateIn = (standing: Standing, definition: Definition): Verdict["state"] =>
+const stateIn = (standing: ListingVerdicts, definition: Definition): Verdict["state"] =>
   standing.isBlocked ? "blocked" : (standing.verdicts.get(definition)?.state ?? "unchecked");
 
-const withheldIn = (standing: Standing): Definition[] =>
+const withheldIn = (standing: ListingVerdicts): Definition[] =>
   [...standing.verdicts.keys()].filter((definition) => stateIn(standing, definition) !== "clear");
 
 const nameOf = (definition: Definition): string => `the ${itemTitle(definition.kind, itemName(definition))}`;
@@ -65,14 +65,14 @@ function exactName({ kind, body }: Definition): string | undefined {
   return typeof name === "string" ? `${kind}:${name}` : undefined;
 }
 
-export function createCatalog({ judge, notes, describe, offersPrompts, onSettled }: CatalogOptions): Catalog {
+export function createCatalog({ checker, notes, describe, offersPrompts, onSettled }: CatalogOptions): Catalog {
   // Prompt results start complete and empty, so that one flagged on an earlier connection is not current for ever.
-  const held = new Map<DefinitionKind, Reading & { text: string }>([
+  const held = new Map<DefinitionKind, Collection & { text: string }>([
     ["promptResult", { definitions: [], failures: [], text: "[[],[]]" }],
   ]);
-  let current: { sighting: Sighting; ask: Case; standing: Standing; askedAt: number } | undefined;
-  let byName = new Map<string | undefined, Judged>();
-  let byKind = new Map<DefinitionKind, Judged[]>();
+  let current: { sighting: LiveListing; ask: ListingCheck; standing: ListingVerdicts; askedAt: number } | undefined;
+  let byName = new Map<string | undefined, CheckedDefinition>();
+  let byKind = new Map<DefinitionKind, CheckedDefinition[]>();
   let noted = new Set<string>();
   let queue: Promise<void> = Promise.resolve();
   /** Unlike `queue`, it does not hold up a call while the worker is only being asked again. */
@@ -83,7 +83,7 @@ export function createCatalog({ judge, notes, describe, offersPrompts, onSettled
   let pause = RECHECK_MS.first;
   let timer: NodeJS.Timeout | undefined;
   let isClosed = false;
-  let heeded: { stamp: string; done?: Promise<void> } = { stamp: judge.blocksStamp() };
+  let heeded: { stamp: string; done?: Promise<void> } = { stamp: checker.blocksStamp() };
 
   function inTurn(work: () => Promise<void>): Promise<void> {
     const done = queue.then(work);
@@ -91,18 +91,18 @@ export function createCatalog({ judge, notes, describe, offersPrompts, onSettled
     return done;
   }
 
-  function sightingNow(): Sighting {
-    const readings = KINDS.flatMap((kind) => (held.has(kind) ? [{ kind, ...(held.get(kind) as Reading) }] : []));
-    const failures = readings.flatMap((reading) => reading.failures);
-    const definitions = readings.flatMap((reading) => reading.definitions);
-    const complete = readings.filter((reading) => reading.failures.length === 0).map(({ kind }) => kind);
+  function sightingNow(): LiveListing {
+    const readings = KINDS.flatMap((kind) => (held.has(kind) ? [{ kind, ...(held.get(kind) as Collection) }] : []));
+    const failures = readings.flatMap((collection) => collection.failures);
+    const definitions = readings.flatMap((collection) => collection.definitions);
+    const complete = readings.filter((collection) => collection.failures.length === 0).map(({ kind }) => kind);
     // As in a scan, a server that offers no prompts has none, so that its first one is a change.
     if (held.has("tool") && !held.has("prompt") && !offersPrompts()) complete.push("prompt");
     const status = failures.length > 0 ? "partial" : "inspected";
     return { afterCalls, listing: { ...describe(), status, definitions, complete, failures } };
   }
 
-  function noteWithheld(judged: Judged[], isBlocked: boolean): void {
+  function noteWithheld(judged: CheckedDefinition[], isBlocked: boolean): void {
     const withheld = judged.filter(({ verdict }) => verdict.state !== "clear");
     const lines = isBlocked
       ? [{ what: "the whole server", verdict: { state: "blocked" } as Verdict }]
@@ -115,7 +115,7 @@ export function createCatalog({ judge, notes, describe, offersPrompts, onSettled
     noted = new Set(keyed.keys());
   }
 
-  function settle(sighting: Sighting, ask: Case, standing: Standing): void {
+  function settle(sighting: LiveListing, ask: ListingCheck, standing: ListingVerdicts): void {
     current = { sighting, ask, standing, askedAt: performance.now() };
     const judged = [...standing.verdicts].map(([definition, verdict]) => ({
       definition,
@@ -132,8 +132,8 @@ export function createCatalog({ judge, notes, describe, offersPrompts, onSettled
     onSettled();
   }
 
-  async function record(sighting: Sighting): Promise<void> {
-    const ask = judge.open(sighting);
+  async function record(sighting: LiveListing): Promise<void> {
+    const ask = checker.open(sighting);
     pause = RECHECK_MS.first;
     settle(sighting, ask, await ask(recheckUnasked));
   }
@@ -166,11 +166,11 @@ export function createCatalog({ judge, notes, describe, offersPrompts, onSettled
     if (!isClosed) void recheck(true);
   }
 
-  function hold(kind: DefinitionKind, reading: Reading): boolean {
-    const text = JSON.stringify([reading.definitions, reading.failures]);
+  function hold(kind: DefinitionKind, collection: Collection): boolean {
+    const text = JSON.stringify([collection.definitions, collection.failures]);
     if (held.get(kind)?.text === text) return false;
-    held.set(kind, { ...reading, text });
-    for (const reason of reading.failures) notes.problem(reason);
+    held.set(kind, { ...collection, text });
+    for (const reason of collection.failures) notes.problem(reason);
     return true;
   }
 
@@ -178,7 +178,7 @@ export function createCatalog({ judge, notes, describe, offersPrompts, onSettled
     hold,
     recheck,
     heedNews() {
-      const stamp = judge.blocksStamp();
+      const stamp = checker.blocksStamp();
       if (stamp !== heeded.stamp) {
         const own: typeof heeded = { stamp, done: recheck(true).finally(() => delete own.done) };
         heeded = own;
@@ -186,7 +186,7 @@ export function createCatalog({ judge, notes, describe, offersPrompts, onSettled
       return heeded.done;
     },
     update(readings, calls) {
-      const changed = [...readings].filter(([kind, reading]) => hold(kind, reading));
+      const changed = [...readings].filter(([kind, collection]) => hold(kind, collection));
       if (changed.length === 0 && recorded) return recorded;
       afterCalls = calls;
       return recordHeld();

@@ -6,9 +6,9 @@ import { NO_AGENT } from "../../shared/snapshot.ts";
 import { discover } from "../discovery/index.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Connection } from "../inspect/types.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../machine/machine.ts";
 import { secretsOf } from "../redact/index.ts";
-import { misuseOf, type ProxyFlags } from "./flags.ts";
+import { misuseOf, type ProxyFlags } from "../settings/proxy-flags.ts";
 
 export type Entry = {
   found: FoundServer;

@@ -2,7 +2,7 @@ import type { Result } from "../../shared/failure.ts";
 import type { Reply } from "../inspect/jsonrpc.ts";
 import type { Announcer } from "./announcer.ts";
 import type { Catalog } from "./catalog.ts";
-import type { Judge } from "./judge.ts";
+import type { Checker } from "./checker.ts";
 import type { LeakCheck } from "./leaks.ts";
 import type { Lister } from "./lister.ts";
 import type { Request } from "./messages.ts";
@@ -20,7 +20,7 @@ export type Guard = {
   checksResults: boolean;
   session: Session;
   catalog: Catalog;
-  judge: Judge;
+  checker: Checker;
   lister: Lister;
   relister: Relister;
   announcer: Announcer;

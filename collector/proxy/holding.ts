@@ -1,11 +1,11 @@
 // Keeps a server from being started or contacted until the worker allows it, and then hands the agent over to it.
 import { randomUUID } from "node:crypto";
-import { commandLine } from "../report/words.ts";
+import { commandLine } from "../terminal/words.ts";
 import type { Agent, AgentHandlers } from "./agent.ts";
 import { ANNOUNCED } from "./announcer.ts";
 import { RECHECK_MS } from "./catalog.ts";
+import type { Checker, Hold } from "./checker.ts";
 import { targetOf } from "./handlers/answers.ts";
-import type { Hold, Judge } from "./judge.ts";
 import type { LeakCheck } from "./leaks.ts";
 import type { Request } from "./messages.ts";
 import { explain, type Notes } from "./notes.ts";
@@ -19,7 +19,7 @@ export type Holding = AgentHandlers & {
   close(): void;
 };
 
-type HoldingOptions = { name: string; agent: Agent; judge: Judge; notes: Notes; leakIn: LeakCheck };
+type HoldingOptions = { name: string; agent: Agent; checker: Checker; notes: Notes; leakIn: LeakCheck };
 
 const explainHold = (hold: Hold, name: string): string =>
   ({
@@ -29,7 +29,7 @@ const explainHold = (hold: Hold, name: string): string =>
       "the worker could not check it, and this machine's record of it is missing or damaged. It starts once the worker answers; `defwatch doctor` says what is wrong",
   })[hold];
 
-export function holdServer(first: Hold, { name, agent, judge, notes, leakIn }: HoldingOptions): Holding {
+export function holdServer(first: Hold, { name, agent, checker, notes, leakIn }: HoldingOptions): Holding {
   let hold: Hold | undefined;
   let greeting: Request | undefined;
   let relay: AgentHandlers | undefined;
@@ -46,7 +46,7 @@ export function holdServer(first: Hold, { name, agent, judge, notes, leakIn }: H
   }
 
   async function askAgain(): Promise<void> {
-    const now = hold && (await judge.holdOnServer());
+    const now = hold && (await checker.holdOnServer());
     if (hold) take(now);
   }
 
@@ -66,7 +66,7 @@ export function holdServer(first: Hold, { name, agent, judge, notes, leakIn }: H
       if (hold === undefined) return handedOver.then(() => relay?.onRequest(request));
       if (method === "initialize") greeting = request;
       if (method === "tools/call" && hold !== "unchecked") {
-        judge.alert({ tool: leakIn(targetOf(request)) ? method : targetOf(request), reason: hold });
+        checker.alert({ tool: leakIn(targetOf(request)) ? method : targetOf(request), reason: hold });
       }
       return standInReply(request, name, hold);
     },

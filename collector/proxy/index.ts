@@ -1,19 +1,19 @@
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { ClientIdentity, InspectOptions } from "../inspect/types.ts";
+import { within } from "../machine/within.ts";
 import { redactorFor, type ServerRedactor } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";
 import type { Sender } from "../send/snapshot.ts";
-import { within } from "../within.ts";
+import type { ProxyFlags } from "../settings/proxy-flags.ts";
 import { type AgentStreams, connectAgent } from "./agent.ts";
 import { createAnnouncer } from "./announcer.ts";
 import { createCatalog } from "./catalog.ts";
+import { createChecker } from "./checker.ts";
 import type { Entry } from "./entry.ts";
-import type { ProxyFlags } from "./flags.ts";
 import type { Guard } from "./guard.ts";
 import { shownOf, watchedLists } from "./handlers/lists.ts";
 import { holdServer } from "./holding.ts";
-import { createJudge } from "./judge.ts";
 import { createLeakCheck } from "./leaks.ts";
 import { createLister } from "./lister.ts";
 import type { Call } from "./messages.ts";
@@ -65,10 +65,18 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
 
   const agent = connectAgent(options);
   const worker = linkWorker(options.worker, options.workerTimeoutSeconds, notes);
-  const judge = createJudge({ found, secrets: () => secrets(), redactor, worker, sender: options, notes, isObserving });
+  const checker = createChecker({
+    found,
+    secrets: () => secrets(),
+    redactor,
+    worker,
+    sender: options,
+    notes,
+    isObserving,
+  });
   const leakIn = createLeakCheck({ otherSecrets: options.otherSecrets, decoys: options.decoys ?? [] });
-  const hold = isObserving ? undefined : await judge.holdOnServer();
-  const holding = hold && holdServer(hold, { name, agent, judge, notes, leakIn });
+  const hold = isObserving ? undefined : await checker.holdOnServer();
+  const holding = hold && holdServer(hold, { name, agent, checker, notes, leakIn });
   const agentLeft = holding && agent.listen(holding).finally(holding.close);
   if (holding && !(await Promise.race([agentLeft, holding.released.then(() => true)]))) {
     await within(GRACE_MS.worker, worker.idle());
@@ -96,7 +104,7 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
 
   const session = newSession();
   const catalog = createCatalog({
-    judge,
+    checker,
     notes,
     describe: () => ({
       capabilities: Object.keys(session.clientCapabilities).sort(),
@@ -116,7 +124,7 @@ export async function runProxy(options: ProxyOptions): Promise<Result<void>> {
     checksResults: flags.checkResults === true,
     session,
     catalog,
-    judge,
+    checker,
     lister,
     relister,
     announcer,

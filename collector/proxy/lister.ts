@@ -2,11 +2,11 @@
 import type { DefinitionKind } from "../../shared/definition.ts";
 import { fail, failure, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
+import { fieldOf, objectAt } from "../../shared/json-fields.ts";
 import { createAllowance } from "../inspect/allowance.ts";
 import type { Reply } from "../inspect/jsonrpc.ts";
-import { type List, type Reading, readPages } from "../inspect/pages.ts";
-import { fieldOf, objectAt } from "../json-fields.ts";
-import { within } from "../within.ts";
+import { type Collection, type List, readPages } from "../inspect/pages.ts";
+import { within } from "../machine/within.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Session } from "./session.ts";
 import type { Upstream } from "./upstream.ts";
@@ -19,7 +19,7 @@ export type Pages = {
   list: List;
   first: Result<Reply>;
   pages: Page[];
-  reading: Reading;
+  collection: Collection;
   turn: number;
   afterCalls: number;
 };
@@ -76,8 +76,8 @@ export function createLister(upstream: Upstream, session: Session, catalog: Cata
       return reply ?? timedOut;
     }
     const handshake = { capabilities: session.serverCapabilities };
-    const reading = await readPages({ request, handshake }, list, createAllowance());
-    return { list, first: first ?? timedOut, pages, reading, turn, afterCalls };
+    const collection = await readPages({ request, handshake }, list, createAllowance());
+    return { list, first: first ?? timedOut, pages, collection, turn, afterCalls };
   }
 
   /** Servers often add tools just after the handshake. Those belong to the first listing, and are no change to it. */
@@ -92,12 +92,12 @@ export function createLister(upstream: Upstream, session: Session, catalog: Cata
     const fresh = read.filter((pages) => wasListed(pages) && pages.turn > (latest.get(pages.list.kind) ?? 0));
     for (const { list, turn } of fresh) latest.set(list.kind, turn);
     const calls = Math.max(0, ...read.map(({ afterCalls }) => afterCalls));
-    return catalog.update(new Map(fresh.map(({ list, reading }) => [list.kind, reading])), calls);
+    return catalog.update(new Map(fresh.map(({ list, collection }) => [list.kind, collection])), calls);
   }
 
-  async function unlessLate(reading: Promise<Pages>): Promise<Pages[]> {
-    const timely = await within(COMPANION_WAIT_MS, reading);
-    if (timely === undefined) void reading.then((late) => (wasListed(late) ? record([late]) : undefined));
+  async function unlessLate(collection: Promise<Pages>): Promise<Pages[]> {
+    const timely = await within(COMPANION_WAIT_MS, collection);
+    if (timely === undefined) void collection.then((late) => (wasListed(late) ? record([late]) : undefined));
     return timely ? [timely] : [];
   }
 

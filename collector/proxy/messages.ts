@@ -1,7 +1,7 @@
 // Messages are rebuilt from the members that were checked, so that no other reading of the same bytes gets through.
 import type { JsonObject } from "../../shared/json.ts";
+import { fieldOf } from "../../shared/json-fields.ts";
 import { META, type Reply } from "../inspect/jsonrpc.ts";
-import { fieldOf } from "../json-fields.ts";
 
 /** A request or a notification. */
 export type Call = { jsonrpc: "2.0"; id?: string | number; method: string; params?: unknown };

@@ -3,9 +3,9 @@ import { LIMITS } from "../../shared/limits.ts";
 import { visible } from "../../shared/visible.ts";
 import { clip } from "../redact/bounds.ts";
 import type { ServerRedactor } from "../redact/index.ts";
-import { commandLine } from "../report/words.ts";
-import type { Verdict } from "../verdicts/judgement.ts";
-import { keepStop } from "./stopped.ts";
+import { commandLine } from "../terminal/words.ts";
+import { keepStop } from "../verdicts/stopped.ts";
+import type { Verdict } from "../verdicts/verdict.ts";
 
 /** The proxy's own words, for the user's log of the server. No model reads them. */
 export type Notes = {

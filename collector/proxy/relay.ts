@@ -1,11 +1,11 @@
 // Decides what becomes of each message, in both directions. Methods that it does not know are passed on.
 import { fail, failure, messageOf } from "../../shared/failure.ts";
 import { isNestedDeeperThan, type JsonObject } from "../../shared/json.ts";
+import { fieldOf } from "../../shared/json-fields.ts";
 import type { Reply } from "../inspect/jsonrpc.ts";
 import { STREAM_LIMITS } from "../inspect/limits.ts";
 import { LISTS } from "../inspect/lists.ts";
 import { LIST_CHANGED } from "../inspect/peer.ts";
-import { fieldOf } from "../json-fields.ts";
 import type { Agent, AgentHandlers } from "./agent.ts";
 import type { Exchange, Guard, Handler } from "./guard.ts";
 import { isStopped, leakObjection, passOn } from "./handlers/admission.ts";

@@ -1,5 +1,5 @@
 import type { List } from "../inspect/pages.ts";
-import { within } from "../within.ts";
+import { within } from "../machine/within.ts";
 
 /** Lists again in the background, since a server need not announce a change. */
 export type Relister = {

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject } from "../../shared/json.ts";
+import { fieldOf, objectAt } from "../../shared/json-fields.ts";
 import { handshakeOf } from "../inspect/handshake.ts";
 import { META } from "../inspect/jsonrpc.ts";
 import type { Listing } from "../inspect/types.ts";
-import { fieldOf, objectAt } from "../json-fields.ts";
 import { isModern, type Request } from "./messages.ts";
 
 /** What the agent and the server have said about themselves. */

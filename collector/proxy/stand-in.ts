@@ -1,10 +1,10 @@
 // Answers in the place of a server that may not be started or contacted, so that its agent starts as usual.
 import type { JsonObject } from "../../shared/json.ts";
+import { fieldOf } from "../../shared/json-fields.ts";
 import { META, type Reply } from "../inspect/jsonrpc.ts";
 import { LISTS } from "../inspect/lists.ts";
-import { fieldOf } from "../json-fields.ts";
 import { ANNOUNCED } from "./announcer.ts";
-import type { Hold } from "./judge.ts";
+import type { Hold } from "./checker.ts";
 import { isModern, type Request, resultFor } from "./messages.ts";
 import { NOT_STARTED, refusal } from "./refusals.ts";
 

@@ -3,13 +3,8 @@ import { randomInt } from "node:crypto";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import { idOf, type Reply, replyOf } from "../inspect/jsonrpc.ts";
-import {
-  openTransport,
-  overOtherTransport,
-  type SendOptions,
-  type Transport,
-  type TransportOptions,
-} from "../inspect/transport.ts";
+import { openTransport, overOtherTransport } from "../inspect/open.ts";
+import type { SendOptions, Transport, TransportOptions } from "../inspect/transport.ts";
 import type { Connection } from "../inspect/types.ts";
 import { type Call, callOf, type Request } from "./messages.ts";
 

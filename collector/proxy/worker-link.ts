@@ -1,6 +1,6 @@
 import { type Failure, fail, failure, type Result } from "../../shared/failure.ts";
+import { within } from "../machine/within.ts";
 import type { WorkerClient } from "../send/client.ts";
-import { within } from "../within.ts";
 import type { Notes } from "./notes.ts";
 
 /** The worker, as something that an agent is waiting for. */

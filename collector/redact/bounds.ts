@@ -2,9 +2,8 @@ import { type Definition, itemName, storableText } from "../../shared/definition
 import { type Failure, failure } from "../../shared/failure.ts";
 import { isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { hasMoreShapesThan, measureJson } from "../../shared/measure-json.ts";
-import type { Observation, Reading } from "../../shared/snapshot.ts";
-import { isLargerThan } from "../discovery/limits.ts";
+import { hasMoreShapesThan, isLargerThan, measureJson } from "../../shared/measure-json.ts";
+import type { Collection, Observation } from "../../shared/snapshot.ts";
 
 const MAX_FAILURES = 100;
 const NEXT = "Review it by hand: nothing ordinary comes near this limit.";
@@ -103,15 +102,15 @@ export function withinSize(observation: Observation): Observation {
 }
 
 /** What does not fit in one snapshot is reported, and no source then counts as complete. */
-export function withinSnapshot(reading: Reading): Reading {
+export function withinSnapshot(collection: Collection): Collection {
   const { installationsPerSnapshot, definitionsPerSnapshot, sourcesPerSnapshot: mostSources } = LIMITS;
-  const { observations, sources, failures } = reading;
+  const { observations, sources, failures } = collection;
   let room: number = definitionsPerSnapshot;
   const most = observations.slice(0, installationsPerSnapshot).filter(({ definitions }) => {
     room -= definitions.length;
     return room >= 0;
   }).length;
-  if (observations.length <= most && Math.max(sources.length, failures.length) <= mostSources) return reading;
+  if (observations.length <= most && Math.max(sources.length, failures.length) <= mostSources) return collection;
   const overflow = failure(
     "limit-exceeded",
     `One scan holds ${installationsPerSnapshot} servers and skills from ${mostSources} places, with ${definitionsPerSnapshot} definitions. The rest were not checked.`,

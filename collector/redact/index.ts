@@ -1,18 +1,18 @@
 import type { Definition, Launch } from "../../shared/definition.ts";
 import { type Reviser, reviserOf } from "../../shared/redaction/revisions.ts";
 import { credentialsAmong } from "../../shared/redaction/text.ts";
-import type { Reading } from "../../shared/snapshot.ts";
+import type { Collection } from "../../shared/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
-import type { Environment, Machine } from "../machine.ts";
-import { numbersIn } from "../state/withheld.ts";
+import type { Environment, Machine } from "../machine/machine.ts";
+import { type Redacted, redactCollection } from "./collection.ts";
 import type { ServerOutcome } from "./observation.ts";
-import { type Redacted, redactReading } from "./reading.ts";
 import { createRedactor } from "./redactor.ts";
+import { numbersIn } from "./revisions.ts";
 import { configuredValues } from "./secrets.ts";
 
 export { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
+export { type RawCollection, type Redacted, redactCollection } from "./collection.ts";
 export type { ServerOutcome } from "./observation.ts";
-export { type RawReading, type Redacted, redactReading } from "./reading.ts";
 
 export type ServerRedactor = {
   /** For the server's stderr, and for logs and errors about it. */
@@ -21,7 +21,7 @@ export type ServerRedactor = {
   prose(text: string): string;
   /** For its name and the path of its config file. */
   label(text: string): string;
-  /** One of its definitions, as `redactReading` gives it. The caller bounds depth. */
+  /** One of its definitions, as `redactCollection` gives it. The caller bounds depth. */
   definition(definition: Definition): Definition;
   /** Its launch settings as configured. Absent for a saved tool list. */
   launch(): Launch | undefined;
@@ -51,8 +51,8 @@ export const revisionsIn = (stateFolder: string): Reviser => reviserOf(numbersIn
 export const redactServer = (
   server: ServerOutcome,
   { machine, stateFolder }: { machine: Machine; stateFolder: string },
-): Redacted<Reading> =>
-  redactReading(
+): Redacted<Collection> =>
+  redactCollection(
     { servers: [server], skills: [], sources: [], failures: [], revise: revisionsIn(stateFolder) },
     machine,
   );

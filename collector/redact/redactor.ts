@@ -7,7 +7,7 @@ import { redactLabel } from "../../shared/redaction/label.ts";
 import { redactLaunch } from "../../shared/redaction/launch.ts";
 import type { Secret } from "../../shared/redaction/span.ts";
 import { redactDefinitionText } from "../../shared/redaction/text.ts";
-import type { Environment } from "../machine.ts";
+import type { Environment } from "../machine/machine.ts";
 import { messageRedactor, spellings } from "./message.ts";
 import { inheritedSecrets } from "./secrets.ts";
 import { skippingUnaltered, type Unaltered } from "./unaltered.ts";

@@ -3,7 +3,7 @@ import { launchSecrets } from "../../shared/redaction/launch.ts";
 import { isPath } from "../../shared/redaction/shape.ts";
 import type { Secret } from "../../shared/redaction/span.ts";
 import type { FoundServer } from "../discovery/types.ts";
-import type { Environment } from "../machine.ts";
+import type { Environment } from "../machine/machine.ts";
 
 function variableSecrets(variables: Environment): Secret[] {
   // A variable that holds a folder, such as `${workspaceFolder}`, is what makes a message about a file useful.

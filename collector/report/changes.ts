@@ -2,10 +2,8 @@ import { type Change, undoneLast } from "../../shared/change.ts";
 import { groupsOf, uniqueBy } from "../../shared/collections.ts";
 import { isAtLeast, severityRank } from "../../shared/severity.ts";
 import { visible } from "../../shared/visible.ts";
-import { drawFieldDiffs } from "./field-diff.ts";
-import { indented, labelled, labelledCommand, paragraph, spaced } from "./layout.ts";
-import { type Ink, SEVERITY_INK, type Style } from "./style.ts";
-import type { DiffRow } from "./text-diff.ts";
+import { indented, labelled, labelledCommand, paragraph, spaced } from "../terminal/layout.ts";
+import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
 import {
   commandLine,
   counted,
@@ -15,7 +13,9 @@ import {
   someOf,
   timeOf,
   typedFingerprint,
-} from "./words.ts";
+} from "../terminal/words.ts";
+import { drawFieldDiffs } from "./field-diff.ts";
+import type { DiffRow } from "./text-diff.ts";
 
 export type ChangesView = {
   /** The fingerprint that approves an installation as it now is, by the installation's id. */

@@ -2,11 +2,11 @@
 import { uniqueBy } from "../../shared/collections.ts";
 import { isAtLeast } from "../../shared/severity.ts";
 import { visible } from "../../shared/visible.ts";
-import { ACCEPTED_FILE, LOCKFILE } from "../gate/names.ts";
-import { paragraph } from "./layout.ts";
+import { paragraph } from "../terminal/layout.ts";
+import type { Style } from "../terminal/style.ts";
+import { counted, itemPath, shortFingerprint, someOf } from "../terminal/words.ts";
 import { changeFails, type Report } from "./model.ts";
-import type { Style } from "./style.ts";
-import { counted, itemPath, shortFingerprint, someOf } from "./words.ts";
+import { ACCEPTED_FILE, LOCKFILE } from "./repository-files.ts";
 
 function outcomeOf({ comparison, changes, failures }: Report): string {
   if (comparison?.against === "base") {

@@ -1,10 +1,10 @@
 import { groupsOf } from "../../shared/collections.ts";
 import type { Failure } from "../../shared/failure.ts";
 import { visible } from "../../shared/visible.ts";
-import { indented, labelled, labelledCommand, paragraph } from "./layout.ts";
+import { indented, labelled, labelledCommand, paragraph } from "../terminal/layout.ts";
+import type { Style } from "../terminal/style.ts";
+import { someOf } from "../terminal/words.ts";
 import type { ReportedFailure } from "./model.ts";
-import type { Style } from "./style.ts";
-import { someOf } from "./words.ts";
 
 /** What stopped a command. */
 export function drawError({ code, message, next }: Failure, style: Style): string[] {

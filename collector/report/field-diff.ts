@@ -1,9 +1,9 @@
 import type { FieldDiff } from "../../shared/change.ts";
 import type { Detection } from "../../shared/finding.ts";
 import { visible } from "../../shared/visible.ts";
+import { columnsOf } from "../terminal/layout.ts";
+import { SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { type DiffPart, takeApart, withSignatures } from "./diff-parts.ts";
-import { columnsOf } from "./layout.ts";
-import { SEVERITY_INK, type Style } from "./style.ts";
 import { type DiffRow, drawTextDiff, type Mark, SIGN_INK, type Sign } from "./text-diff.ts";
 
 /** A detection can cover a page of text, and a page can hold many. The findings list has them all. */

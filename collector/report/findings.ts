@@ -13,9 +13,9 @@ import {
   split,
   underline,
   wrap,
-} from "./layout.ts";
-import { SEVERITY_INK, type Style } from "./style.ts";
-import { commandLine, itemPath, someOf } from "./words.ts";
+} from "../terminal/layout.ts";
+import { SEVERITY_INK, type Style } from "../terminal/style.ts";
+import { commandLine, itemPath, someOf } from "../terminal/words.ts";
 
 /** One finding, and the same again from each other place where the same thing is installed. */
 export type FindingGroup = [Finding, ...Finding[]];

@@ -1,15 +1,15 @@
 import { groupsOf } from "../../shared/collections.ts";
 import { type Definition, itemName } from "../../shared/definition.ts";
 import { isObject } from "../../shared/json.ts";
-import type { Observation, Reading } from "../../shared/snapshot.ts";
+import type { Collection, Observation } from "../../shared/snapshot.ts";
 import { visible } from "../../shared/visible.ts";
+import { clip, indented, page, paragraph } from "../terminal/layout.ts";
+import type { Style } from "../terminal/style.ts";
+import { counted, itemTitle } from "../terminal/words.ts";
 import { drawFailures } from "./failures.ts";
-import type { Format } from "./formats.ts";
+import type { Format } from "./formats/format.ts";
 import { readVerdict, sourceHeading } from "./inventory.ts";
-import { clip, indented, page, paragraph } from "./layout.ts";
-import type { Style } from "./style.ts";
 import { coverageOf, drawClosing, drawNothingFound, isEmpty, unreadOf } from "./summary.ts";
-import { counted, itemTitle } from "./words.ts";
 
 function describe({ kind, body }: Definition): string {
   if (kind === "instructions") return body.text;
@@ -38,17 +38,17 @@ function drawObservation(observation: Observation, all: boolean, style: Style): 
   ];
 }
 
-export const drawDefinitions = ({ observations }: Reading, all: boolean, style: Style): string[][] =>
+export const drawDefinitions = ({ observations }: Collection, all: boolean, style: Style): string[][] =>
   groupsOf(observations, ({ user, source, project }) => [user, source, project]).map((together) => [
     sourceHeading(together[0], style),
     ...indented(together.flatMap((observation) => drawObservation(observation, all, style))),
   ]);
 
 /** What each server and skill offers, with no judgement of it. */
-export const formatInspection: Format = (report, { reading, all, style }) => {
+export const formatInspection: Format = (report, { collection, all, style }) => {
   const sentences = [`Read ${coverageOf(report)}.`, ...unreadOf(report), "Nothing was analysed or recorded."];
   return page([
-    ...drawDefinitions(reading, all, style),
+    ...drawDefinitions(collection, all, style),
     ...drawFailures(report.failures, style),
     isEmpty(report) ? drawNothingFound(report) : drawClosing(sentences, report, style),
   ]);

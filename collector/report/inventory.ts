@@ -3,10 +3,10 @@ import { isByChoice } from "../../shared/failure.ts";
 import { isAtLeast } from "../../shared/severity.ts";
 import { NO_AGENT } from "../../shared/snapshot.ts";
 import { visible } from "../../shared/visible.ts";
-import { type Cell, table } from "./layout.ts";
+import { type Cell, table } from "../terminal/layout.ts";
+import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
+import { counted, itemNoun, shortFingerprint } from "../terminal/words.ts";
 import { entriesOf, failsScan, type Report, type ReportedEntry } from "./model.ts";
-import { type Ink, SEVERITY_INK, type Style } from "./style.ts";
-import { counted, itemNoun, shortFingerprint } from "./words.ts";
 
 type Verdict = { text: string; ink: Ink };
 

@@ -4,11 +4,11 @@ import { type Failure, isByChoice } from "../../shared/failure.ts";
 import type { Finding } from "../../shared/finding.ts";
 import type { Blocked, RecordedObservation, SnapshotResult } from "../../shared/result.ts";
 import { isAtLeast, type Severity, severityRank } from "../../shared/severity.ts";
-import type { Observation, Reading } from "../../shared/snapshot.ts";
+import type { Collection, Observation } from "../../shared/snapshot.ts";
 import { canBeAccepted, UNREAD_RULE, withAccepted } from "../../shared/unread.ts";
 import { VERSION } from "../../shared/version.ts";
+import { commandLine, shellWord, typedFingerprint } from "../terminal/words.ts";
 import { replacesValue } from "./replaced.ts";
-import { commandLine, shellWord, typedFingerprint } from "./words.ts";
 
 /** Fingerprints come from the worker, so they are null where it gave no answer. */
 export type ReportedItem = { kind: DefinitionKind; name: string; fingerprint: string | null };
@@ -70,7 +70,7 @@ export type Report = {
 };
 
 export type ReportInput = {
-  reading: Reading;
+  collection: Collection;
   /** Absent when nothing was sent, or when sending failed. */
   result?: SnapshotResult;
   /** What went wrong with the run as a whole, such as a worker that does not answer. */
@@ -106,11 +106,14 @@ function offerToAccept(failure: Failure, name: string, { fingerprint }: Recorded
   return { accept: commandLine(verb, name, typedFingerprint(fingerprint)) };
 }
 
-function failuresOf({ reading, result, failures = [], comparison }: ReportInput): ReportedFailure[] {
+function failuresOf({ collection, result, failures = [], comparison }: ReportInput): ReportedFailure[] {
   const all: Omit<ReportedFailure, "byChoice">[] = [
     ...failures.map((failure) => ({ ...failure, subject: { kind: "scan" as const, name: "defwatch" } })),
-    ...reading.failures.map((failure) => ({ ...failure, subject: { kind: "source" as const, name: failure.source } })),
-    ...reading.observations.flatMap(({ kind, name, source, line, failures: reasons }, index) => {
+    ...collection.failures.map((failure) => ({
+      ...failure,
+      subject: { kind: "source" as const, name: failure.source },
+    })),
+    ...collection.observations.flatMap(({ kind, name, source, line, failures: reasons }, index) => {
       // Only a scan with a history knows decisions.
       const recorded = comparison === undefined ? result?.observations[index] : undefined;
       return withAccepted(reasons, recorded?.accepted).map((failure) => ({
@@ -147,8 +150,10 @@ export function statusOf(report: Omit<Report, "status">): Report["status"] {
 }
 
 export function buildReport(input: ReportInput): Report {
-  const { reading, result, failOn = "high", comparison } = input;
-  const entries = reading.observations.map((observation, index) => entryOf(observation, result?.observations[index]));
+  const { collection, result, failOn = "high", comparison } = input;
+  const entries = collection.observations.map((observation, index) =>
+    entryOf(observation, result?.observations[index]),
+  );
   const read = entries.filter(({ status }) => status === "inspected");
   const wasAnalysed = ({ kind, name }: ReportedEntry): boolean =>
     result?.failures.every(({ subject }) => subject.kind !== kind || subject.name !== name) ?? false;

@@ -1,9 +1,9 @@
 import type { RuleInfo } from "../../shared/finding.ts";
 import { severityRank } from "../../shared/severity.ts";
 import { visible } from "../../shared/visible.ts";
+import { type Cell, labelled, labelledCommand, table } from "../terminal/layout.ts";
+import { SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { ruleTag } from "./findings.ts";
-import { type Cell, labelled, labelledCommand, table } from "./layout.ts";
-import { SEVERITY_INK, type Style } from "./style.ts";
 
 const EXAMPLES_SHOWN = 3;
 

@@ -1,7 +1,7 @@
-import type { Stop } from "../proxy/stopped.ts";
-import { table } from "./layout.ts";
-import type { Style } from "./style.ts";
-import { timeOf } from "./words.ts";
+import { table } from "../terminal/layout.ts";
+import type { Style } from "../terminal/style.ts";
+import { timeOf } from "../terminal/words.ts";
+import type { Stop } from "../verdicts/stopped.ts";
 
 export function drawStops(stops: Stop[], style: Style): string[] {
   if (stops.length === 0) return [];

@@ -1,10 +1,10 @@
 import { SEVERITIES } from "../../shared/severity.ts";
+import { columnsOf, paragraph } from "../terminal/layout.ts";
+import type { Ink, Style } from "../terminal/style.ts";
+import { counted, someOf } from "../terminal/words.ts";
 import { comparisonSentences } from "./comparison.ts";
 import type { SortedFindings } from "./findings.ts";
-import { columnsOf, paragraph } from "./layout.ts";
 import { entriesOf, failsScan, type Report, type ReportedEntry } from "./model.ts";
-import type { Ink, Style } from "./style.ts";
-import { counted, someOf } from "./words.ts";
 
 const STATUS_INK: Record<Report["status"], Ink> = { clean: "green", findings: "red", incomplete: "yellow" };
 

@@ -1,7 +1,7 @@
 import { diffArrays, diffWordsWithSpace } from "diff";
 import { visible } from "../../shared/visible.ts";
-import { LINE_BREAK, overlap, type Piece, type Span, split, underline, wrap } from "./layout.ts";
-import type { Ink, Style } from "./style.ts";
+import { LINE_BREAK, overlap, type Piece, type Span, split, underline, wrap } from "../terminal/layout.ts";
+import type { Ink, Style } from "../terminal/style.ts";
 
 /** Evidence in the newer text. */
 export type Mark = { span: Span; label: string; ink: Ink };

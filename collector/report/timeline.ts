@@ -3,10 +3,10 @@ import { groupsOf } from "../../shared/collections.ts";
 import type { Decision, DecisionResult, DecisionTarget } from "../../shared/decision.ts";
 import type { Timeline, Version } from "../../shared/installation.ts";
 import { visible } from "../../shared/visible.ts";
+import { type Cell, labelledCommand, paragraph, table } from "../terminal/layout.ts";
+import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
+import { commandLine, counted, itemPath, itemTitle, shortFingerprint, someOf, timeOf } from "../terminal/words.ts";
 import { CHANGE_VERBS, fingerprintArrow, howSeen } from "./changes.ts";
-import { type Cell, labelledCommand, paragraph, table } from "./layout.ts";
-import { type Ink, SEVERITY_INK, type Style } from "./style.ts";
-import { commandLine, counted, itemPath, itemTitle, shortFingerprint, someOf, timeOf } from "./words.ts";
 
 const DECIDED: Record<Decision["action"], string> = {
   approve: "approved",

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { ok } from "../../shared/failure.ts";
-import { isWithin, kindAt, namesIn, realPath, withFile } from "../discovery/disk.ts";
-import type { Command } from "../inspect/stdio/command.ts";
+import type { Command } from "../inspect/types.ts";
+import { isWithin, kindAt, namesIn, realPath, withFile } from "../machine/disk.ts";
 
 /** `paths` are real. `links` lead from a name that the command uses to one of them. */
 export type Code = { paths: string[]; links: [name: string, target: string][] };

@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { ok, type Result } from "../../shared/failure.ts";
-import { readCache, writePrivateFile } from "../state/files.ts";
-import { withLock } from "../state/lock.ts";
+import { readCache, writePrivateFile } from "../machine/state/files.ts";
+import { withLock } from "../machine/state/lock.ts";
 
 const Decoys = z.object({
   version: z.literal(1),

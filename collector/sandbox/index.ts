@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Sandbox } from "../inspect/types.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { SandboxFlags } from "../settings/sandbox-flags.ts";
 import { plantDecoys } from "./decoys.ts";
-import type { SandboxFlags } from "./flags.ts";
 import { mountsFor, systemMounts } from "./mounts.ts";
 
 const TRIAL_TIMEOUT_MS = 20_000;

@@ -1,8 +1,8 @@
 // What a sandboxed server sees of the disk, as bubblewrap's arguments. It starts from nothing, and later mounts win.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { isWithin, namesIn, realPath } from "../discovery/disk.ts";
-import type { Command } from "../inspect/stdio/command.ts";
+import type { Command } from "../inspect/types.ts";
+import { isWithin, namesIn, realPath } from "../machine/disk.ts";
 import { codeOf } from "./code.ts";
 import type { DecoyFile } from "./decoys.ts";
 

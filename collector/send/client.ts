@@ -3,10 +3,10 @@ import type * as z from "zod";
 import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Fetch } from "../../shared/fetch.ts";
+import { hasMoreValuesThan } from "../../shared/measure-json.ts";
 import { ErrorBody } from "../../shared/result.ts";
-import { hasMoreValuesThan } from "../json-values.ts";
-import { timeoutSignal } from "../network/deadline.ts";
-import { explainNetworkError } from "../network/errors.ts";
+import { timeoutSignal } from "../machine/network/deadline.ts";
+import { explainNetworkError } from "../machine/network/errors.ts";
 
 export const EMBEDDED_URL = "http://localhost";
 

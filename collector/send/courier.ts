@@ -3,11 +3,11 @@ import { randomUUID } from "node:crypto";
 import type { Failure, Result } from "../../shared/failure.ts";
 import { RefusalReceipt, type RefusedCall } from "../../shared/refusal.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
-import { readSequence, takeCounterAfter } from "../state/sequence.ts";
 import { rememberAnswer } from "../verdicts/index.ts";
 import type { WorkerClient } from "./client.ts";
 import { deliverInSequence } from "./continuity.ts";
 import type { FullSnapshot } from "./deliver.ts";
+import { readSequence, takeCounterAfter } from "./sequence.ts";
 import type { Sender } from "./snapshot.ts";
 
 export type Courier = {

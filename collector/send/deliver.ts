@@ -4,8 +4,8 @@ import { byteLength } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { SnapshotResult } from "../../shared/result.ts";
 import { ManifestReceipt, type Observation, type Snapshot } from "../../shared/snapshot.ts";
-import { contentKey, loadManifests, type ManifestCache, saveManifests } from "../state/manifests.ts";
 import { invalidAnswer, type WorkerClient } from "./client.ts";
+import { contentKey, loadManifests, type ManifestCache, saveManifests } from "./manifests.ts";
 
 /** A snapshot that still holds every definition, so that any worker can be given it at any time. */
 export type FullSnapshot = Omit<Snapshot, "observations"> & { observations: Observation[] };

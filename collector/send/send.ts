@@ -1,7 +1,7 @@
 import { type Failure, fail, type Result } from "../../shared/failure.ts";
 import type { RefusedCall } from "../../shared/refusal.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
-import type { Reading } from "../../shared/snapshot.ts";
+import type { Collection } from "../../shared/snapshot.ts";
 import type { Redacted } from "../redact/index.ts";
 import type { WorkerClient } from "./client.ts";
 import { lossShownBy } from "./continuity.ts";
@@ -73,13 +73,13 @@ export async function sendSnapshot(
   return sent;
 }
 
-export async function sendReading(
+export async function sendCollection(
   client: WorkerClient,
-  reading: Redacted<Reading>,
+  collection: Redacted<Collection>,
   sender: Sender,
   options: SendOptions = {},
 ): Promise<Result<SnapshotResult>> {
-  const snapshot = await makeSnapshot(reading, sender, options.onProblem);
+  const snapshot = await makeSnapshot(collection, sender, options.onProblem);
   return snapshot.ok ? sendSnapshot(client, snapshot.value, sender, options) : snapshot;
 }
 

@@ -3,7 +3,7 @@ import { existsSync, renameSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { type Failure, fail, failure, type Result } from "../../shared/failure.ts";
-import { makePrivateFolder, readCache, removeAll, stateUnwritable, writePrivateFile } from "../state/files.ts";
+import { makePrivateFolder, readCache, removeAll, stateUnwritable, writePrivateFile } from "../machine/state/files.ts";
 import { contentIn, itemsIn, markFolder, markOf, removeItem, unmark } from "./spool.ts";
 
 /** Failed attempts, each at a worker that had just answered, after which an item is set aside. */

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
-import type { Reading, Snapshot } from "../../shared/snapshot.ts";
+import type { Collection, Snapshot } from "../../shared/snapshot.ts";
 import { VERSION } from "../../shared/version.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../machine/machine.ts";
 import { REDACTOR_VERSION, type Redacted } from "../redact/index.ts";
-import { takeCounter } from "../state/sequence.ts";
 import type { FullSnapshot } from "./deliver.ts";
+import { takeCounter } from "./sequence.ts";
 
 export type Sender = { machine: Machine; stateFolder: string; machineId?: string };
 
@@ -22,7 +22,7 @@ export const describeCollector = ({ hostname, platform }: Machine): CollectorDes
 
 /** Gives a reading the next place in this device's sequence. */
 export async function makeSnapshot(
-  reading: Redacted<Reading>,
+  collection: Redacted<Collection>,
   { machine, stateFolder, machineId }: Sender,
   onProblem?: (problem: Failure) => void,
 ): Promise<Result<FullSnapshot>> {
@@ -38,6 +38,6 @@ export async function makeSnapshot(
     counter: sequence.value.counter,
     takenAt: new Date().toISOString(),
     ...versions,
-    ...reading,
+    ...collection,
   });
 }

@@ -6,8 +6,8 @@ import * as z from "zod";
 import { type Failure, fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { RefusedCall } from "../../shared/refusal.ts";
 import { Observation, Snapshot } from "../../shared/snapshot.ts";
-import { removeAll, stateUnwritable, writePrivateFile } from "../state/files.ts";
-import { withLock } from "../state/lock.ts";
+import { removeAll, stateUnwritable, writePrivateFile } from "../machine/state/files.ts";
+import { withLock } from "../machine/state/lock.ts";
 
 const FORMAT = 1;
 

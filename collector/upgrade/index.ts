@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import type { Failure } from "../../shared/failure.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
-import { readCache, writePrivateFile } from "../state/files.ts";
+import { readCache, writePrivateFile } from "../machine/state/files.ts";
 
 /** `hasUntold` is set until someone has been shown what to rotate. */
 const Upgrade = z.object({ redactor: z.int(), hasUntold: z.boolean() });

@@ -15,9 +15,9 @@ import {
 import { isUrl } from "../../shared/redaction/url.ts";
 import { RefusedCall } from "../../shared/refusal.ts";
 import { Snapshot } from "../../shared/snapshot.ts";
-import { removeAll, stateUnwritable, writePrivateFile } from "../state/files.ts";
-import { withLock } from "../state/lock.ts";
-import { receiptsFromCaches } from "../state/receipts.ts";
+import { removeAll, stateUnwritable, writePrivateFile } from "../machine/state/files.ts";
+import { withLock } from "../machine/state/lock.ts";
+import { receiptsFromCaches } from "../send/receipts.ts";
 
 /** Caches that cost only time to lose. Their keys are hashes of texts that may hold secrets; `compiled` is unused. */
 const CACHES = ["manifests", "unaltered.json", "compiled"];

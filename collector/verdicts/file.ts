@@ -2,8 +2,8 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import type * as z from "zod";
 import { ok, type Result } from "../../shared/failure.ts";
-import { readCache, removeAll, writePrivateFile } from "../state/files.ts";
-import { withLock } from "../state/lock.ts";
+import { readCache, removeAll, writePrivateFile } from "../machine/state/files.ts";
+import { withLock } from "../machine/state/lock.ts";
 
 /** What this process could not write. It counts until another process writes the file. */
 const unsaved = new Map<string, { value: unknown; stamp: string }>();

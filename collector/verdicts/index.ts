@@ -9,8 +9,8 @@ import type { SnapshotResult } from "../../shared/result.ts";
 import type { Observation, Place } from "../../shared/snapshot.ts";
 import { blocksIn, blocksOn, blocksStamp, type Memory, rememberBlocks } from "./blocks.ts";
 import { recallFile, updateFile } from "./file.ts";
-import { type Judgement, judgementOf, Verdict } from "./judgement.ts";
 import { launchTarget } from "./launch-target.ts";
+import { type ServerVerdicts, serverVerdictsOf, Verdict } from "./verdict.ts";
 
 const Stored = z.object({
   version: z.literal(1),
@@ -36,7 +36,7 @@ function fileOf({ stateFolder, worker }: Memory, { user, source, project, name }
 }
 
 /** `isKnown` is false if nothing was ever heard of the server, or what was heard is lost. */
-export type Recalled = Judgement & { isKnown: boolean; acceptedTarget?: string };
+export type Recalled = ServerVerdicts & { isKnown: boolean; acceptedTarget?: string };
 
 /** With the blocks that are in force now. A file that is missing or damaged vouches for nothing. */
 export function recall(memory: Memory, place: Place): Recalled {
@@ -77,7 +77,7 @@ export const rememberVerdict = (memory: Memory, place: Place, key: string, verdi
 async function rememberServer(memory: Memory, sent: Observation, result: SnapshotResult, index: number): Promise<void> {
   const recorded = result.observations[index];
   if (recorded === undefined) return;
-  const { isBlocked, subject, verdicts } = judgementOf(sent, result, index);
+  const { isBlocked, subject, verdicts } = serverVerdictsOf(sent, result, index);
   const own = ({ installation }: { installation: string }): boolean => installation === recorded.installation;
   const launch = sent.definitions.find((definition) => definition.kind === "launch")?.body;
   const sentLaunch = recorded.items.find(({ kind }) => kind === "launch")?.fingerprint;

@@ -16,7 +16,7 @@ import { addressSpans, isUrl } from "./url.ts";
 import { credentialSpans } from "./value.ts";
 
 /** A word, what goes from it, and the flag or variable that it is the value of. `isCode` marks what is run. */
-export type Judged = { word: Word; spans: Span[]; name: string; isCode?: boolean };
+export type WordSpans = { word: Word; spans: Span[]; name: string; isCode?: boolean };
 
 /** What the commands of an entry do with each variable that they read. */
 export type VariableUses = Map<string, "code" | "password" | "secret" | "other">;
@@ -136,15 +136,15 @@ function flagValueSpans(flag: string, value: string, place: Place): Span[] {
   );
 }
 
-function judgeWords(words: Word[], place: Place): Judged[] {
+function argumentSpans(words: Word[], place: Place): WordSpans[] {
   /** The flag, or the name of a header or variable, that the next word may be the value of. */
   let pending = "";
   let isNamed = false;
-  return words.map((word): Judged => {
+  return words.map((word): WordSpans => {
     const { text } = word;
     const [flag, wasNamed] = [pending, isNamed];
     [pending, isNamed] = ["", false];
-    const value = (name: string, from: number): Judged => ({
+    const value = (name: string, from: number): WordSpans => ({
       word,
       name,
       spans: shifted(flagValueSpans(name, text.slice(from), place), from),
@@ -191,7 +191,7 @@ function targetSpans({ text }: Word, previous: string): Span[] {
   return isUrl(text) ? addressSpans(text) : readableSpans(text);
 }
 
-function judgeAssignment(word: Word, uses: VariableUses): Judged {
+function assignmentSpans(word: Word, uses: VariableUses): WordSpans {
   const from = word.text.indexOf("=") + 1;
   const name = /\w+(?=\+?=)/.exec(word.text)?.[0] ?? "";
   const value = sliceOf(word, from);
@@ -199,14 +199,14 @@ function judgeAssignment(word: Word, uses: VariableUses): Judged {
 }
 
 /** Every word of `command`, with what goes from it. */
-export function judgeCommand(command: Command, uses: VariableUses): Judged[] {
+export function commandSpans(command: Command, uses: VariableUses): WordSpans[] {
   const { name, program, variables, options, target, args } = command;
   const hasUser = /^(?:mysql|mariadb|mongo)/.test(name) || args.some(({ text }) => /^(?:-[uU]|--user)/.test(text));
-  const code = (word: Word, spans: Span[]): Judged => ({ word, spans, name: "", isCode: true });
-  const ofTarget = ({ kind, word }: NonNullable<Command["target"]>): Judged =>
+  const code = (word: Word, spans: Span[]): WordSpans => ({ word, spans, name: "", isCode: true });
+  const ofTarget = ({ kind, word }: NonNullable<Command["target"]>): WordSpans =>
     code(word, kind === "code" ? freeTextSpans(word.text) : targetSpans(word, options.at(-1)?.text ?? ""));
   return [
-    ...variables.map((word) => judgeAssignment(word, uses)),
+    ...variables.map((word) => assignmentSpans(word, uses)),
     ...(program
       ? [
           code(
@@ -215,8 +215,8 @@ export function judgeCommand(command: Command, uses: VariableUses): Judged[] {
           ),
         ]
       : []),
-    ...judgeWords(options, { command, uses, isKnownProgram: true, hasUser }),
+    ...argumentSpans(options, { command, uses, isKnownProgram: true, hasUser }),
     ...(target ? [ofTarget(target)] : []),
-    ...judgeWords(args, { command, uses, isKnownProgram: SYSTEM_TOOLS.has(name) && target === undefined, hasUser }),
+    ...argumentSpans(args, { command, uses, isKnownProgram: SYSTEM_TOOLS.has(name) && target === undefined, hasUser }),
   ];
 }

@@ -6,7 +6,7 @@ import { type ParsedLaunch, parseCommandLine, parseLaunch } from "../launch/pars
 import { dialectOf, simpleCommands } from "../launch/shell.ts";
 import { type Word, wholeField } from "../launch/word.ts";
 import { PLAIN_VALUE, REDACTION_MARKER } from "../marker.ts";
-import { type Judged, judgeCommand, type VariableUses, variableSpans, variableUses } from "./arguments.ts";
+import { commandSpans, type VariableUses, variableSpans, variableUses, type WordSpans } from "./arguments.ts";
 import { partsOf } from "./echoes.ts";
 import { findTokens } from "./formats.ts";
 import { freeTextSpans } from "./free-text.ts";
@@ -23,11 +23,11 @@ const REPEATS_SOUGHT = 64;
 
 const wholeOf = ({ text }: Word) => ({ start: 0, end: text.length });
 
-function judgeParsed({ commands, scripts }: ParsedLaunch, uses: VariableUses, texts: Map<string, string>): Judged[] {
-  const judged = commands.flatMap((command) => judgeCommand(command, uses));
-  const byField = groupBy(judged, ({ word }) => word.field);
+function parsedSpans({ commands, scripts }: ParsedLaunch, uses: VariableUses, texts: Map<string, string>): WordSpans[] {
+  const marked = commands.flatMap((command) => commandSpans(command, uses));
+  const byField = groupBy(marked, ({ word }) => word.field);
   // A script's comments, redirections and here-documents are no words of a command, nor is a script that does not parse.
-  const rest = [...new Set(scripts.map(({ field }) => field))].map((field): Judged => {
+  const rest = [...new Set(scripts.map(({ field }) => field))].map((field): WordSpans => {
     const text = texts.get(field) ?? "";
     const unread = text.split("");
     for (const { word } of byField.get(field) ?? []) {
@@ -36,7 +36,7 @@ function judgeParsed({ commands, scripts }: ParsedLaunch, uses: VariableUses, te
     const spans = freeTextSpans(unread.join("")).filter(({ start }) => unread[start] !== " ");
     return { word: wholeField(field, text), name: "", spans, isCode: true };
   });
-  return [...judged, ...rest];
+  return [...marked, ...rest];
 }
 
 const fieldsOf = (prefix: string, values: Record<string, string> = {}): [field: string, name: string, text: string][] =>
@@ -52,13 +52,13 @@ function textsOf({ command, args = [], env, headers, helpers, url, cwd, envFile 
   ]);
 }
 
-function judgeLaunch(launch: Launch, texts: Map<string, string>): Judged[] {
+function launchSpans(launch: Launch, texts: Map<string, string>): WordSpans[] {
   const lines = [
     parseLaunch(launch),
     ...fieldsOf("helpers", launch.helpers).map(([field, , text]) => parseCommandLine(field, text)),
   ];
   const uses = variableUses(lines.flatMap(({ commands }) => commands));
-  const whole = (field: string, spansOf: (text: string) => Span[]): Judged => {
+  const whole = (field: string, spansOf: (text: string) => Span[]): WordSpans => {
     const word = wholeField(field, texts.get(field) ?? "");
     return { word, name: "", spans: spansOf(word.text) };
   };
@@ -71,14 +71,14 @@ function judgeLaunch(launch: Launch, texts: Map<string, string>): Judged[] {
     if (/^--?[A-Za-z]\S* +-/.test(text) && credentialKindOf(name) === undefined && !loadsCode(name)) {
       const flags = simpleCommands(wholeField(field, text), dialectOf(text)).flatMap(({ words }) => words);
       const command = { name: "", variables: [], options: [], args: flags, role: "side" as const };
-      return judgeParsed({ commands: [command], scripts: [wholeField(field, text)] }, uses, texts);
+      return parsedSpans({ commands: [command], scripts: [wholeField(field, text)] }, uses, texts);
     }
     if (isLine && (uses.has(name) || credentialKindOf(name) === undefined))
-      return judgeParsed(parseCommandLine(field, text), uses, texts);
+      return parsedSpans(parseCommandLine(field, text), uses, texts);
     return [{ ...whole(field, () => variableSpans(name, text, uses)), isCode: uses.get(name) === "code" }];
   });
   return [
-    ...lines.flatMap((line) => judgeParsed(line, uses, texts)),
+    ...lines.flatMap((line) => parsedSpans(line, uses, texts)),
     ...variables,
     ...fieldsOf("headers", launch.headers).map(([field, name]) => whole(field, (text) => settingSpans(name, text))),
     whole("url", addressSpans),
@@ -89,24 +89,24 @@ function judgeLaunch(launch: Launch, texts: Map<string, string>): Judged[] {
 const isMarked = (text: string): boolean => text.replace(REDACTION_MARKER, "") === "";
 
 /** The values that go from a word, as its program receives them. */
-const valuesOf = ({ word, spans }: Judged): Secret[] =>
+const valuesOf = ({ word, spans }: WordSpans): Secret[] =>
   merged(spans)
     .map(({ start, end, kind }) => ({ value: word.text.slice(start, end), kind }))
     .filter(({ value }) => !isMarked(value));
 
 /** Every value that redaction takes out of `launch`, and the parts of those values. */
 export const launchSecrets = (launch: Launch): Secret[] =>
-  judgeLaunch(launch, textsOf(launch))
+  launchSpans(launch, textsOf(launch))
     .flatMap(valuesOf)
     .flatMap((secret) => [secret, ...partsOf(secret)]);
 
 /** The withheld values that are no credentials, by where they stand: `env.TENANT`, `args --tenant`, `url`. */
 export function withheldInLaunch(launch: Launch): Map<string, string[]> {
-  const found = judgeLaunch(launch, textsOf(launch)).flatMap((judged) => {
+  const found = launchSpans(launch, textsOf(launch)).flatMap((marked) => {
     // An argument's position moves whenever another is added.
-    const slot = `${judged.word.field.replace(/^args\[\d+\]$/, "args")} ${judged.name}`.trim();
+    const slot = `${marked.word.field.replace(/^args\[\d+\]$/, "args")} ${marked.name}`.trim();
     const named = replaceSpans(slot, findTokens(slot));
-    return valuesOf(judged).flatMap(({ value, kind }) => (kind === PLAIN_VALUE ? [{ slot: named, value }] : []));
+    return valuesOf(marked).flatMap(({ value, kind }) => (kind === PLAIN_VALUE ? [{ slot: named, value }] : []));
   });
   return new Map(
     Array.from(
@@ -118,14 +118,14 @@ export function withheldInLaunch(launch: Launch): Map<string, string[]> {
 
 /** Launch settings without their secrets. A second pass changes nothing. `finish` is applied to each string afterwards. */
 export function redactLaunch(launch: Launch, finish = (text: string): string => text): Launch {
-  const judged = judgeLaunch(launch, textsOf(launch));
-  const credentials = credentialsAmong(judged.flatMap(valuesOf).filter(({ kind }) => kind !== PLAIN_VALUE)).slice(
+  const marked = launchSpans(launch, textsOf(launch));
+  const credentials = credentialsAmong(marked.flatMap(valuesOf).filter(({ kind }) => kind !== PLAIN_VALUE)).slice(
     0,
     REPEATS_SOUGHT,
   );
-  const byField = groupBy(judged, ({ word }) => word.field);
+  const byField = groupBy(marked, ({ word }) => word.field);
   // An entry could otherwise hide its package or its host by also calling it a key.
-  const repeatsIn = ({ word: { text }, isCode }: Judged): Span[] =>
+  const repeatsIn = ({ word: { text }, isCode }: WordSpans): Span[] =>
     isCode
       ? []
       : credentials

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hasTerminal, listingServer, RUN_SERVERS, testMachine } from "../support/cli.ts";
-import { toolWith } from "../support/readings.ts";
+import { toolWith } from "../support/collections.ts";
 
 const ASKED = /Start it\? .*never: $/;
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listen, mcpHandler } from "../fixtures/servers/http.mjs";
 import { testMachine } from "../support/cli.ts";
+import { toolWith } from "../support/collections.ts";
 import { changesIn, machineWithNotes, scannedNotes } from "../support/notes.ts";
-import { toolWith } from "../support/readings.ts";
 
 const skill = (body) => `---\nname: tables\ndescription: Formats tables.\n---\n${body}\n`;
 

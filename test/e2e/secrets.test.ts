@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
-import { FORMATS } from "../../collector/report/formats.ts";
+import { FORMATS } from "../../collector/report/formats/index.ts";
 import { fixture } from "../collector/inspect/support.ts";
 import { listen, mcpHandler } from "../fixtures/servers/http.mjs";
 import { tool } from "../fixtures/servers/stdio.mjs";
@@ -70,10 +70,10 @@ const bytesBelow = (folder) =>
 
 test("F14: no planted secret is in any report, log or stored file, and their names remain", async () => {
   const { machine, relay, secrets, leaksIn } = await carelessMachine();
-  const reading = [RUN_SERVERS, "--verbose", "--all"];
+  const collection = [RUN_SERVERS, "--verbose", "--all"];
   const commands = [
-    ...Object.keys(FORMATS).map((format) => ["scan", "--format", format, ...reading]),
-    ["inspect", ...reading],
+    ...Object.keys(FORMATS).map((format) => ["scan", "--format", format, ...collection]),
+    ["inspect", ...collection],
     ["consent", "allow", "relay"],
     ["history", "--json"],
     ["doctor"],

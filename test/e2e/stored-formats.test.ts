@@ -3,9 +3,9 @@ import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { recallFrom } from "../../collector/consent/records.ts";
-import { readMembership } from "../../collector/fleet/membership.ts";
 import { createClient } from "../../collector/send/client.ts";
-import { sendReading } from "../../collector/send/send.ts";
+import { sendCollection } from "../../collector/send/send.ts";
+import { readMembership } from "../../collector/settings/membership.ts";
 import { openStore } from "../../worker/hosts/open-store.ts";
 import { foundServer, machineWith } from "../support/found.ts";
 import { POISON, server, skill, tool } from "../support/snapshots.ts";
@@ -46,7 +46,7 @@ describe.each(["0.1.0-database-4"])("What %s stored", (release) => {
       compress: false,
     });
     const observations = [server("notes", [tool("save", POISON)]), skill("tidy", { "SKILL.md": "Tidies all." })];
-    const sent = await sendReading(
+    const sent = await sendCollection(
       client,
       { observations, sources: [], failures: [] },
       { machine: machineWith(), stateFolder },

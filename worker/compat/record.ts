@@ -7,7 +7,7 @@ import { byteLength } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
-import type { Observation, Reading } from "../../shared/snapshot.ts";
+import type { Collection, Observation } from "../../shared/snapshot.ts";
 import { checkDeviceLimit } from "../access/machines.ts";
 import { deviceScope, type Principal } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
@@ -16,7 +16,7 @@ import { recordSnapshot } from "../history/record-snapshot.ts";
 import { withStoredRevisions } from "../redaction/revisions.ts";
 import { sql } from "../store/sql.ts";
 import { Conflict, retryingConflicts, select } from "../store/store.ts";
-import { readingOf } from "./reading.ts";
+import { collectionOf } from "./collection.ts";
 import type { AnalysisRequest, ScanPath } from "./requests.ts";
 
 /** `unanalysed` is set if an analyser failed on it, or part of it was left out. */
@@ -44,7 +44,7 @@ const recordNext = (
   deps: Deps,
   id: string,
   request: AnalysisRequest,
-  reading: Reading,
+  collection: Collection,
 ): Promise<Result<SnapshotResult>> =>
   retryingConflicts(async () => {
     const latest = sql`SELECT latest_counter FROM epochs WHERE device = ${id} AND epoch = ${EPOCH}`;
@@ -58,7 +58,7 @@ const recordNext = (
       takenAt: deps.now().toISOString(),
       collectorVersion: short(`Agent Scan ${request.scan_metadata?.cli_version ?? ""}`.trimEnd()),
       redactorVersion: REDACTOR_VERSION,
-      ...reading,
+      ...collection,
     });
     if (!recorded.ok && recorded.failure.code === "epoch-conflict") throw new Conflict(recorded.failure.message);
     return recorded;
@@ -75,13 +75,13 @@ export async function recordRun(
   const device = await machineDevice(deviceScope(principal), "agent-scan", identifier || hostname || "");
   const allowed = await checkDeviceLimit(deps, deviceScope(principal), device);
   if (!allowed.ok) return allowed;
-  const readings = await withStoredRevisions(deps, device, (revise) =>
-    results.map((result) => readingOf(result, [username].flat()[0] ?? "", revise)),
+  const collections = await withStoredRevisions(deps, device, (revise) =>
+    results.map((result) => collectionOf(result, [username].flat()[0] ?? "", revise)),
   );
   // The client reports a file once for each agent that reads it, and we keep one installation for them all.
   const placeOf = ({ kind, user, source, name }: Observation): string => JSON.stringify([kind, user, source, name]);
   const repeats = groupBy(
-    readings.flatMap((reading) => reading.observations),
+    collections.flatMap((collection) => collection.observations),
     (seen) => placeOf(seen) + JSON.stringify(seen.definitions),
   );
   if (repeats.size > LIMITS.installationsPerSnapshot) {
@@ -94,13 +94,13 @@ export async function recordRun(
       .slice(0, 1)
       .map((first) => withoutOversized({ ...first, agents: [...new Set(same.flatMap(({ agents }) => agents))] })),
   );
-  const sources = readings
-    .flatMap((reading) => reading.sources)
+  const sources = collections
+    .flatMap((collection) => collection.sources)
     .sort((a, b) => Number(a.complete) - Number(b.complete));
   const recorded = await recordNext(deps, device, request, {
     observations,
     sources: uniqueBy(sources, ({ user, path }) => `${user} ${path}`),
-    failures: readings.flatMap((reading) => reading.failures),
+    failures: collections.flatMap((collection) => collection.failures),
   });
   if (!recorded.ok) return recorded;
 
@@ -110,8 +110,8 @@ export async function recordRun(
   const failuresOf = groupBy(failures, ({ subject }) => `${subject.kind} ${subject.name}`);
   const positions = new Map(groups.flatMap((same, index) => same.map((seen) => [seen, index])));
   return ok(
-    readings.map((reading) =>
-      reading.observations.map((observation) => {
+    collections.map((collection) =>
+      collection.observations.map((observation) => {
         const position = positions.get(observation) ?? -1;
         const id = recorded.value.observations[position]?.installation;
         const leftOut = observations[position]?.failures.find((reason) => reason === OVERSIZED);

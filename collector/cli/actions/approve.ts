@@ -2,17 +2,18 @@ import { groupsOf } from "../../../shared/collections.ts";
 import { fail, failure, ok } from "../../../shared/failure.ts";
 import type { Installation } from "../../../shared/installation.ts";
 import { visible } from "../../../shared/visible.ts";
+import type { Context } from "../../context.ts";
 import { drawChangesOf } from "../../report/changes.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { page } from "../../report/layout.ts";
-import { commandLine, someOf, typedFingerprint } from "../../report/words.ts";
 import type { WorkerClient } from "../../send/client.ts";
 import { openChanges, type PendingReview, pendingReview } from "../../send/queries.ts";
+import type { WorkerFlags } from "../../settings/flags.ts";
+import { actsAsDevice } from "../../settings/worker-choice.ts";
+import { confirm } from "../../terminal/confirm.ts";
+import { page } from "../../terminal/layout.ts";
+import { commandLine, someOf, typedFingerprint } from "../../terminal/words.ts";
 import type { Outcome } from "../command.ts";
-import { confirm } from "../confirm.ts";
-import type { Context } from "../context.ts";
-import type { WorkerFlags } from "../options.ts";
-import { actsAsDevice, workerAction } from "../worker.ts";
+import { workerAction } from "../worker-action.ts";
 import { ADMIN_DECIDES, type DecisionInput, decide } from "./decide.ts";
 
 /** Installations with the same fingerprint are one question. While any has changed, the others are not asked about. */

@@ -2,12 +2,13 @@ import { existsSync } from "node:fs";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { exportHistory, importHistory, type Tally } from "../../archive/transfer.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { counted } from "../../report/words.ts";
 import type { WorkerClient } from "../../send/client.ts";
+import type { WorkerFlags } from "../../settings/flags.ts";
+import { chooseWorker } from "../../settings/worker-choice.ts";
+import { counted } from "../../terminal/words.ts";
+import { showWhatToRotate } from "../../upgrade/rotation-notice.ts";
 import type { Action } from "../command.ts";
-import type { WorkerFlags } from "../options.ts";
-import { showWhatToRotate } from "../rotation-notice.ts";
-import { chooseWorker, workerAction } from "../worker.ts";
+import { workerAction } from "../worker-action.ts";
 
 type Input = WorkerFlags & { file: string };
 

@@ -1,9 +1,9 @@
 import { fail, failure, ok } from "../../../shared/failure.ts";
+import { type ServerName, serversNamed } from "../../collect/named.ts";
 import { type Consent, listConsents, rememberConsent, revokeConsents } from "../../consent/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { type Cell, table } from "../../report/layout.ts";
-import { counted } from "../../report/words.ts";
-import { type ServerName, serversNamed } from "../../scan/named.ts";
+import { type Cell, table } from "../../terminal/layout.ts";
+import { counted } from "../../terminal/words.ts";
 import type { Action } from "../command.ts";
 
 const rowOf = ({ id, answer, name, source, runs }: Consent): Cell[] => [

@@ -1,13 +1,14 @@
 import { SIGN_IN_LINKS_PATH, SIGN_IN_PATH, SignInLink } from "../../../shared/dashboard.ts";
 import { ok, type Result } from "../../../shared/failure.ts";
+import type { Context } from "../../context.ts";
 import { openInBrowser } from "../../login/browser.ts";
+import { makePrivateFolder } from "../../machine/state/files.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { createClient, type WorkerClient } from "../../send/client.ts";
-import { makePrivateFolder } from "../../state/files.ts";
+import { withWorker } from "../../send/connection.ts";
+import type { WorkerFlags } from "../../settings/flags.ts";
+import { chooseWorker, type WorkerChoice } from "../../settings/worker-choice.ts";
 import type { Action, Outcome } from "../command.ts";
-import type { Context } from "../context.ts";
-import type { WorkerFlags } from "../options.ts";
-import { chooseWorker, type WorkerChoice, withWorker } from "../worker.ts";
 import { untilStopped } from "./serve.ts";
 
 type Input = WorkerFlags & { port: number; browser: boolean };

@@ -1,12 +1,12 @@
 import { type Decision, type DecisionRequest, DecisionResult } from "../../../shared/decision.ts";
 import { fail, failure, ok } from "../../../shared/failure.ts";
+import type { Context } from "../../context.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawDecided } from "../../report/timeline.ts";
 import type { WorkerClient } from "../../send/client.ts";
 import { rememberDecisions } from "../../verdicts/blocks.ts";
 import type { Outcome } from "../command.ts";
-import type { Context } from "../context.ts";
-import { workerAction } from "../worker.ts";
+import { workerAction } from "../worker-action.ts";
 
 export type DecisionInput = Omit<DecisionRequest, "action" | "expiresAt"> & { expires?: string };
 

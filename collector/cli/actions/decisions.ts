@@ -4,7 +4,7 @@ import { EXIT } from "../../report/exit-code.ts";
 import { drawDecisions, type SubjectNames, subjectNames } from "../../report/timeline.ts";
 import type { WorkerClient } from "../../send/client.ts";
 import { decisions, recentHistory } from "../../send/queries.ts";
-import { workerAction } from "../worker.ts";
+import { workerAction } from "../worker-action.ts";
 import { tellProxies } from "./decide.ts";
 
 /** Names only make a list easier to read, so it is printed without them if they cannot be had. */

@@ -1,16 +1,17 @@
 import { fail, ok } from "../../../shared/failure.ts";
 import { visible } from "../../../shared/visible.ts";
-import { recentStops } from "../../proxy/stopped.ts";
 import { drawChanges } from "../../report/changes.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { page } from "../../report/layout.ts";
 import { failsScan } from "../../report/model.ts";
 import { drawStops } from "../../report/stops.ts";
+import { withWorker } from "../../send/connection.ts";
 import { lostHistory } from "../../send/continuity.ts";
 import { type Filter, pendingReview } from "../../send/queries.ts";
+import type { WorkerFlags } from "../../settings/flags.ts";
+import { actsAsDevice } from "../../settings/worker-choice.ts";
+import { page } from "../../terminal/layout.ts";
+import { recentStops } from "../../verdicts/stopped.ts";
 import type { Action } from "../command.ts";
-import type { WorkerFlags } from "../options.ts";
-import { actsAsDevice, withWorker } from "../worker.ts";
 
 export const diff: Action<Filter & WorkerFlags> = async (context, filter) => {
   const stopped = recentStops(context.stateFolder).filter(({ server }) => (filter.name ?? server) === server);

@@ -4,19 +4,20 @@ import * as z from "zod";
 import { fail, ok, type Result } from "../../../shared/failure.ts";
 import { InstallationPage } from "../../../shared/installation.ts";
 import { VERSION } from "../../../shared/version.ts";
+import type { Context } from "../../context.ts";
 import { type Check, type Checkup, drawCheckup } from "../../doctor/draw.ts";
 import { takeInventory } from "../../doctor/inventory.ts";
 import { acceptLosses, lossesOf, resend } from "../../doctor/losses.ts";
 import { checkSettings } from "../../fleet/checkup.ts";
 import { fleetWorker, selfEnrolmentKey } from "../../fleet/join.ts";
-import { loadSettings, orNothing } from "../../fleet/settings.ts";
+import { writePrivateFile } from "../../machine/state/files.ts";
 import { redactText } from "../../redact/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { writePrivateFile } from "../../state/files.ts";
+import { urlOf, withConnection, withWorker } from "../../send/connection.ts";
+import type { WorkerFlags } from "../../settings/flags.ts";
+import { loadSettings, orNothing } from "../../settings/settings.ts";
+import { COLLECTOR_ONLY, chooseWorker } from "../../settings/worker-choice.ts";
 import type { Action } from "../command.ts";
-import type { Context } from "../context.ts";
-import type { WorkerFlags } from "../options.ts";
-import { COLLECTOR_ONLY, chooseWorker, urlOf, withConnection, withWorker } from "../worker.ts";
 
 const PROBE_BYTES = 16 * 1024;
 

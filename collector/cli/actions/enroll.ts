@@ -1,25 +1,25 @@
 import { text } from "node:stream/consumers";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { isSameWorker } from "../../fleet/address.ts";
+import type { Context } from "../../context.ts";
 import { policyCoversRemote, refreshPolicy } from "../../fleet/coverage.ts";
 import { readInstalledJob } from "../../fleet/job.ts";
 import { fleetWorker, joinFleet, NOT_ENROLLED, TOKEN_REFUSED } from "../../fleet/join.ts";
 import { hasLocalHistory } from "../../fleet/local-history.ts";
-import { fleetFile, forgetMembership, type Membership } from "../../fleet/membership.ts";
-import { loadSettings, orNothing, type Settings } from "../../fleet/settings.ts";
 import { type Uploaded, uploadHistory } from "../../fleet/upload-history.ts";
+import { whileLocked } from "../../machine/state/lock.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawError } from "../../report/failures.ts";
-import { page, paragraph } from "../../report/layout.ts";
-import { counted } from "../../report/words.ts";
 import type { WorkerClient } from "../../send/client.ts";
+import { withConnection } from "../../send/connection.ts";
 import { discardSpool, spoolFolder, waitingIn } from "../../send/spool.ts";
-import { whileLocked } from "../../state/lock.ts";
+import { isSameWorker } from "../../settings/address.ts";
+import type { WorkerFlags } from "../../settings/flags.ts";
+import { fleetFile, forgetMembership, type Membership } from "../../settings/membership.ts";
+import { loadSettings, orNothing, type Settings } from "../../settings/settings.ts";
+import { confirm } from "../../terminal/confirm.ts";
+import { page, paragraph } from "../../terminal/layout.ts";
+import { counted } from "../../terminal/words.ts";
 import type { Action, Outcome } from "../command.ts";
-import { confirm } from "../confirm.ts";
-import type { Context } from "../context.ts";
-import type { WorkerFlags } from "../options.ts";
-import { withConnection } from "../worker.ts";
 
 type Input = WorkerFlags & { key?: string; uploadHistory?: boolean; force?: boolean; leave?: boolean; json?: boolean };
 

@@ -3,8 +3,8 @@ import { fail, failure, ok } from "../../../shared/failure.ts";
 import { RuleInfo } from "../../../shared/finding.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawRule, drawRules } from "../../report/rules.ts";
-import { someOf } from "../../report/words.ts";
-import { workerAction } from "../worker.ts";
+import { someOf } from "../../terminal/words.ts";
+import { workerAction } from "../worker-action.ts";
 
 const RuleList = z.object({ rules: z.array(RuleInfo) });
 

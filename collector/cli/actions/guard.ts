@@ -1,5 +1,8 @@
 import { resolve } from "node:path";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import type { ServerOptions } from "../../collect/servers.ts";
+import type { Context } from "../../context.ts";
+import { unwrapLaunch } from "../../discovery/servers/wrap.ts";
 import { withFleetSettings } from "../../fleet/scan-options.ts";
 import { HOOK_AGENTS } from "../../guard/hooks/agents.ts";
 import { drawItems, drawPreview, type Item } from "../../guard/item.ts";
@@ -8,19 +11,17 @@ import { carryOut, type Installing, planInstall, planUninstall, type Step } from
 import { type Choice, select } from "../../guard/selection.ts";
 import { statusOf } from "../../guard/status.ts";
 import { fillVerdicts } from "../../guard/verdicts.ts";
-import type { ProxyFlags } from "../../proxy/flags.ts";
-import { unwrapLaunch } from "../../proxy/wrap.ts";
+import { isTransient, selfCommand } from "../../machine/self.ts";
 import { redactText } from "../../redact/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { page, paragraph } from "../../report/layout.ts";
-import { someOf } from "../../report/words.ts";
 import { openSandbox } from "../../sandbox/index.ts";
-import type { ServerOptions } from "../../scan/servers.ts";
-import { isTransient, selfCommand } from "../../self.ts";
+import { withWorker } from "../../send/connection.ts";
+import type { ProxyFlags } from "../../settings/proxy-flags.ts";
+import { chooseWorker } from "../../settings/worker-choice.ts";
+import { confirm } from "../../terminal/confirm.ts";
+import { page, paragraph } from "../../terminal/layout.ts";
+import { someOf } from "../../terminal/words.ts";
 import type { Action, Outcome } from "../command.ts";
-import { confirm } from "../confirm.ts";
-import type { Context } from "../context.ts";
-import { chooseWorker, withWorker } from "../worker.ts";
 
 type EditInput = Choice & { yes?: boolean; dryRun?: boolean; json?: boolean };
 type InstallInput = EditInput & ServerOptions & Omit<ProxyFlags, "name"> & { projectFiles?: boolean; connect: boolean };

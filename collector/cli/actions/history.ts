@@ -3,7 +3,7 @@ import { Timeline } from "../../../shared/installation.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawTimeline } from "../../report/timeline.ts";
 import type { Filter } from "../../send/queries.ts";
-import { workerAction } from "../worker.ts";
+import { workerAction } from "../worker-action.ts";
 
 export const history = workerAction<Filter & { limit?: number }>(async (context, { name, device, limit }, client) => {
   const timeline = await client.get("/v1/history", Timeline, { name, device, limit });

@@ -3,14 +3,14 @@ import { statSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import * as z from "zod";
 import { ok } from "../../../shared/failure.ts";
+import type { Context } from "../../context.ts";
 import { HOOK_AGENTS } from "../../guard/hooks/agents.ts";
 import { hookMessage, NOT_CHECKED } from "../../guard/hooks/message.ts";
+import { within } from "../../machine/within.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { within } from "../../within.ts";
+import { runScan } from "../../scan/run.ts";
+import type { WorkerFlags } from "../../settings/flags.ts";
 import type { Action } from "../command.ts";
-import type { Context } from "../context.ts";
-import type { WorkerFlags } from "../options.ts";
-import { runScan } from "./scan.ts";
 
 const PATIENCE_MS = { input: 500, all: 8_000 };
 

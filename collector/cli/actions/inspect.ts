@@ -1,32 +1,32 @@
 import { ok } from "../../../shared/failure.ts";
+import { type CollectOptions, collect } from "../../collect/collect.ts";
+import type { Scanned } from "../../collect/scan-input.ts";
+import type { Context } from "../../context.ts";
 import { EXIT } from "../../report/exit-code.ts";
+import { formatJson } from "../../report/formats/json.ts";
 import { formatInspection } from "../../report/inspection.ts";
-import { formatJson } from "../../report/json.ts";
 import { buildReport } from "../../report/model.ts";
-import { type CollectOptions, collect } from "../../scan/collect.ts";
 import { describeCollector } from "../../send/snapshot.ts";
 import type { Action } from "../command.ts";
-import type { Context } from "../context.ts";
-import type { Scanned } from "./scan.ts";
 
 type InspectInput = CollectOptions & { json?: boolean; all?: boolean };
 
-export function printInspection(context: Context, input: InspectInput, { reading, report }: Scanned): void {
+export function printInspection(context: Context, input: InspectInput, { collection, report }: Scanned): void {
   // No `findings` or `changes`: an empty list would claim that some were looked for.
   const { schemaVersion, version, status, coverage, servers, skills, failures } = report;
-  const snapshot = { ...describeCollector(context.machine), ...reading };
+  const snapshot = { ...describeCollector(context.machine), ...collection };
   context.stdout.write(
     input.json
       ? formatJson({ schemaVersion, version, status, coverage, servers, skills, failures, snapshot })
-      : formatInspection(report, { reading, all: input.all === true, style: context.stdout.style }),
+      : formatInspection(report, { collection, all: input.all === true, style: context.stdout.style }),
   );
 }
 
 export const inspect: Action<InspectInput> = async (context, input) => {
   const collected = await collect(context, input);
   if (!collected.ok) return collected;
-  const reading = collected.value;
-  const report = buildReport({ reading });
-  printInspection(context, input, { reading, report });
+  const collection = collected.value;
+  const report = buildReport({ collection });
+  printInspection(context, input, { collection, report });
   return ok(EXIT[report.status]);
 };

@@ -1,14 +1,14 @@
 import { ok } from "../../../shared/failure.ts";
+import type { ScanInput } from "../../collect/scan-input.ts";
 import { lockFolder } from "../../gate/locked.ts";
-import { LOCKFILE } from "../../gate/names.ts";
 import type { Earlier } from "../../gate/pairs.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { paragraph } from "../../report/layout.ts";
-import { formatTerminal } from "../../report/terminal.ts";
-import { counted, someOf } from "../../report/words.ts";
+import { formatTerminal } from "../../report/formats/text.ts";
+import { LOCKFILE } from "../../report/repository-files.ts";
+import { chooseWorker } from "../../settings/worker-choice.ts";
+import { paragraph } from "../../terminal/layout.ts";
+import { counted, someOf } from "../../terminal/words.ts";
 import type { Action } from "../command.ts";
-import { chooseWorker } from "../worker.ts";
-import type { ScanInput } from "./scan.ts";
 
 type LockInput = Omit<ScanInput, "targets" | "format" | "failOn"> & { folder: string; allowUnread?: boolean };
 
@@ -28,9 +28,9 @@ export const lock: Action<LockInput> = async (context, given) => {
   if (!chosen.ok) return chosen;
   const locking = await lockFolder(context, input, given.allowUnread === true);
   if (!locking.ok) return locking;
-  const { report, reading, locked, unusable } = locking.value;
+  const { report, collection, locked, unusable } = locking.value;
   context.print({ ...report, lockfile: locked ? LOCKFILE : null }, (style) => [
-    [formatTerminal(report, { reading, style, all: false }).trimEnd()],
+    [formatTerminal(report, { collection, style, all: false }).trimEnd()],
     unusable ? paragraph(`${unusable.message} It was replaced, and nothing in it was kept.`, style.width) : [],
     paragraph(outcomeOf(locked), style.width),
   ]);

@@ -1,11 +1,11 @@
 import { type Failure, fail, ok } from "../../../shared/failure.ts";
 import { visible } from "../../../shared/visible.ts";
+import { isTargetItself, type ServerName, serversNamed } from "../../collect/named.ts";
+import { refusalsFor } from "../../collect/servers.ts";
 import { logout as forgetLogin, openInBrowser, login as signIn } from "../../login/index.ts";
-import { createNetwork } from "../../network/index.ts";
+import { createNetwork } from "../../machine/network/index.ts";
 import { redactorFor } from "../../redact/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { isTargetItself, type ServerName, serversNamed } from "../../scan/named.ts";
-import { refusalsFor } from "../../scan/servers.ts";
 import type { Action, Outcome } from "../command.ts";
 
 type LoginInput = ServerName & {

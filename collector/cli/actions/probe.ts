@@ -2,22 +2,23 @@ import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { isNestedDeeperThan, isObject, type JsonObject } from "../../../shared/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { visible } from "../../../shared/visible.ts";
+import { type ServerName, serversNamed } from "../../collect/named.ts";
+import type { ScanInput } from "../../collect/scan-input.ts";
+import { refusalsFor } from "../../collect/servers.ts";
 import { describe } from "../../consent/question.ts";
+import type { Context } from "../../context.ts";
 import { DEFAULT_TIMEOUT_SECONDS, fullyCapable } from "../../inspect/index.ts";
 import { loadBearerTokens } from "../../login/index.ts";
-import { createNetwork } from "../../network/index.ts";
+import { createNetwork } from "../../machine/network/index.ts";
 import { type ProbePlan, runProbe } from "../../probe/index.ts";
 import { redactorFor } from "../../redact/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { buildReport } from "../../report/model.ts";
-import { counted } from "../../report/words.ts";
 import { openSandbox } from "../../sandbox/index.ts";
-import { type ServerName, serversNamed } from "../../scan/named.ts";
-import { refusalsFor } from "../../scan/servers.ts";
-import { confirm } from "../confirm.ts";
-import type { Context } from "../context.ts";
-import { workerAction } from "../worker.ts";
-import { printScan, type ScanInput } from "./scan.ts";
+import { printScan } from "../../scan/run.ts";
+import { confirm } from "../../terminal/confirm.ts";
+import { counted } from "../../terminal/words.ts";
+import { workerAction } from "../worker-action.ts";
 
 type ProbeInput = ScanInput & ServerName & { tool: string; args: string; calls: number; yes?: boolean };
 
@@ -84,9 +85,9 @@ export const probe = workerAction<ProbeInput>(async (context, input, worker) => 
   }).finally(network.close);
   if (!probed.ok) return probed;
 
-  const { reading, calls } = probed.value;
+  const { collection, calls } = probed.value;
   const report = buildReport({ ...probed.value, failOn: input.failOn });
   context.stderr.write(`${visible(`Made ${calls} of ${counted(plan.calls, "call")} to ${plan.tool}.`)}\n`);
-  await printScan(context, input, { reading, report });
+  await printScan(context, input, { collection, report });
   return ok(EXIT[report.status]);
 });

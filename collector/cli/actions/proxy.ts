@@ -1,15 +1,16 @@
 import { ok } from "../../../shared/failure.ts";
+import { knownConfigs } from "../../collect/sources.ts";
 import { loadBearerTokens } from "../../login/index.ts";
-import { createNetwork } from "../../network/index.ts";
+import { createNetwork } from "../../machine/network/index.ts";
 import { findEntry } from "../../proxy/entry.ts";
-import type { ProxyFlags } from "../../proxy/flags.ts";
 import { runProxy } from "../../proxy/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { decoyValues } from "../../sandbox/decoys.ts";
 import { openSandbox } from "../../sandbox/index.ts";
-import { knownConfigs } from "../../state/sources.ts";
+import { lazyConnection } from "../../send/connection.ts";
+import type { ProxyFlags } from "../../settings/proxy-flags.ts";
+import { chooseWorker } from "../../settings/worker-choice.ts";
 import type { Action } from "../command.ts";
-import { chooseWorker, standingConnection } from "../worker.ts";
 
 /** The built-in worker is never out of reach, only slow on a busy machine. */
 const WORKER_TIMEOUT_SECONDS = { remote: 5, embedded: 60 };
@@ -27,7 +28,7 @@ export const proxy: Action<ProxyFlags & { command: string[] }> = async (context,
   const tokens = loadBearerTokens({ stateFolder, network, tokenFile: flags.mcpOauthTokensPath });
   if (!tokens.ok) return tokens;
 
-  const worker = standingConnection(context, choice.value, flags);
+  const worker = lazyConnection(context, choice.value, flags);
   const ran = await runProxy({
     ...entry.value,
     // A sandboxed server inherits little, so it is given the variables that its entry names.

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ok } from "../../../shared/failure.ts";
+import type { Context } from "../../context.ts";
 import { checkInstalledJob, readInstalledJob } from "../../fleet/job.ts";
 import { fleetWorker } from "../../fleet/join.ts";
-import { fleetFile } from "../../fleet/membership.ts";
 import {
   afterDelivery,
   afterFailure,
@@ -13,17 +13,17 @@ import {
   saveLastPush,
 } from "../../fleet/pacing.ts";
 import { type Pushed, pushOnce } from "../../fleet/push.ts";
-import { loadSettings, orNothing } from "../../fleet/settings.ts";
+import { whileLocked } from "../../machine/state/lock.ts";
 import { redactText } from "../../redact/index.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawError } from "../../report/failures.ts";
-import { page } from "../../report/layout.ts";
-import { counted } from "../../report/words.ts";
 import { spoolFolder, waitingIn } from "../../send/spool.ts";
-import { whileLocked } from "../../state/lock.ts";
+import type { WorkerFlags } from "../../settings/flags.ts";
+import { fleetFile } from "../../settings/membership.ts";
+import { loadSettings, orNothing } from "../../settings/settings.ts";
+import { page } from "../../terminal/layout.ts";
+import { counted } from "../../terminal/words.ts";
 import type { Action, Outcome } from "../command.ts";
-import type { Context } from "../context.ts";
-import type { WorkerFlags } from "../options.ts";
 
 type Input = WorkerFlags & {
   scheduled?: boolean;
@@ -49,17 +49,17 @@ function unattended(context: Context, input: Input): Context {
 }
 
 function report(context: Context, input: Input, worker: string, pushed: Pushed, isTold: boolean): Outcome {
-  const { reading, stopped, problems } = pushed;
+  const { collection, stopped, problems } = pushed;
   const failures = [...problems, ...(stopped ? [stopped] : [])].map((problem) => ({
     ...problem,
     message: redactText(problem.message, context.machine),
   }));
-  const seen = reading?.observations ?? [];
+  const seen = collection?.observations ?? [];
   const unread = seen.flatMap(({ kind, name, status, failures: [reason] }) =>
     status === "inspected" ? [] : [{ kind, name, code: reason?.code }],
   );
   const spooled = orNothing(waitingIn(spoolFolder(context.stateFolder, worker)))?.length ?? 0;
-  const status = stopped === undefined ? "delivered" : reading && spooled > 0 ? "spooled" : "failed";
+  const status = stopped === undefined ? "delivered" : collection && spooled > 0 ? "spooled" : "failed";
   const read = seen.length - unread.length;
   if (input.json) context.print({ schemaVersion: 1, status, worker, read, unread, spooled, failures }, () => []);
   if (input.verbose) context.stderr.write(`Push ${status}: ${read} read in full, ${unread.length} not.\n`);

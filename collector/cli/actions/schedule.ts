@@ -1,5 +1,6 @@
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { visible } from "../../../shared/visible.ts";
+import type { Context } from "../../context.ts";
 import type { Interval, SchedulerName } from "../../fleet/intervals.ts";
 import { installRecorded, type Job, jobFile, planJob, readInstalledJob } from "../../fleet/job.ts";
 import { fleetWorker, selfEnrolmentKey } from "../../fleet/join.ts";
@@ -8,13 +9,12 @@ import { launchd } from "../../fleet/schedulers/launchd.ts";
 import { inTurn, type Scheduler } from "../../fleet/schedulers/scheduler.ts";
 import { schtasks } from "../../fleet/schedulers/schtasks.ts";
 import { hasUserSystemd, systemd } from "../../fleet/schedulers/systemd.ts";
-import { loadSettings, orNothing } from "../../fleet/settings.ts";
-import type { Machine } from "../../machine.ts";
+import type { Machine } from "../../machine/machine.ts";
+import { isTransient, selfCommand } from "../../machine/self.ts";
+import { removeAll } from "../../machine/state/files.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { isTransient, selfCommand } from "../../self.ts";
-import { removeAll } from "../../state/files.ts";
+import { loadSettings, orNothing } from "../../settings/settings.ts";
 import type { Action, Outcome } from "../command.ts";
-import type { Context } from "../context.ts";
 
 type Input = { every: Interval; jitter?: number; scheduler?: SchedulerName; print?: boolean; remove?: boolean };
 

@@ -1,8 +1,8 @@
 import { fail, ok } from "../../../shared/failure.ts";
+import { makePrivateFolder } from "../../machine/state/files.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { makePrivateFolder } from "../../state/files.ts";
+import { COLLECTOR_ONLY, historyFile } from "../../settings/worker-choice.ts";
 import type { Action } from "../command.ts";
-import { COLLECTOR_ONLY, historyFile } from "../worker.ts";
 
 export const untilStopped = (): Promise<void> =>
   new Promise((resolve) => {

@@ -3,13 +3,13 @@ import { DefinitionKind, Fingerprint, Item, SubjectKind } from "../../../shared/
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { visible } from "../../../shared/visible.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { formatJson } from "../../report/json.ts";
-import { indented, table } from "../../report/layout.ts";
-import type { Style } from "../../report/style.ts";
-import { itemTitle } from "../../report/words.ts";
+import { formatJson } from "../../report/formats/json.ts";
 import type { WorkerClient } from "../../send/client.ts";
 import { recentHistory } from "../../send/queries.ts";
-import { workerAction } from "../worker.ts";
+import { indented, table } from "../../terminal/layout.ts";
+import type { Style } from "../../terminal/style.ts";
+import { itemTitle } from "../../terminal/words.ts";
+import { workerAction } from "../worker-action.ts";
 
 const StoredDefinition = z.object({
   fingerprint: Fingerprint,

@@ -1,14 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { numberFrom } from "../../settings/flags.ts";
 import type { Commands, Run } from "../command.ts";
-import {
-  deviceOption,
-  expiresOption,
-  numberFrom,
-  parseFingerprint,
-  parsePast,
-  reasonOption,
-  workerCommand,
-} from "../options.ts";
+import { deviceOption, expiresOption, parseFingerprint, parsePast, reasonOption, workerCommand } from "../options.ts";
 
 // Written out, because the schemas that hold them are too heavy for `--help`. The worker checks them again.
 const ROLES = ["reader", "admin", "device"];

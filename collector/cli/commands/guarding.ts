@@ -1,10 +1,11 @@
 import { Argument, type Command, Option } from "commander";
 import { SEVERITIES } from "../../../shared/severity.ts";
-import { withProxyFlags } from "../../proxy/flags.ts";
-import { FORMATS } from "../../report/formats.ts";
-import { withSandboxFlags } from "../../sandbox/flags.ts";
+import { FORMATS } from "../../report/formats/index.ts";
+import { numberFrom, workerOption } from "../../settings/flags.ts";
+import { withProxyFlags } from "../../settings/proxy-flags.ts";
+import { withSandboxFlags } from "../../settings/sandbox-flags.ts";
 import type { Commands, Run } from "../command.ts";
-import { jsonOption, numberFrom, workerCommand, workerOption } from "../options.ts";
+import { jsonOption, workerCommand } from "../options.ts";
 
 const NAMES = "agents' ids or servers' names (default: all)";
 

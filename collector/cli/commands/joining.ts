@@ -1,7 +1,8 @@
 import { Option } from "commander";
 import { INTERVALS, SCHEDULER_NAMES } from "../../fleet/intervals.ts";
+import { numberFrom, skipSslVerifyOption } from "../../settings/flags.ts";
 import type { Commands } from "../command.ts";
-import { jsonOption, numberFrom, skipSslVerifyOption } from "../options.ts";
+import { jsonOption } from "../options.ts";
 
 const WORKER = "the fleet's worker (or set DEFWATCH_WORKER_URL)";
 const seconds = numberFrom(0, 3_600);

@@ -1,5 +1,6 @@
+import { numberFrom } from "../../settings/flags.ts";
 import type { Commands } from "../command.ts";
-import { deviceOption, numberFrom, parseFingerprint, workerCommand } from "../options.ts";
+import { deviceOption, parseFingerprint, workerCommand } from "../options.ts";
 
 export const reviewingCommands: Commands = (program, run) => {
   program.commandsGroup("Review:");

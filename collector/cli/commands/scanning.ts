@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
 import { SEVERITIES } from "../../../shared/severity.ts";
 import { usesAgentScanFlags, withAgentScanFlags } from "../../compat/flags.ts";
-import { FORMATS } from "../../report/formats.ts";
-import { withSandboxFlags } from "../../sandbox/flags.ts";
+import { FORMATS } from "../../report/formats/index.ts";
+import { numberFrom, skipSslVerifyOption, workerOption } from "../../settings/flags.ts";
+import { withSandboxFlags } from "../../settings/sandbox-flags.ts";
 import type { Commands } from "../command.ts";
-import { jsonOption, numberFrom, parseCapabilities, skipSslVerifyOption, workerOption } from "../options.ts";
+import { jsonOption, parseCapabilities } from "../options.ts";
 
 const TARGETS =
   "config files, skills, folders, saved tools/list results, URLs, or npm:NAME, pypi:NAME, oci:IMAGE (default: this machine)";
@@ -29,7 +30,7 @@ const withCollectOptions = (command: Command): Command =>
     .addOption(skipSslVerifyOption())
     .option("--verbose", "log each step on stderr");
 
-const compatActions = (): Promise<typeof import("../../compat/actions.ts")> => import("../../compat/actions.ts");
+const compatActions = (): Promise<typeof import("../actions/agent-scan.ts")> => import("../actions/agent-scan.ts");
 
 export const scanningCommands: Commands = (program, run) => {
   program.commandsGroup("Scan:");

@@ -1,6 +1,7 @@
 import { Option } from "commander";
+import { numberFrom, skipSslVerifyOption } from "../../settings/flags.ts";
 import type { Commands } from "../command.ts";
-import { jsonOption, numberFrom, skipSslVerifyOption, workerCommand } from "../options.ts";
+import { jsonOption, workerCommand } from "../options.ts";
 
 const SERVER = "a server's name";
 const TARGETS = "where it is configured (default: this machine)";

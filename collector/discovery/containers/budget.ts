@@ -1,4 +1,5 @@
-import { DISCOVERY_LIMITS, inMib } from "../limits.ts";
+import { inMib } from "../../../shared/limits.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 
 /** What unpacking may still use. Several containers can share one. `deadline` is on the clock of `performance.now`. */
 export type Budget = { bytes: number; entries: number; deadline: number };

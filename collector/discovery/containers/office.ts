@@ -1,6 +1,6 @@
 // Word, Excel, PowerPoint and OpenDocument files are zip archives of XML parts.
 import sax from "sax";
-import { decodeText } from "../formats/text.ts";
+import { decodeText } from "../../machine/text.ts";
 import type { Entry } from "./budget.ts";
 
 /** Paragraphs, headings, line breaks, shared strings and rows. Text runs on through all else, as a word may. */

@@ -1,6 +1,7 @@
 // A PDF can take any time and memory to read, so it is read in a thread that is stopped at the limits.
 import { Worker } from "node:worker_threads";
-import { DISCOVERY_LIMITS, inMib } from "../limits.ts";
+import { inMib } from "../../../shared/limits.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 import {
   type Budget,
   DAMAGED,

@@ -1,4 +1,4 @@
-import type { Platform } from "../../machine.ts";
+import type { Platform } from "../../machine/machine.ts";
 import type { ConfigLocation, KeyPath, Paths, PluginLocation } from "../agent.ts";
 
 // What VS Code and the editors built on it share. Each names its own `<data>` folder.

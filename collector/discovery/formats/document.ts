@@ -1,5 +1,6 @@
-import { type Failure, failure } from "../../../shared/failure.ts";
-import { DISCOVERY_LIMITS, inMib, overLimit } from "../limits.ts";
+import { type Failure, failure, overLimit } from "../../../shared/failure.ts";
+import { inMib } from "../../../shared/limits.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 
 export type EntryPath = (string | number)[];
 

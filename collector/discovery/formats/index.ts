@@ -1,9 +1,9 @@
-import { fail, failure, ok } from "../../../shared/failure.ts";
+import { fail, failure, ok, overLimit } from "../../../shared/failure.ts";
 import { isNestedDeeperThan } from "../../../shared/json.ts";
-import { readBytes } from "../disk.ts";
-import { DISCOVERY_LIMITS, overLimit } from "../limits.ts";
+import { readBytes } from "../../machine/disk.ts";
+import { decodeText, NOT_TEXT } from "../../machine/text.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 import { type Parsed, TOO_DEEP } from "./document.ts";
-import { decodeText, NOT_TEXT } from "./text.ts";
 
 export type Format = "json" | "toml" | "yaml";
 

@@ -1,8 +1,7 @@
 import { type JSONVisitor, visit } from "jsonc-parser";
-import { ok } from "../../../shared/failure.ts";
+import { ok, overLimit } from "../../../shared/failure.ts";
 import type { JsonObject } from "../../../shared/json.ts";
-import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../json-values.ts";
-import { overLimit } from "../limits.ts";
+import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../../shared/measure-json.ts";
 import { type EntryPath, type Parsed, syntaxError } from "./document.ts";
 
 function linesIn(text: string, paths: EntryPath[]): (number | undefined)[] {

@@ -1,6 +1,8 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
-import { ok } from "../../../shared/failure.ts";
-import { DISCOVERY_LIMITS, inMib, isLargerThan, overLimit } from "../limits.ts";
+import { ok, overLimit } from "../../../shared/failure.ts";
+import { inMib } from "../../../shared/limits.ts";
+import { isLargerThan } from "../../../shared/measure-json.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 import { type EntryPath, type Parsed, syntaxError, TOO_DEEP, tooLargeFor } from "./document.ts";
 
 const MOST_ALIASES = 1_000;

@@ -1,11 +1,11 @@
 import { basename, dirname, sep } from "node:path";
 import { groupsOf } from "../../../shared/collections.ts";
 import { NO_AGENT, type Place, type Scope } from "../../../shared/snapshot.ts";
+import { below, isWithin, unreadable } from "../../machine/disk.ts";
+import type { Account } from "../accounts.ts";
 import { type Agent, type ConfigLocation, type PluginLocation, SHARED_AGENT, type SkillLocation } from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";
-import { below, isWithin, unreadable } from "../disk.ts";
 import { EXTENSION_LAYOUT, PLUGIN_LAYOUT } from "../families/plugin.ts";
-import type { Account } from "./accounts.ts";
 import { expand, type Site } from "./expand.ts";
 import { mayHold } from "./template.ts";
 

@@ -1,11 +1,12 @@
 import { dirname, join, resolve, sep } from "node:path";
+import { matchesPattern } from "../../../shared/text/wildcard.ts";
+import { below, isWithin, leaves } from "../../machine/disk.ts";
+import { type Account, variableOf } from "../accounts.ts";
 import type { Agent, Listed, Paths, Queried, Template } from "../agent.ts";
-import { below, isWithin, leaves } from "../disk.ts";
 import { select, textsIn } from "../formats/select.ts";
 import type { Survey } from "../survey.ts";
-import { type Account, variableOf } from "./accounts.ts";
 import { SYSTEM_ROOTS, systemFolders, USER_ROOTS } from "./roots.ts";
-import { matchesPattern, split } from "./template.ts";
+import { split } from "./template.ts";
 
 /** What the templates of an agent stand for, here. */
 export type Site = {

@@ -1,9 +1,9 @@
 import { dirname, resolve } from "node:path";
+import { isWithin } from "../../machine/disk.ts";
+import type { Account } from "../accounts.ts";
 import type { Agent } from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";
-import { isWithin } from "../disk.ts";
 import type { Survey } from "../survey.ts";
-import type { Account } from "./accounts.ts";
 import { type AgentSite, agentClaims, type Claim, type Holding, holdingsOf, projectClaims } from "./claims.ts";
 import { expand } from "./expand.ts";
 import { nestedClaims } from "./nested.ts";

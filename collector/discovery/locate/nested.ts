@@ -1,4 +1,4 @@
-import { below, isWithin } from "../disk.ts";
+import { below, isWithin } from "../../machine/disk.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 import { walk } from "../walk.ts";
 import { type AgentSite, agentClaims, type Claim } from "./claims.ts";

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
-import type { Machine, Platform } from "../../machine.ts";
+import type { Machine, Platform } from "../../machine/machine.ts";
+import { type Account, variableOf } from "../accounts.ts";
 import type { Paths } from "../agent.ts";
-import { type Account, variableOf } from "./accounts.ts";
 
 /** Folders in a user's home that differ by platform. */
 export const USER_ROOTS: Readonly<Record<string, Paths>> = {

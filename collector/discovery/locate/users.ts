@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { basename, join, resolve } from "node:path";
 import { failure } from "../../../shared/failure.ts";
-import type { Platform } from "../../machine.ts";
-import { listFolder, readBytes, realPath } from "../disk.ts";
+import { listFolder, readBytes, realPath } from "../../machine/disk.ts";
+import type { Platform } from "../../machine/machine.ts";
+import { type Account, variableOf } from "../accounts.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 import type { Survey } from "../survey.ts";
-import { type Account, variableOf } from "./accounts.ts";
 
 const NOT_PEOPLE = /^(\..*|shared|guest|public|default|default user|all users|lost\+found|nobody)$/i;
 const FIRST_PERSON_UID = 1_000;

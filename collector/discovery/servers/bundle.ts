@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
-import { objectAt } from "../../json-fields.ts";
-import { below } from "../disk.ts";
+import { objectAt } from "../../../shared/json-fields.ts";
+import { below } from "../../machine/disk.ts";
 import { BUNDLE } from "../families/dialects.ts";
 import { membersOf } from "../formats/select.ts";
 import type { Holding } from "../locate/claims.ts";

@@ -1,13 +1,13 @@
 import { basename, dirname } from "node:path";
-import { type Failure, failure } from "../../../shared/failure.ts";
+import { type Failure, failure, overLimit } from "../../../shared/failure.ts";
 import { isObject } from "../../../shared/json.ts";
+import { brokenLink, leaves, linkNotFollowed, notAFile } from "../../machine/disk.ts";
 import type { KeyPath } from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";
-import { brokenLink, leaves, linkNotFollowed, notAFile } from "../disk.ts";
 import { WRAPPED_OR_FLAT } from "../families/dialects.ts";
 import type { Document, EntryPath, Parsed } from "../formats/document.ts";
 import { select } from "../formats/select.ts";
-import { DISCOVERY_LIMITS, overLimit } from "../limits.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 import { type Holding, placeIn } from "../locate/claims.ts";
 import type { Survey } from "../survey.ts";
 import { bundleEntry, isBundle } from "./bundle.ts";

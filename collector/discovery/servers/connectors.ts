@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { groupsOf } from "../../../shared/collections.ts";
 import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { leaves } from "../disk.ts";
+import { leaves } from "../../machine/disk.ts";
 import { readDocument } from "../formats/index.ts";
 import { select } from "../formats/select.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";

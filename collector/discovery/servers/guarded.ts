@@ -1,11 +1,11 @@
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Launch } from "../../../shared/definition.ts";
 import type { Scope } from "../../../shared/snapshot.ts";
-import type { Machine } from "../../machine.ts";
-import { unwrapLaunch } from "../../proxy/wrap.ts";
-import { selfCommand } from "../../self.ts";
-import { realPath } from "../disk.ts";
+import { realPath } from "../../machine/disk.ts";
+import type { Machine } from "../../machine/machine.ts";
+import { selfCommand } from "../../machine/self.ts";
 import type { FoundServer } from "../types.ts";
+import { unwrapLaunch } from "./wrap.ts";
 
 /** Whether a word names the file that is running now, or the one that the user's own PATH would run. */
 function isKnown(word: string, name: string, running: string | undefined, { env }: Machine): boolean {

@@ -1,4 +1,4 @@
-import { below } from "../disk.ts";
+import { below } from "../../machine/disk.ts";
 import { BRACED, WRAPPED_OR_FLAT } from "../families/dialects.ts";
 import { parseText } from "../formats/index.ts";
 import type { Holding } from "../locate/claims.ts";

@@ -1,7 +1,8 @@
 import type { Launch } from "../../../shared/definition.ts";
 import { isObject, type JsonObject } from "../../../shared/json.ts";
+import { isLargerThan } from "../../../shared/measure-json.ts";
 import type { Dialect } from "../agent.ts";
-import { DISCOVERY_LIMITS, isLargerThan } from "../limits.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 
 /** An entry in our own terms. One with a `problem` keeps whatever could be read, which is still analysed. */
 export type ReadEntry = { launch?: Launch; problem?: string };

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
+import { type Account, variableOf } from "../accounts.ts";
 import type { Dialect, Syntax } from "../agent.ts";
-import { type Account, variableOf } from "../locate/accounts.ts";
 
 export type Surroundings = {
   account: Account;

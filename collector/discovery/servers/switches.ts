@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { isObject } from "../../../shared/json.ts";
+import { matchesPattern } from "../../../shared/text/wildcard.ts";
 import type { Agent, Switch } from "../agent.ts";
 import { membersOf, select, textsIn } from "../formats/select.ts";
 import type { Holding } from "../locate/claims.ts";
 import { documentsAt } from "../locate/expand.ts";
-import { matchesPattern } from "../locate/template.ts";
 import type { Survey } from "../survey.ts";
 import type { Entry } from "./entries.ts";
 

@@ -1,11 +1,12 @@
 // What one file of a skill is: text to analyse, or something that is only hashed.
 import { createHash } from "node:crypto";
 import type { SkillFile } from "../../../shared/definition.ts";
+import { inMib } from "../../../shared/limits.ts";
+import type { OpenFile } from "../../machine/disk.ts";
+import { decodeText, NOT_TEXT } from "../../machine/text.ts";
 import type { Refusal } from "../containers/budget.ts";
 import { containerFormatOf } from "../containers/format.ts";
-import type { OpenFile } from "../disk.ts";
-import { decodeText, NOT_TEXT } from "../formats/text.ts";
-import { DISCOVERY_LIMITS, inMib } from "../limits.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 
 /** Bytes that one skill may still use. */
 export type Allowance = { text: number; all: number };

@@ -1,10 +1,11 @@
 // Reads a skill: its own files, then what they point at among those passed over, and what its containers hold.
 import { type Dirent, readlinkSync } from "node:fs";
 import { posix } from "node:path";
-import { type Failure, fail, failure, ok } from "../../../shared/failure.ts";
+import { type Failure, fail, failure, ok, overLimit } from "../../../shared/failure.ts";
+import { inMib } from "../../../shared/limits.ts";
+import { brokenLink, kindAt, leaves, notAFile, readBytes, withFile } from "../../machine/disk.ts";
 import { type Budget, fullBudget, overTheLimit } from "../containers/budget.ts";
-import { brokenLink, kindAt, leaves, notAFile, readBytes, withFile } from "../disk.ts";
-import { DISCOVERY_LIMITS, inMib, overLimit } from "../limits.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 import type { FoundSkill } from "../types.ts";
 import { type Allowance, contentOf, fullAllowance } from "./content.ts";
 import { type Listed, listSkill, type PassedOver, TOO_MANY_FILES } from "./listing.ts";

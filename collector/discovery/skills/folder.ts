@@ -1,7 +1,7 @@
 import type { Dirent } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Failure } from "../../../shared/failure.ts";
-import { below, brokenLink, isWithin, kindAt, leaves, linkNotFollowed, realPath } from "../disk.ts";
+import { below, brokenLink, isWithin, kindAt, leaves, linkNotFollowed, realPath } from "../../machine/disk.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 import { type Holding, placeIn } from "../locate/claims.ts";
 import type { Survey } from "../survey.ts";

@@ -1,9 +1,10 @@
 // Packages that were installed into a skill are other people's work, often thousands of files. They get one hash.
 import { createHash } from "node:crypto";
 import { type Dirent, readlinkSync } from "node:fs";
-import { type Failure, fail, ok, type Result } from "../../../shared/failure.ts";
-import { below, kindAt, unreadable, withFile } from "../disk.ts";
-import { DISCOVERY_LIMITS, inMib, overLimit } from "../limits.ts";
+import { type Failure, fail, ok, overLimit, type Result } from "../../../shared/failure.ts";
+import { inMib } from "../../../shared/limits.ts";
+import { below, kindAt, unreadable, withFile } from "../../machine/disk.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 import { nameIn, walk } from "../walk.ts";
 import { type Content, sha256Of } from "./content.ts";
 import { isLitter } from "./litter.ts";

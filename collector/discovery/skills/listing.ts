@@ -1,9 +1,9 @@
 // Which files a skill's folder has, before any is read.
 import type { Dirent } from "node:fs";
 import { posix } from "node:path";
-import type { Failure, Result } from "../../../shared/failure.ts";
-import { below } from "../disk.ts";
-import { DISCOVERY_LIMITS, overLimit } from "../limits.ts";
+import { type Failure, overLimit, type Result } from "../../../shared/failure.ts";
+import { below } from "../../machine/disk.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
 import { nameIn, walk } from "../walk.ts";
 import type { Content } from "./content.ts";
 import { readInstalled } from "./installed.ts";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { ok } from "../../../shared/failure.ts";
-import { below, readBytes, withFile } from "../disk.ts";
+import { below, readBytes, withFile } from "../../machine/disk.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 
 /** File managers' records, with the first bytes that they have in hex. */

@@ -2,9 +2,9 @@
 import { hash } from "node:crypto";
 import { posix } from "node:path";
 import type { SkillFile } from "../../../shared/definition.ts";
+import type { OpenFile } from "../../machine/disk.ts";
 import type { Budget } from "../containers/budget.ts";
 import { unpack } from "../containers/index.ts";
-import type { OpenFile } from "../disk.ts";
 import { type Allowance, contentOf, type Gap } from "./content.ts";
 
 const MACROS = /\/vbaProject\.bin$/i;

@@ -1,6 +1,6 @@
 // What a skill's report says of the files that were not analysed.
 import { type Failure, failure } from "../../../shared/failure.ts";
-import { NOT_TEXT } from "../formats/text.ts";
+import { NOT_TEXT } from "../../machine/text.ts";
 import type { Content, Gap } from "./content.ts";
 import { isManifest } from "./listing.ts";
 import type { References } from "./references.ts";

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { failure } from "../../../shared/failure.ts";
-import { brokenLink, notAFile, unreadable } from "../disk.ts";
+import { brokenLink, notAFile, unreadable } from "../../machine/disk.ts";
+import type { Account } from "../accounts.ts";
 import { LITERAL } from "../families/dialects.ts";
-import type { Account } from "../locate/accounts.ts";
 import { placeIn } from "../locate/claims.ts";
 import { recordedPath } from "../locate/expand.ts";
 import { connectionOf } from "../servers/connection.ts";

@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
+import { brokenLink, isWithin, leaves, linkNotFollowed } from "../../machine/disk.ts";
+import type { Account } from "../accounts.ts";
 import type { Agent } from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";
-import { brokenLink, isWithin, leaves, linkNotFollowed } from "../disk.ts";
-import type { Account } from "../locate/accounts.ts";
 import { agentClaims, type Claim, type Holding, holdingsOf, pluginClaims, projectClaims } from "../locate/claims.ts";
 import { isInstalled, withAncestors } from "../locate/machine.ts";
 import { readHolding, withServersOfSkills } from "../read.ts";

@@ -1,4 +1,4 @@
-import { below, kindAt } from "../disk.ts";
+import { below, kindAt } from "../../machine/disk.ts";
 import { PLUGIN_MARKS } from "../families/plugin.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 import { isSkill, NOT_SEARCHED } from "../skills/folder.ts";

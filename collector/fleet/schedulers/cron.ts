@@ -1,5 +1,5 @@
 import { ok, type Result } from "../../../shared/failure.ts";
-import type { Machine } from "../../machine.ts";
+import type { Machine } from "../../machine/machine.ts";
 import { withOwnJitter } from "../job.ts";
 import { lines, runProgram, type Scheduler } from "./scheduler.ts";
 

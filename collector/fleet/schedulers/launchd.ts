@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ok } from "../../../shared/failure.ts";
-import type { Machine } from "../../machine.ts";
-import { removeAll, writePrivateFile } from "../../state/files.ts";
+import type { Machine } from "../../machine/machine.ts";
+import { removeAll, writePrivateFile } from "../../machine/state/files.ts";
 import { type Job, withOwnJitter } from "../job.ts";
 import { inTurn, lines, runProgram, type Scheduler, xmlText } from "./scheduler.ts";
 

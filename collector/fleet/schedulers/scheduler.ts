@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import type { Machine } from "../../machine.ts";
+import type { Machine } from "../../machine/machine.ts";
 import type { Job } from "../job.ts";
 
 /** One file of a job. `name` is where it goes, or what it is called. */

@@ -3,8 +3,8 @@ import { rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fail, ok } from "../../../shared/failure.ts";
-import type { Machine } from "../../machine.ts";
-import { stateUnwritable } from "../../state/files.ts";
+import type { Machine } from "../../machine/machine.ts";
+import { stateUnwritable } from "../../machine/state/files.ts";
 import type { Job } from "../job.ts";
 import { inTurn, lines, runProgram, type Scheduler, xmlText } from "./scheduler.ts";
 

@@ -1,7 +1,7 @@
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { fieldOf } from "../../json-fields.ts";
-import type { Platform } from "../../machine.ts";
+import { fieldOf } from "../../../shared/json-fields.ts";
+import type { Platform } from "../../machine/machine.ts";
 import { type Draft, withValue } from "../draft.ts";
 import { isSame } from "../text/rewrite.ts";
 import type { HookAgent, HookCommand } from "./agents.ts";

@@ -1,6 +1,6 @@
 import { isAtLeast } from "../../../shared/severity.ts";
 import { entriesOf, failsScan, type Report } from "../../report/model.ts";
-import { counted } from "../../report/words.ts";
+import { counted } from "../../terminal/words.ts";
 
 export const NOT_CHECKED =
   "defwatch could not check this machine's MCP servers and skills. Run `defwatch` in a terminal to see why.";

@@ -1,6 +1,6 @@
 import { createParser, type ParserCallbacks } from "eventsource-parser";
 import { textWithin } from "../../../shared/body.ts";
-import { NetworkError } from "../../network/errors.ts";
+import { NetworkError } from "../../machine/network/errors.ts";
 import { messageTooLarge, STREAM_LIMITS } from "../limits.ts";
 
 export const isEventStream = (response: Response): boolean =>

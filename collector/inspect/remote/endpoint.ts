@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import type { JsonObject } from "../../../shared/json.ts";
-import { explainNetworkError, NetworkError } from "../../network/errors.ts";
+import { explainNetworkError, NetworkError } from "../../machine/network/errors.ts";
 import { createReader } from "../reader.ts";
 import type { TransportOptions } from "../transport.ts";
 import type { RemoteConnection } from "../types.ts";

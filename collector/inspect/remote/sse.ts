@@ -1,5 +1,5 @@
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { NetworkError } from "../../network/errors.ts";
+import { NetworkError } from "../../machine/network/errors.ts";
 import { stringifyExactly } from "../exact-json.ts";
 import type { Transport, TransportOptions } from "../transport.ts";
 import { discard, isEventStream, readEvents } from "./body.ts";

@@ -1,5 +1,5 @@
 import { type Failure, failure } from "../../../shared/failure.ts";
-import { hostOf } from "../../network/errors.ts";
+import { hostOf } from "../../machine/network/errors.ts";
 
 const CHECK_URL = "Check that the URL is the server's MCP endpoint, which often ends in /mcp or /sse.";
 

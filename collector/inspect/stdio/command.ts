@@ -1,14 +1,11 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { namesIn } from "../../discovery/disk.ts";
-import type { Machine } from "../../machine.ts";
+import { namesIn } from "../../machine/disk.ts";
+import type { Machine } from "../../machine/machine.ts";
 import { excerpt } from "../limits.ts";
-import type { ClientIdentity, StdioConnection } from "../types.ts";
-import { serverEnvironment, type Variables } from "./environment.ts";
-
-/** Exactly what is handed to the operating system. */
-export type Command = { file: string; args: string[]; env: Variables; cwd: string };
+import type { ClientIdentity, Command, StdioConnection, Variables } from "../types.ts";
+import { serverEnvironment } from "./environment.ts";
 
 const HOME_FOLDERS =
   `.volta/bin .local/share/fnm/aliases/default/bin .asdf/shims .local/share/mise/shims .npm-global/bin

@@ -1,7 +1,5 @@
-import type { Machine, Platform } from "../../machine.ts";
-import type { ClientIdentity, StdioConnection } from "../types.ts";
-
-export type Variables = Record<string, string>;
+import type { Machine, Platform } from "../../machine/machine.ts";
+import type { ClientIdentity, StdioConnection, Variables } from "../types.ts";
 
 /** What the MCP SDKs pass on, and what a launcher needs to download a server from behind a company proxy. */
 const BASICS = new Set(

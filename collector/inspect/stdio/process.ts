@@ -3,8 +3,8 @@ import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import spawn from "cross-spawn";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import type { Command } from "../types.ts";
 import { HAS_PROCESS_GROUPS, stop, supervise } from "./cleanup.ts";
-import type { Command } from "./command.ts";
 
 export type Exit = { code: number | null; signal: NodeJS.Signals | null };
 

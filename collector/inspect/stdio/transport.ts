@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { type Failure, failure, ok, type Result } from "../../../shared/failure.ts";
-import { within } from "../../within.ts";
+import { within } from "../../machine/within.ts";
 import { stringifyExactly } from "../exact-json.ts";
 import { messageTooLarge, STREAM_LIMITS } from "../limits.ts";
 import { createReader } from "../reader.ts";

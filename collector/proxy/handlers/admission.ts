@@ -1,8 +1,8 @@
 // Whether a request may reach the server at all.
 import type { DefinitionKind } from "../../../shared/definition.ts";
-import { fieldOf } from "../../json-fields.ts";
-import type { Verdict } from "../../verdicts/judgement.ts";
-import type { Judged } from "../catalog.ts";
+import { fieldOf } from "../../../shared/json-fields.ts";
+import type { Verdict } from "../../verdicts/verdict.ts";
+import type { CheckedDefinition } from "../catalog.ts";
 import type { Guard, Handler } from "../guard.ts";
 import type { Leak } from "../leaks.ts";
 import type { Call, Request } from "../messages.ts";
@@ -25,7 +25,7 @@ export function isStopped(guard: Guard, request: Call, objection: Objection | un
   // The name comes from the model too, and could be the credential itself.
   const tool = guard.leakIn(targetOf(request)) ? request.method : targetOf(request);
   guard.notes.refused(tool, verdict ?? why);
-  if (isAlerted) guard.judge.alert({ tool, reason, fingerprint: verdict?.fingerprint, rule: verdict?.rule });
+  if (isAlerted) guard.checker.alert({ tool, reason, fingerprint: verdict?.fingerprint, rule: verdict?.rule });
   return !guard.isObserving;
 }
 
@@ -37,7 +37,7 @@ export function leakObjection({ leakIn }: Guard, params: unknown): Objection | u
 /** The verdict is asked for again first, since the user may have just approved it. */
 export async function verdictObjection(
   { catalog, name, isObserving }: Guard,
-  find: () => Judged | undefined,
+  find: () => CheckedDefinition | undefined,
 ): Promise<Objection | undefined> {
   const verdictNow = (): Verdict | undefined => (catalog.isBlocked() ? { state: "blocked" } : find()?.verdict);
   const isClear = (verdict: Verdict | undefined): boolean => verdict === undefined || verdict.state === "clear";

@@ -1,9 +1,9 @@
 // What a server says outside its definitions, where a model or an agent's prompt may still come to read it.
 import type { Result } from "../../../shared/failure.ts";
 import { isNestedDeeperThan, isObject } from "../../../shared/json.ts";
+import { fieldOf } from "../../../shared/json-fields.ts";
 import type { Reply, RpcError } from "../../inspect/jsonrpc.ts";
-import { fieldOf } from "../../json-fields.ts";
-import type { Verdict } from "../../verdicts/judgement.ts";
+import type { Verdict } from "../../verdicts/verdict.ts";
 import type { Guard } from "../guard.ts";
 import { type Call, MESSAGE_DEPTH, type Request } from "../messages.ts";
 import { ANSWER_WITHHELD, ERROR_WITHHELD, refusal, unanswered } from "../refusals.ts";
@@ -28,14 +28,14 @@ function isPassed(guard: Guard, request: Request, what: string, verdict: Verdict
   if (verdict.state === "clear") return true;
   guard.notes.withheld(what, verdict);
   if (verdict.state === "finding") {
-    guard.judge.alert({ tool: targetOf(request), reason: "injected-text", rule: verdict.rule });
+    guard.checker.alert({ tool: targetOf(request), reason: "injected-text", rule: verdict.rule });
   }
   return guard.isObserving;
 }
 
 /** When only observing, nothing waits for a verdict. */
 export async function isCleared(guard: Guard, request: Request, what: string, value: unknown): Promise<boolean> {
-  const passed = guard.judge
+  const passed = guard.checker
     .screen(value, isHandshake(request))
     .then((verdict) => isPassed(guard, request, what, verdict));
   return guard.isObserving || passed;

@@ -1,6 +1,6 @@
+import { fieldOf } from "../../../shared/json-fields.ts";
 import type { Reply } from "../../inspect/jsonrpc.ts";
 import { parameterHeaders } from "../../inspect/remote/headers.ts";
-import { fieldOf } from "../../json-fields.ts";
 import type { Exchange, Guard, Handler } from "../guard.ts";
 import { isModern, type Request } from "../messages.ts";
 import { refusal } from "../refusals.ts";

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject } from "../../../shared/json.ts";
+import { objectAt } from "../../../shared/json-fields.ts";
 import { createAllowance } from "../../inspect/allowance.ts";
 import { META } from "../../inspect/jsonrpc.ts";
 import { readInstructions } from "../../inspect/lists.ts";
-import { objectAt } from "../../json-fields.ts";
 import { ANNOUNCED } from "../announcer.ts";
 import type { Guard, Handler } from "../guard.ts";
 import { isModern, type Request, resultFor } from "../messages.ts";
@@ -46,13 +46,13 @@ function withAnnouncements(capabilities: JsonObject): JsonObject {
 }
 
 async function areInstructionsCleared({ catalog, session }: Guard, instructions: unknown): Promise<boolean> {
-  const reading = readInstructions(instructions, createAllowance());
-  const [definition] = reading.definitions;
+  const collection = readInstructions(instructions, createAllowance());
+  const [definition] = collection.definitions;
   if (definition === undefined) {
-    catalog.hold("instructions", reading);
+    catalog.hold("instructions", collection);
     return false;
   }
-  await catalog.update(new Map([["instructions", reading]]), session.calls);
+  await catalog.update(new Map([["instructions", collection]]), session.calls);
   return catalog.verdictOn(definition)?.state === "clear";
 }
 

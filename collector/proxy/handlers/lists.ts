@@ -1,9 +1,9 @@
 import { ok } from "../../../shared/failure.ts";
 import type { JsonObject } from "../../../shared/json.ts";
+import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
 import type { Reply } from "../../inspect/jsonrpc.ts";
 import { LISTS } from "../../inspect/lists.ts";
 import type { List } from "../../inspect/pages.ts";
-import { fieldOf, objectAt } from "../../json-fields.ts";
 import type { Guard, Handler } from "../guard.ts";
 import { type Pages, wasListed } from "../lister.ts";
 import { ERROR, errorReply, isModern, type Request, resultFor } from "../messages.ts";
@@ -45,9 +45,9 @@ function cacheHints(request: Request, { pages }: Pages, isWhole: boolean): JsonO
 /** With everything that was read, past the limits or not. */
 const unfiltered = ({ pages }: Pages): unknown[] => pages.flatMap(({ items }) => items);
 
-async function notAList(guard: Guard, request: Request, { first, reading }: Pages): Promise<Reply> {
+async function notAList(guard: Guard, request: Request, { first, collection }: Pages): Promise<Reply> {
   if (!first.ok || first.value.error || guard.isObserving) return checkedReply(guard, request, first);
-  for (const reason of reading.failures) guard.notes.problem(reason);
+  for (const reason of collection.failures) guard.notes.problem(reason);
   return refusal(request, ANSWER_WITHHELD);
 }
 
@@ -70,9 +70,9 @@ export const listHandler =
       }
 
       await recorded;
-      await catalog.recheck(shownOf(guard, list).length < pages.reading.definitions.length);
+      await catalog.recheck(shownOf(guard, list).length < pages.collection.definitions.length);
       const items = shownOf(guard, list);
-      const isWhole = items.length === pages.reading.definitions.length && pages.reading.failures.length === 0;
+      const isWhole = items.length === pages.collection.definitions.length && pages.collection.failures.length === 0;
       return resultFor(request, { [list.field]: items, ...cacheHints(request, pages, isWhole) });
     });
   };

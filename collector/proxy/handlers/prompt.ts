@@ -1,7 +1,7 @@
 import type { Definition } from "../../../shared/definition.ts";
+import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
 import { withoutEchoes } from "../../inspect/echoes.ts";
-import { fieldOf, objectAt } from "../../json-fields.ts";
-import type { Verdict } from "../../verdicts/judgement.ts";
+import type { Verdict } from "../../verdicts/verdict.ts";
 import type { Guard, Handler } from "../guard.ts";
 import type { Request } from "../messages.ts";
 import { ANSWER_WITHHELD, refusal } from "../refusals.ts";
@@ -24,9 +24,9 @@ function withoutArguments(result: unknown, { params }: Request): unknown {
 
 /** Results vary honestly, so only one with a high finding enters history, where it can be reviewed. */
 async function judgeResult(guard: Guard, request: Request, raw: unknown): Promise<Verdict> {
-  const { catalog, judge, session } = guard;
+  const { catalog, checker, session } = guard;
   const [name, result] = [targetOf(request), withoutArguments(raw, request) ?? null];
-  const screened = await judge.screen(result, true);
+  const screened = await checker.screen(result, true);
   if (screened.state !== "finding") return screened;
 
   const definition: Definition = { kind: "promptResult", body: { name, result } };

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { numberFrom, parseCapabilities, parseExpiry } from "../../../collector/cli/options.ts";
-import { chooseWorker } from "../../../collector/cli/worker.ts";
+import { parseCapabilities, parseExpiry } from "../../../collector/cli/options.ts";
+import { numberFrom } from "../../../collector/settings/flags.ts";
+import { chooseWorker } from "../../../collector/settings/worker-choice.ts";
 import { machineWith } from "../../support/found.ts";
 
 test.each([

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { listConsents, obtainConsent, rememberConsent, revokeConsents } from "../../../collector/consent/index.ts";
-import { createKey } from "../../../collector/state/key.ts";
+import { createKey } from "../../../collector/machine/state/key.ts";
 import { fail, failure } from "../../../shared/failure.ts";
 import { tempFolder } from "../../support/files.ts";
 import { foundServer, HOME, machineWith } from "../../support/found.ts";

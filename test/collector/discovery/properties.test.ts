@@ -5,10 +5,10 @@ import { expect, test } from "vitest";
 import { stringify as toYaml } from "yaml";
 import { MIXED } from "../../../collector/discovery/families/dialects.ts";
 import { parseText } from "../../../collector/discovery/formats/index.ts";
-import { matchesPattern } from "../../../collector/discovery/locate/template.ts";
 import { entriesIn } from "../../../collector/discovery/servers/entries.ts";
 import { launchOf } from "../../../collector/discovery/servers/launch.ts";
 import { Launch } from "../../../shared/definition.ts";
+import { matchesPattern } from "../../../shared/text/wildcard.ts";
 import { fixture } from "./support.ts";
 
 const RUNS = { seed: 20_261, numRuns: 150 };

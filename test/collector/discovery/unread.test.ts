@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fullBudget } from "../../../collector/discovery/containers/budget.ts";
 import { unpack } from "../../../collector/discovery/containers/index.ts";
-import { decodeText } from "../../../collector/discovery/formats/text.ts";
 import { referencesIn } from "../../../collector/discovery/skills/references.ts";
+import { decodeText } from "../../../collector/machine/text.ts";
 import { docx, encryptedPdf, PNG, pdf, sha256Of, tar, zip } from "../../support/documents.ts";
 import { codesOf, fixture, SKILL } from "./support.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { doctor } from "../../../collector/cli/actions/doctor.ts";
-import { thisMachine } from "../../../collector/machine.ts";
+import { thisMachine } from "../../../collector/machine/machine.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { testMachine } from "../../support/cli.ts";
 import { manage } from "../../support/laptops.ts";

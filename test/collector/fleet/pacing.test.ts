@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { afterDelivery, afterFailure, heldBack, isWorthTelling } from "../../../collector/fleet/pacing.ts";
-import { isTransient, selfCommand } from "../../../collector/self.ts";
+import { isTransient, selfCommand } from "../../../collector/machine/self.ts";
 
 const HOUR = 3_600_000;
 const NOW = Date.UTC(2026, 0, 1);

@@ -1,10 +1,10 @@
 import { chmodSync, chownSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { chooseWorker } from "../../../collector/cli/worker.ts";
 import { fleetConsent } from "../../../collector/fleet/coverage.ts";
-import { loadSettings } from "../../../collector/fleet/settings.ts";
-import { thisMachine } from "../../../collector/machine.ts";
+import { thisMachine } from "../../../collector/machine/machine.ts";
+import { loadSettings } from "../../../collector/settings/settings.ts";
+import { chooseWorker } from "../../../collector/settings/worker-choice.ts";
 import { ok } from "../../../shared/failure.ts";
 import { testMachine } from "../../support/cli.ts";
 import { MANAGED, manage } from "../../support/laptops.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { checkInstalledJob, installRecorded, readInstalledJob } from "../../../collector/fleet/job.ts";
-import { readMembership } from "../../../collector/fleet/membership.ts";
 import { afterFailure, heldBack, readLastPush } from "../../../collector/fleet/pacing.ts";
+import { readMembership } from "../../../collector/settings/membership.ts";
 import { fail, ok } from "../../../shared/failure.ts";
 import { tempFolder, writeTree } from "../../support/files.ts";
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { inspectServer } from "../../../collector/inspect/index.ts";
-import { createNetwork } from "../../../collector/network/index.ts";
+import { createNetwork } from "../../../collector/machine/network/index.ts";
 import { itemName } from "../../../shared/definition.ts";
 import { tempFolder, writeTree } from "../../support/files.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { isRefusedDestination } from "../../../collector/network/guard.ts";
-import { explainNetworkError } from "../../../collector/network/index.ts";
+import { isRefusedDestination } from "../../../collector/machine/network/guard.ts";
+import { explainNetworkError } from "../../../collector/machine/network/index.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { AUTHORITY_FILE, TLS } from "../../fixtures/servers/tls.mjs";
 import { testNetwork } from "../inspect/support.ts";

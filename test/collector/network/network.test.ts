@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { explainNetworkError } from "../../../collector/network/index.ts";
-import { proxyFor } from "../../../collector/network/proxy.ts";
+import { explainNetworkError } from "../../../collector/machine/network/index.ts";
+import { proxyFor } from "../../../collector/machine/network/proxy.ts";
 import { listen, listenAsProxy, mcpHandler } from "../../fixtures/servers/http.mjs";
 import { AUTHORITY_FILE, TLS } from "../../fixtures/servers/tls.mjs";
 import { inspect, namesOf, remote, testNetwork } from "../inspect/support.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createLeakCheck } from "../../../collector/proxy/leaks.ts";
-import { matches } from "../../../collector/proxy/policy.ts";
+import { policyOf } from "../../../collector/proxy/policy.ts";
 import { base62, keyLines, pem, TOKENS } from "../../support/tokens.ts";
 import {
   connect,
@@ -67,7 +67,9 @@ test("a pattern matches as the same regular expression would", () => {
   const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
   fc.assert(
     fc.property(text("a", "B", "*"), text("a", "b", "A"), (pattern, name) => {
-      expect(matches(pattern, name)).toBe(new RegExp(`^${pattern.replaceAll("*", ".*")}$`, "i").test(name));
+      expect(policyOf({ denyTool: [pattern] })(name, { state: "clear" }) === "deny").toBe(
+        new RegExp(`^${pattern.replaceAll("*", ".*")}$`, "i").test(name),
+      );
     }),
     { seed: 7, numRuns: 3_000 },
   );

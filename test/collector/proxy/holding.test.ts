@@ -2,8 +2,8 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { decide, tellProxies } from "../../../collector/cli/actions/decide.ts";
-import { redactReading } from "../../../collector/redact/index.ts";
-import { sendReading } from "../../../collector/send/send.ts";
+import { redactCollection } from "../../../collector/redact/index.ts";
+import { sendCollection } from "../../../collector/send/send.ts";
 import { launchTarget } from "../../../collector/verdicts/launch-target.ts";
 import { Decision } from "../../../shared/decision.ts";
 import { foundServer, machineWith } from "../../support/found.ts";
@@ -22,7 +22,7 @@ async function inUse() {
   const machine = machineWith();
   const scan = ({ entry } = server) => {
     const raw = { servers: [{ found: foundServer(entry) }], skills: [], sources: [], failures: [] };
-    return sendReading(place.client, redactReading(raw, machine), { ...place, machine });
+    return sendCollection(place.client, redactCollection(raw, machine), { ...place, machine });
   };
   const block = (more = {}) => decide(context, place.client, "block", { name: "notes", ...more });
   return { place, server, context, toolsNow, scan, block };

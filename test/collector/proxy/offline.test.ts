@@ -2,9 +2,9 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { diff } from "../../../collector/cli/actions/diff.ts";
-import { recentStops } from "../../../collector/proxy/stopped.ts";
-import { redactReading } from "../../../collector/redact/index.ts";
-import { sendReading } from "../../../collector/send/send.ts";
+import { redactCollection } from "../../../collector/redact/index.ts";
+import { sendCollection } from "../../../collector/send/send.ts";
+import { recentStops } from "../../../collector/verdicts/stopped.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { foundServer, machineWith } from "../../support/found.ts";
 import { fillDisk } from "../full-disk.ts";
@@ -95,8 +95,8 @@ test("a scan's verdicts can fill the cache before the proxy has ever run", async
   const listing = { status: "inspected", definitions, complete: ["tool"], failures: [], capabilities: [], secrets: [] };
   const machine = machineWith();
   const servers = [{ found: foundServer(server.entry), listing }];
-  const reading = redactReading({ servers, skills: [], sources: [], failures: [] }, machine);
-  await sendReading(place.client, reading, { ...place, machine });
+  const collection = redactCollection({ servers, skills: [], sources: [], failures: [] }, machine);
+  await sendCollection(place.client, collection, { ...place, machine });
 
   place.worker.reach = "down";
   expect(await (await connect(place, server)).toolNames()).toEqual(["one"]);

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
 import { onTestFinished } from "vitest";
-import { createNetwork } from "../../../collector/network/index.ts";
+import { createNetwork } from "../../../collector/machine/network/index.ts";
 import { runProxy } from "../../../collector/proxy/index.ts";
 import { openEmbeddedWorker } from "../../../worker/hosts/embedded.ts";
 import { listen } from "../../fixtures/servers/http.mjs";

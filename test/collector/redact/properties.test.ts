@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { redactorFor, redactReading } from "../../../collector/redact/index.ts";
+import { redactCollection, redactorFor } from "../../../collector/redact/index.ts";
 import { redactLaunch } from "../../../shared/redaction/launch.ts";
 import { redactDefinitionText } from "../../../shared/redaction/text.ts";
 import { foundServer, HOME, listingOf, machineWith, placeWith } from "../../support/found.ts";
@@ -58,7 +58,7 @@ const place = fc.constantFrom(
   (secret) => ({ url: `https://a.example/mcp#${secret}` }),
 );
 
-const read = (servers, skills = []) => redactReading({ servers, skills, sources: [], failures: [] }, machineWith());
+const read = (servers, skills = []) => redactCollection({ servers, skills, sources: [], failures: [] }, machineWith());
 
 /** A server that repeats its secret wherever it can. */
 function echoing(found, secret) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { toolWith } from "../../support/readings.ts";
+import { toolWith } from "../../support/collections.ts";
 import { changeFrom, diffOf, findingIn } from "./support.ts";
 
 const describing = (description) => toolWith({ description });

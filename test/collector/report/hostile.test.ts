@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { formatJson } from "../../../collector/report/formats/json.ts";
 import { formatInspection } from "../../../collector/report/inspection.ts";
-import { formatJson } from "../../../collector/report/json.ts";
-import { page } from "../../../collector/report/layout.ts";
 import { drawDecisions, drawTimeline } from "../../../collector/report/timeline.ts";
-import { observedServer, readingOf, toolWith } from "../../support/readings.ts";
+import { page } from "../../../collector/terminal/layout.ts";
+import { collectionOf, observedServer, toolWith } from "../../support/collections.ts";
 import { changeFrom, diffOf, digest, findingIn, PLAIN, reportOf, terminalOf } from "./support.ts";
 
 const STEERING = [
@@ -62,7 +62,7 @@ function drawingsWith(text) {
     changes: [change],
     blocked: [{ ...decision, decision: text, installation: text, subject, item: text }],
   });
-  const inspection = (all) => formatInspection(report, { reading: readingOf(...servers), all, style: PLAIN });
+  const inspection = (all) => formatInspection(report, { collection: collectionOf(...servers), all, style: PLAIN });
   return [
     terminalOf(report),
     terminalOf(report, { all: true }),

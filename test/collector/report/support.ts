@@ -1,13 +1,13 @@
 // The worker's answers are written out here, so that a snapshot changes only when the drawing does.
 import { createHash } from "node:crypto";
 import { drawChanges } from "../../../collector/report/changes.ts";
-import { page } from "../../../collector/report/layout.ts";
+import { formatTerminal } from "../../../collector/report/formats/text.ts";
 import { buildReport } from "../../../collector/report/model.ts";
-import { styleFor } from "../../../collector/report/style.ts";
-import { formatTerminal } from "../../../collector/report/terminal.ts";
+import { page } from "../../../collector/terminal/layout.ts";
+import { styleFor } from "../../../collector/terminal/style.ts";
 import { itemName } from "../../../shared/definition.ts";
 import { diffFields } from "../../../worker/history/diff.ts";
-import { readingOf, SOURCE } from "../../support/readings.ts";
+import { collectionOf, SOURCE } from "../../support/collections.ts";
 
 export const PLAIN = styleFor({ columns: 100, isTTY: true }, { NO_COLOR: "1" });
 export const COLOURED = styleFor({ columns: 100, isTTY: true }, {});
@@ -78,11 +78,11 @@ const recorded = ({ name, definitions }) => ({
 export function reportOf(observations, answer = {}, input = {}) {
   const nothing = { findings: [], suppressed: [], changes: [], blocked: [], failures: [] };
   const result = { observations: observations.map(recorded), ...nothing, ...answer };
-  return buildReport({ reading: readingOf(...observations), result, ...input });
+  return buildReport({ collection: collectionOf(...observations), result, ...input });
 }
 
 export const terminalOf = (report, { all = false, style = PLAIN } = {}) =>
-  formatTerminal(report, { reading: readingOf(), all, style });
+  formatTerminal(report, { collection: collectionOf(), all, style });
 
 export const diffOf = (changes, { isBrief = false, style = PLAIN } = {}) =>
   page([drawChanges(changes, { fingerprints: new Map([["notes", digest("notes")]]), isBrief }, style)]);

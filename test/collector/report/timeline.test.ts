@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { page } from "../../../collector/report/layout.ts";
 import { drawDecided, drawDecisions, drawTimeline, subjectNames } from "../../../collector/report/timeline.ts";
-import { SOURCE, toolWith } from "../../support/readings.ts";
+import { page } from "../../../collector/terminal/layout.ts";
+import { SOURCE, toolWith } from "../../support/collections.ts";
 import { changeFrom, digest, PLAIN } from "./support.ts";
 
 const subject = "command:notes";

@@ -1,14 +1,14 @@
 import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { rememberSources } from "../../../collector/collect/sources.ts";
 import { acceptLosses } from "../../../collector/doctor/losses.ts";
-import { forgetMembership, readMembership, saveMembership } from "../../../collector/fleet/membership.ts";
-import { sendReading } from "../../../collector/send/send.ts";
-import { receiptsFromCaches } from "../../../collector/state/receipts.ts";
-import { rememberSources } from "../../../collector/state/sources.ts";
+import { receiptsFromCaches } from "../../../collector/send/receipts.ts";
+import { sendCollection } from "../../../collector/send/send.ts";
+import { forgetMembership, readMembership, saveMembership } from "../../../collector/settings/membership.ts";
+import { collectionOf, observedServer, toolWith } from "../../support/collections.ts";
 import { tempFolder } from "../../support/files.ts";
 import { machineWith } from "../../support/found.ts";
-import { observedServer, readingOf, toolWith } from "../../support/readings.ts";
 import { recordingWorker, WORKER_URL } from "./support.ts";
 
 const QUIET = { open: 0, problems: [] };
@@ -18,10 +18,12 @@ function laptop() {
   const sender = { stateFolder: tempFolder(), machine: machineWith() };
   const file = (name) => join(sender.stateFolder, name);
   async function scan({ client }, description) {
-    const [problems, reading] = [[], readingOf(observedServer("notes", [toolWith({ description })]))];
-    const sent = await sendReading(client, reading, sender, { onProblem: ({ message }) => problems.push(message) });
+    const [problems, collection] = [[], collectionOf(observedServer("notes", [toolWith({ description })]))];
+    const sent = await sendCollection(client, collection, sender, {
+      onProblem: ({ message }) => problems.push(message),
+    });
     if (!sent.ok) return sent.failure.message;
-    await rememberSources(sender.stateFolder, reading);
+    await rememberSources(sender.stateFolder, collection);
     return { open: sent.value.changes.length, problems };
   }
   /** Leaves the folder as an upgrade from a version without receipts does. */

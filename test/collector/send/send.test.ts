@@ -1,22 +1,22 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSequence, takeCounter } from "../../../collector/state/sequence.ts";
+import { readSequence, takeCounter } from "../../../collector/send/sequence.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { collectionOf, observedServer, toolWith } from "../../support/collections.ts";
 import { tempFolder } from "../../support/files.ts";
-import { observedServer, readingOf, toolWith } from "../../support/readings.ts";
 import { clientOver, recordingWorker, send } from "./support.ts";
 
-const notesSaying = (description) => readingOf(observedServer("notes", [toolWith({ description })]));
+const notesSaying = (description) => collectionOf(observedServer("notes", [toolWith({ description })]));
 const changedItems = (result) => result.value.changes.map(({ kind, item }) => `${kind} ${item}`);
 
 test("definitions that the worker holds are not uploaded again, and changed ones are", async () => {
   const { client, requests } = await recordingWorker();
   const state = tempFolder();
   const clock = observedServer("clock", [toolWith({ name: "now", description: "Tells the time." })]);
-  const first = await send(client, readingOf(observedServer("notes"), clock), state);
+  const first = await send(client, collectionOf(observedServer("notes"), clock), state);
   const edited = observedServer("notes", [toolWith({ description: "Saves a memo." })]);
-  const second = await send(client, readingOf(edited, clock), state);
+  const second = await send(client, collectionOf(edited, clock), state);
 
   expect(requests[0].text).toContain("Tells the time.");
   expect(requests[1].text).not.toContain("Tells the time.");
@@ -46,7 +46,7 @@ test("a damaged manifest cache costs only a full upload", async () => {
 });
 
 const largeReading = () =>
-  readingOf(
+  collectionOf(
     ...Array.from({ length: 7 }, (_, index) =>
       observedServer(`large-${index}`, [toolWith({ _meta: { sizes: Array(30_000).fill(1e9 + index) } })]),
     ),
@@ -156,6 +156,6 @@ test("an answer that leaves out a server is not taken for a clean one", async ()
     const answer = await (await fetch(url, init)).json();
     return Response.json({ ...answer, observations: answer.observations.slice(1) });
   });
-  const result = await send(forgetful, readingOf(observedServer("notes"), observedServer("clock")), tempFolder());
+  const result = await send(forgetful, collectionOf(observedServer("notes"), observedServer("clock")), tempFolder());
   expect(result.failure).toMatchObject({ code: "worker-answer-invalid", message: expect.stringContaining("1 of 2") });
 });

@@ -2,11 +2,11 @@ import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } fr
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { acceptLosses, lossesOf, resend } from "../../../collector/doctor/losses.ts";
-import { sendReading } from "../../../collector/send/send.ts";
+import { sendCollection } from "../../../collector/send/send.ts";
 import { addItem, SPOOL_LIMITS, spoolFolder, waitingIn } from "../../../collector/send/spool.ts";
+import { collectionOf, observedServer, toolWith } from "../../support/collections.ts";
 import { tempFolder } from "../../support/files.ts";
 import { machineWith } from "../../support/found.ts";
-import { observedServer, readingOf, toolWith } from "../../support/readings.ts";
 import { fillDisk } from "../full-disk.ts";
 import { clientOver, recordingWorker, WORKER_URL } from "./support.ts";
 
@@ -16,9 +16,9 @@ const losses = (stateFolder) => lossesOf({ stateFolder, machine: machineWith() }
 
 async function send(client, description, stateFolder, spool = true) {
   const problems = [];
-  const reading = readingOf(observedServer("notes", [toolWith({ description })]));
+  const collection = collectionOf(observedServer("notes", [toolWith({ description })]));
   const options = { spool, onProblem: (problem) => problems.push(problem) };
-  return { ...(await sendReading(client, reading, { stateFolder, machine: machineWith() }, options)), problems };
+  return { ...(await sendCollection(client, collection, { stateFolder, machine: machineWith() }, options)), problems };
 }
 
 async function spooled(...descriptions) {
@@ -167,6 +167,6 @@ test("a full spool says so and keeps what it has, and refused calls cannot crowd
   expect((await add("one-more")).failure.message).toContain("is full");
   expect(JSON.parse(readFileSync(waiting(state)[0], "utf8"))).toMatchObject({ version: 1, body: { id: "call-0" } });
 
-  const item = { kind: "snapshot", body: readingOf(observedServer("notes")) };
+  const item = { kind: "snapshot", body: collectionOf(observedServer("notes")) };
   expect((await addItem(spoolFolder(state, WORKER_URL), item)).ok).toBe(true);
 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createClient } from "../../../collector/send/client.ts";
-import { sendReading } from "../../../collector/send/send.ts";
+import { sendCollection } from "../../../collector/send/send.ts";
 import { openEmbeddedWorker } from "../../../worker/hosts/embedded.ts";
 import { tempFolder } from "../../support/files.ts";
 import { machineWith } from "../../support/found.ts";
@@ -26,5 +26,5 @@ export async function recordingWorker() {
   return { fetch, requests, client: clientOver(fetch) };
 }
 
-export const send = (client, reading, stateFolder, machine = {}) =>
-  sendReading(client, reading, { stateFolder, machine: machineWith(machine) });
+export const send = (client, collection, stateFolder, machine = {}) =>
+  sendCollection(client, collection, { stateFolder, machine: machineWith(machine) });

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { writePrivateFile } from "../../../collector/state/files.ts";
-import { stateFolder } from "../../../collector/state/folder.ts";
+import { writePrivateFile } from "../../../collector/machine/state/files.ts";
+import { stateFolder } from "../../../collector/machine/state/folder.ts";
 import { tempFolder, writeTree } from "../../support/files.ts";
 
 test.each([

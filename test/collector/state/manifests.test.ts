@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { contentKey } from "../../../collector/state/manifests.ts";
+import { contentKey } from "../../../collector/send/manifests.ts";
 
 test("skills that differ at all never share a key, so a changed one is always sent", () => {
   // Few letters, so that texts often differ only in where one file ends and the next begins.

@@ -13,12 +13,13 @@ import {
 } from "../../../../shared/access.ts";
 import { ok } from "../../../../shared/failure.ts";
 import { fields } from "../../../../shared/tabular.ts";
+import type { Context } from "../../../context.ts";
 import { EXIT } from "../../../report/exit-code.ts";
-import { table } from "../../../report/layout.ts";
-import { timeOf } from "../../../report/words.ts";
-import type { Context } from "../../context.ts";
-import type { WorkerFlags } from "../../options.ts";
-import { chooseWorker, workerAction } from "../../worker.ts";
+import type { WorkerFlags } from "../../../settings/flags.ts";
+import { chooseWorker } from "../../../settings/worker-choice.ts";
+import { table } from "../../../terminal/layout.ts";
+import { timeOf } from "../../../terminal/words.ts";
+import { workerAction } from "../../worker-action.ts";
 import { type ListFlags, pathTo, printDone, printList, printSecret, tableOf } from "./rows.ts";
 
 /** An admin who forgot to name the fleet's worker would otherwise hand out a secret that it has never heard of. */

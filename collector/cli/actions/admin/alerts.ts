@@ -14,10 +14,10 @@ import type { RefusedCall } from "../../../../shared/refusal.ts";
 import { fields } from "../../../../shared/tabular.ts";
 import { visible } from "../../../../shared/visible.ts";
 import { EXIT } from "../../../report/exit-code.ts";
-import { indented, labelledCommand, paragraph } from "../../../report/layout.ts";
-import { SEVERITY_INK, type Style } from "../../../report/style.ts";
-import { timeOf } from "../../../report/words.ts";
-import { workerAction } from "../../worker.ts";
+import { indented, labelledCommand, paragraph } from "../../../terminal/layout.ts";
+import { SEVERITY_INK, type Style } from "../../../terminal/style.ts";
+import { timeOf } from "../../../terminal/words.ts";
+import { workerAction } from "../../worker-action.ts";
 import { type ListFlags, pathTo, printDone, printList, printRows, printSecret, tableOf } from "./rows.ts";
 
 const drawAlert = ({ severity, kind, raisedAt, summary, next }: Alert, style: Style): string[] => [

@@ -1,8 +1,8 @@
 import { fail, failure, ok, type Result } from "../../../../shared/failure.ts";
 import { type Device, DevicePage } from "../../../../shared/inventory.ts";
-import { someOf } from "../../../report/words.ts";
 import type { WorkerClient } from "../../../send/client.ts";
 import { readPages } from "../../../send/queries.ts";
+import { someOf } from "../../../terminal/words.ts";
 
 export const DEVICES = {
   path: "/v1/devices",

@@ -2,13 +2,13 @@ import type * as z from "zod";
 import { ok, type Result } from "../../../../shared/failure.ts";
 import { type Columns, toCsv, toNdjson } from "../../../../shared/tabular.ts";
 import { visible } from "../../../../shared/visible.ts";
+import type { Context } from "../../../context.ts";
 import { EXIT } from "../../../report/exit-code.ts";
-import { type Cell, page, paragraph, table } from "../../../report/layout.ts";
-import type { Style } from "../../../report/style.ts";
 import type { WorkerClient } from "../../../send/client.ts";
 import { readPages } from "../../../send/queries.ts";
+import { type Cell, page, paragraph, table } from "../../../terminal/layout.ts";
+import type { Style } from "../../../terminal/style.ts";
 import type { Outcome } from "../../command.ts";
-import type { Context } from "../../context.ts";
 
 export type ListFlags = { json?: boolean; format?: "text" | "json" | "ndjson" | "csv"; limit?: number };
 

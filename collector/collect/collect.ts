@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import type { Collection, SourceFailure } from "../../shared/snapshot.ts";
+import type { Context } from "../context.ts";
+import { discover } from "../discovery/index.ts";
+import type { Discovery, FoundServer } from "../discovery/types.ts";
+import { type Redacted, redactCollection, revisionsIn, type ServerOutcome } from "../redact/index.ts";
+import { counted } from "../terminal/words.ts";
+import type { ServerOptions } from "./servers.ts";
+import { vanishedSources } from "./sources.ts";
+import { withUnaltered } from "./unaltered.ts";
+
+const NEEDED_TO_CONNECT = ["needs-input", "other-user", "transport-unsupported", "disabled-in-vain"];
+
+export type CollectOptions = ServerOptions & {
+  /** Empty for the whole machine. */
+  targets: string[];
+  connect: boolean;
+  skills: boolean;
+  scanAllUsers?: boolean;
+};
+
+/** What only a connection would need is not missed by a scan that makes none. */
+function leftUnconnected(found: FoundServer): ServerOutcome {
+  const { connection } = found;
+  const isMoot = !connection.ok && NEEDED_TO_CONNECT.includes(connection.failure.code);
+  return { found: isMoot ? { ...found, connection: fail({ ...connection.failure, code: "not-connected" }) } : found };
+}
+
+/** A job that is pointed at the wrong folder must not pass, but a repository need not hold any server or skill. */
+function emptyTargets({ servers, skills, failures }: Discovery, options: CollectOptions, cwd: string): SourceFailure[] {
+  if (servers.length + skills.length + failures.length > 0) return [];
+  const isRepository = (target: string): boolean =>
+    (target === "." && !options.connect) || existsSync(resolve(cwd, target, ".git"));
+  const reason = failure("nothing-to-scan", "No MCP server or skill is there.", "Check the path.");
+  return options.targets.filter((target) => !isRepository(target)).map((source) => ({ ...reason, source }));
+}
+
+export const outcomesOf = async (
+  context: Context,
+  servers: FoundServer[],
+  options: CollectOptions,
+): Promise<Result<ServerOutcome[]>> =>
+  options.connect
+    ? (await import("./servers.ts")).readServers(context, servers, options)
+    : ok(servers.map(leftUnconnected));
+
+/** The first stage of a scan: discover, ask, inspect, redact. It fails only on unusable options, and sends nothing. */
+export async function collect(context: Context, options: CollectOptions): Promise<Result<Redacted<Collection>>> {
+  const { machine, stateFolder } = context;
+  const { targets, skills, scanAllUsers: allUsers = false } = options;
+  const discovery = await discover(machine, { targets, skills, allUsers });
+  if (options.verbose) {
+    const found = `${counted(discovery.servers.length, "server")} and ${counted(discovery.skills.length, "skill")}`;
+    context.stderr.write(`Found ${found} in ${counted(discovery.sources.length, "location")}.\n`);
+  }
+
+  const servers = await outcomesOf(context, discovery.servers, options);
+  if (!servers.ok) return servers;
+
+  const vanished = targets.length === 0 ? vanishedSources(stateFolder, machine, discovery.sources, skills) : [];
+  const sources = [...discovery.sources, ...vanished];
+  const failures = [...discovery.failures, ...emptyTargets(discovery, options, machine.cwd)];
+  const raw = { ...discovery, servers: servers.value, sources, failures, revise: revisionsIn(stateFolder) };
+  // Targets differ from run to run, and would only push the machine's own skills out of the cache.
+  if (targets.length > 0) return ok(redactCollection(raw, machine));
+  return ok(withUnaltered(stateFolder, (unaltered) => redactCollection(raw, machine, unaltered)));
+}

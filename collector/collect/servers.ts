@@ -1,0 +1,116 @@
+import { groupsOf } from "../../shared/collections.ts";
+import { type Failure, ok, type Result } from "../../shared/failure.ts";
+import { canonicalJson } from "../../shared/json.ts";
+import { obtainConsent } from "../consent/index.ts";
+import type { Context } from "../context.ts";
+import type { FoundServer } from "../discovery/types.ts";
+import {
+  DEFAULT_CLIENT,
+  DEFAULT_CONCURRENCY,
+  DEFAULT_TIMEOUT_SECONDS,
+  fullyCapable,
+  inspectServer,
+} from "../inspect/index.ts";
+import type { ClientIdentity, Connection, InspectOptions, Listing } from "../inspect/types.ts";
+import { loadBearerTokens } from "../login/index.ts";
+import { createNetwork } from "../machine/network/index.ts";
+import { redactorFor, type ServerOutcome } from "../redact/index.ts";
+import { openSandbox } from "../sandbox/index.ts";
+import type { SandboxFlags } from "../settings/sandbox-flags.ts";
+import { createProgress, type Progress } from "../terminal/progress.ts";
+import { counted } from "../terminal/words.ts";
+
+export type ServerOptions = SandboxFlags & {
+  dangerouslyRunMcpServers?: boolean;
+  /** Consent that was given elsewhere, such as by enrolling in a fleet. */
+  preConsented?: (server: FoundServer) => boolean;
+  serverTimeout?: number;
+  clientName?: string;
+  clientCapabilities?: Record<string, object>;
+  /** Declare only the capabilities of each server's own agent, and not all. */
+  asOwnAgent?: boolean;
+  mcpOauthTokensPath?: string;
+  skipSslVerify?: boolean;
+  verbose?: boolean;
+  /** Whether servers' stderr is shown. By default it is with `verbose`. */
+  relayStderr?: boolean;
+};
+
+type Visit = { found: FoundServer; connection: Connection };
+
+/** For each server, why it may not be started or contacted. When the answers cannot be read, none may. */
+export async function refusalsFor(
+  { machine, stateFolder, terminal }: Context,
+  servers: FoundServer[],
+  { dangerouslyRunMcpServers: runAll = false, preConsented }: ServerOptions,
+): Promise<(Failure | undefined)[]> {
+  const refusals = await obtainConsent(servers, { stateFolder, machine, runAll, terminal, preConsented });
+  return refusals.ok ? refusals.value : servers.map(() => refusals.failure);
+}
+
+function clientFor(visits: Visit[], { clientName, clientCapabilities, asOwnAgent }: ServerOptions): ClientIdentity {
+  const agent = visits.find(({ found }) => found.client)?.found.client ?? DEFAULT_CLIENT;
+  const client = asOwnAgent ? agent : fullyCapable(agent);
+  return { ...client, name: clientName ?? client.name, capabilities: clientCapabilities ?? client.capabilities };
+}
+
+async function visit(
+  { found, connection }: Visit,
+  options: InspectOptions,
+  progress: Progress,
+  { verbose = false, relayStderr = verbose }: ServerOptions,
+): Promise<Listing> {
+  const redactor = redactorFor(found);
+  const name = redactor.label(found.place.name);
+  const log = (line: string, { text } = redactor): void => progress.log(`[${name}] ${text(line)}`);
+  progress.started(name);
+  const listing = await inspectServer(connection, { ...options, onStderr: relayStderr ? log : undefined });
+  progress.finished(name);
+  const outcome = `${listing.status}: ${counted(listing.definitions.length, "definition")}`;
+  for (const line of verbose ? [...listing.diagnostics, outcome] : []) log(line, redactorFor(found, listing.secrets));
+  return listing;
+}
+
+async function forEachAtOnce<T>(items: T[], most: number, work: (item: T) => Promise<void>): Promise<void> {
+  const queue = items.values();
+  const drain = async (): Promise<void> => {
+    for (const item of queue) await work(item);
+  };
+  await Promise.all(Array.from({ length: most }, drain));
+}
+
+/** Asks for consent, then reads the servers that have it, several at once. Entries that would run alike run once. */
+export async function readServers(
+  context: Context,
+  servers: FoundServer[],
+  options: ServerOptions,
+): Promise<Result<ServerOutcome[]>> {
+  const { machine, stateFolder } = context;
+  const sandbox = await openSandbox(context, options);
+  if (!sandbox.ok) return sandbox;
+  const network = createNetwork({ env: machine.env, skipTlsVerification: options.skipSslVerify });
+  const tokens = loadBearerTokens({ stateFolder, network, tokenFile: options.mcpOauthTokensPath });
+  if (!tokens.ok) return tokens;
+
+  const refusals = await refusalsFor(context, servers, options);
+  const permitted = servers.flatMap((found, index): Visit[] =>
+    found.connection.ok && !found.saved && !refusals[index] ? [{ found, connection: found.connection.value }] : [],
+  );
+  const distinct = groupsOf(permitted, ({ found, connection }) => [canonicalJson(connection), found.guard?.sandbox]);
+  const progress = createProgress(context.stderr, distinct.length);
+  const timeoutSeconds = options.serverTimeout ?? DEFAULT_TIMEOUT_SECONDS;
+  const shared = { machine, network, timeoutSeconds, bearerToken: tokens.value };
+  const listings = new Map<FoundServer, Listing>();
+  await forEachAtOnce(distinct, DEFAULT_CONCURRENCY, async (alike) => {
+    // A server that its entry confines is not let out for a scan.
+    const own = sandbox.value ? sandbox : await openSandbox(context, alike[0].found.guard ?? {});
+    if (!own.ok) {
+      for (const { found } of alike) refusals[servers.indexOf(found)] = own.failure;
+      return;
+    }
+    const how = { ...shared, sandbox: own.value, client: clientFor(alike, options) };
+    const listing = await visit(alike[0], how, progress, options);
+    for (const { found } of alike) listings.set(found, listing);
+  }).finally(network.close);
+  return ok(servers.map((found, index) => ({ found, listing: listings.get(found), skipped: refusals[index] })));
+}

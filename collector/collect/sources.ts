@@ -1,0 +1,67 @@
+import { lstatSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import * as z from "zod";
+import { SubjectKind } from "../../shared/definition.ts";
+import type { Result } from "../../shared/failure.ts";
+import { REDACTION_MARKER } from "../../shared/marker.ts";
+import type { Collection, Source } from "../../shared/snapshot.ts";
+import type { Machine } from "../machine/machine.ts";
+import { readCache, writeIfChanged } from "../machine/state/files.ts";
+import { withLock } from "../machine/state/lock.ts";
+import type { Redacted } from "../redact/index.ts";
+import { sourcesFile } from "../send/receipts.ts";
+
+/** A config file or skills folder that held something, named as it was sent. */
+const KnownSource = z.object({ user: z.string(), path: z.string(), holds: SubjectKind });
+type KnownSource = z.infer<typeof KnownSource>;
+
+const knownSources = (stateFolder: string): KnownSource[] =>
+  readCache(sourcesFile(stateFolder), z.array(KnownSource)) ?? [];
+const keyOf = ({ user, path }: { user: string; path: string }): string => JSON.stringify([user, path]);
+
+/** Undefined for a URL, or for a path that redaction left no way back from. */
+function pathOnDisk({ user, path }: KnownSource, machine: Machine): string | undefined {
+  if (path.search(REDACTION_MARKER) >= 0) return undefined;
+  if (/^~([\\/]|$)/.test(path)) return user === machine.user ? machine.home + path.slice(1) : undefined;
+  return isAbsolute(path) ? path : undefined;
+}
+
+/** The files in which earlier scans found servers, those that were named as targets too. */
+export const knownConfigs = (stateFolder: string, machine: Machine): string[] =>
+  knownSources(stateFolder).flatMap((known) => (known.holds === "server" ? (pathOnDisk(known, machine) ?? []) : []));
+
+/** A path that merely cannot be looked at is not gone. */
+function isGone(path: string): boolean {
+  try {
+    lstatSync(path);
+    return false;
+  } catch (error) {
+    return ["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "");
+  }
+}
+
+/**
+ * Sources that once held something and no longer exist, each complete and empty. Discovery cannot name them: nothing
+ * leads to a deleted project or plugin any more.
+ */
+export function vanishedSources(stateFolder: string, machine: Machine, seen: Source[], skills: boolean): Source[] {
+  const named = new Set(seen.map(keyOf));
+  return knownSources(stateFolder).flatMap((known) => {
+    const { user, holds } = known;
+    const path = pathOnDisk(known, machine);
+    if (path === undefined || (holds === "skill" && !skills) || named.has(keyOf({ user, path }))) return [];
+    named.add(keyOf({ user, path }));
+    return isGone(path) ? [{ user, path, complete: true }] : [];
+  });
+}
+
+/** Call it once a reading has been handed on, since a source that the reading shows to be empty is forgotten. */
+export function rememberSources(stateFolder: string, collection: Redacted<Collection>): Promise<Result<void>> {
+  const reread = new Set(collection.sources.filter(({ complete }) => complete).map(keyOf));
+  const current = collection.observations.map(({ user, source, kind }) => ({ user, path: source, holds: kind }));
+  return withLock(sourcesFile(stateFolder), () => {
+    const earlier = knownSources(stateFolder).filter((known) => !reread.has(keyOf(known)));
+    const distinct = new Map([...earlier, ...current].map((known) => [keyOf(known) + known.holds, known]));
+    return writeIfChanged(sourcesFile(stateFolder), JSON.stringify([...distinct.values()]));
+  });
+}

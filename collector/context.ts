@@ -1,0 +1,34 @@
+import type { Result } from "../shared/failure.ts";
+import type { Fetch } from "../shared/fetch.ts";
+import type { Environment, Machine } from "./machine/machine.ts";
+import type { Output, Terminal } from "./terminal/streams.ts";
+import type { Style } from "./terminal/style.ts";
+
+/** All that an action knows of the process that runs it. */
+export type Context = {
+  machine: Machine;
+  stateFolder: string;
+  hosts?: WorkerHosts;
+  /** Results go to stdout; questions, progress and errors go to stderr. */
+  stdout: Output;
+  stderr: Output;
+  /** Absent when there is nobody to ask. */
+  terminal?: Terminal;
+  /** Prints a command's result: `value` under `--json`, otherwise the blocks of lines that `draw` gives. */
+  print(value: unknown, draw: (style: Style) => string[][]): void;
+};
+
+type Closable = { close(): Promise<void> };
+
+/** The worker's hosts, for builds that include the worker. The collector alone has none. */
+export type WorkerHosts = {
+  embed(options: { file: string; env: Environment }): Promise<Result<Closable & { fetch: Fetch }>>;
+  serve(options: {
+    port: number;
+    host: string;
+    db: string;
+    env: Environment;
+    /** What decisions made with the admin token are recorded under. */
+    adminName?: string;
+  }): Promise<Result<Closable & { url: string; generatedToken?: string }>>;
+};

@@ -1,0 +1,197 @@
+// Everything that the proxy asks or tells the worker. It is all redacted here.
+import { randomUUID } from "node:crypto";
+import type { Definition } from "../../shared/definition.ts";
+import type { Result } from "../../shared/failure.ts";
+import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import type { RefusedCall } from "../../shared/refusal.ts";
+import { AnalyzeResult, type SnapshotResult } from "../../shared/result.ts";
+import type { Collection, Observation } from "../../shared/snapshot.ts";
+import type { FoundServer } from "../discovery/types.ts";
+import type { Listing } from "../inspect/types.ts";
+import { clip } from "../redact/bounds.ts";
+import { type Redacted, redactServer, type ServerRedactor } from "../redact/index.ts";
+import type { FullSnapshot } from "../send/deliver.ts";
+import { sendRefusal, sendSnapshot } from "../send/send.ts";
+import { deviceId } from "../send/sequence.ts";
+import { makeSnapshot, type Sender } from "../send/snapshot.ts";
+import { blocksStamp } from "../verdicts/blocks.ts";
+import { type Recalled, recall, rememberVerdict } from "../verdicts/index.ts";
+import { launchTarget } from "../verdicts/launch-target.ts";
+import { isHigh, type ServerVerdicts, serverVerdictsOf, type Verdict, verdictKey } from "../verdicts/verdict.ts";
+import type { Notes } from "./notes.ts";
+import type { WorkerLink } from "./worker-link.ts";
+
+/** What a connection has shown, unredacted. */
+export type LiveListing = { listing: Omit<Listing, "secrets" | "diagnostics">; afterCalls: number };
+
+/** A verdict for each definition of a sighting. */
+export type ListingVerdicts = { isBlocked: boolean; isFromWorker: boolean; verdicts: Map<Definition, Verdict> };
+
+/** Asks how a sighting stands now. It is recorded by the first question that arrives, and by no later one. */
+export type ListingCheck = (onLateAnswer: () => void) => Promise<ListingVerdicts>;
+
+/** Why a server may not be started or contacted. */
+export type Hold = "blocked" | "changed" | "unchecked";
+
+export type Checker = {
+  /** Goes by the launch settings alone, which the first question records. */
+  holdOnServer(): Promise<Hold | undefined>;
+  /** Differs whenever any command on this machine has heard that a block came or went. */
+  blocksStamp(): string;
+  open(sighting: LiveListing): ListingCheck;
+  /** Has text that is no definition analysed, and stores none of it. With `remember`, the verdict is cached. */
+  screen(value: unknown, remember?: boolean): Promise<Verdict>;
+  alert(call: Pick<RefusedCall, "tool" | "reason" | "fingerprint" | "rule">): void;
+};
+
+export type CheckerOptions = {
+  found: FoundServer;
+  /** Credentials that the server was given beyond those in its entry. */
+  secrets: () => string[];
+  redactor: () => ServerRedactor;
+  isObserving: boolean;
+  worker: WorkerLink;
+  sender: Sender;
+  notes: Notes;
+};
+
+/** An agent that keeps trying a refused call raises one alert in this long. */
+const ALERT_EVERY_MS = 60_000;
+const ALERTS_REMEMBERED = 100;
+/** Levels that the request puts around a screened value. */
+const WRAPPING_DEPTH = 1;
+
+export function createChecker({
+  found,
+  secrets,
+  redactor,
+  worker,
+  sender,
+  notes,
+  isObserving,
+}: CheckerOptions): Checker {
+  const { client } = worker;
+
+  const launchCollection = redactServer({ found, view: { via: "live", afterCalls: 0 } }, sender);
+  const place = launchCollection.observations[0] as Observation;
+  const memory = { stateFolder: sender.stateFolder, worker: client.url };
+  const recalled = (): Recalled => recall(memory, place);
+  const alerted = new Map<string, number>();
+
+  /** An analyser's failure is no verdict, so an earlier one stands. */
+  function withCache(fresh: ServerVerdicts | undefined): (key: string) => Verdict {
+    let cached: ServerVerdicts | undefined;
+    return (key) => {
+      const verdict = fresh?.verdicts.get(key);
+      if (verdict && verdict.state !== "unchecked") return verdict;
+      cached ??= recalled();
+      return cached.verdicts.get(key) ?? { state: "unchecked" };
+    };
+  }
+
+  /** Sends a reading when it is first called, and after that only asks how the same snapshot stands. */
+  function senderOf(collection: Redacted<Collection>, spool = true): () => Promise<Result<SnapshotResult>> {
+    let snapshot: FullSnapshot | undefined;
+    return async () => {
+      if (snapshot) return sendSnapshot(client, snapshot, sender, { onProblem: notes.problem });
+      const made = await makeSnapshot(collection, sender, notes.problem);
+      if (!made.ok) return made;
+      snapshot = made.value;
+      return sendSnapshot(client, snapshot, sender, { spool, onProblem: notes.problem });
+    };
+  }
+
+  const launch = place.definitions.find((definition) => definition.kind === "launch");
+  const target = launch && launchTarget(launch.body);
+  // With the worker down, only a start that is refused is worth a place in the spool.
+  const sendLaunch = senderOf(launchCollection, recalled().acceptedTarget !== target);
+
+  async function holdOnServer(): Promise<Hold | undefined> {
+    await worker.promptly(sendLaunch());
+    const { isBlocked, isKnown, acceptedTarget, verdicts } = recalled();
+    if (isBlocked) return "blocked";
+    if (!isKnown) return launch && verdicts.get(verdictKey(launch))?.state === "clear" ? undefined : "unchecked";
+    return acceptedTarget === target ? undefined : "changed";
+  }
+
+  function open({ listing, afterCalls }: LiveListing): ListingCheck {
+    const view = { via: "live", afterCalls } as const;
+    const collection = redactServer(
+      { found, listing: { ...listing, diagnostics: [], secrets: secrets() }, view },
+      sender,
+    );
+    const sent = collection.observations[0] as Observation;
+    const sentKeys = new Set(sent.definitions.map(verdictKey));
+    const { definition: redact } = redactor();
+    const keys = listing.definitions.map((definition) => [definition, verdictKey(redact(definition))] as const);
+    const send = senderOf(collection);
+    let hasReportedAnalysis = false;
+
+    return async (onLateAnswer) => {
+      const sending = send();
+      const answer = await worker.promptly(sending);
+      if (!answer.ok) void sending.then((late) => late.ok && onLateAnswer());
+      const fresh = answer.ok && !answer.value.lacksEarlier ? serverVerdictsOf(sent, answer.value, 0) : undefined;
+      const [failed] = answer.ok ? answer.value.failures : [];
+      if (failed && !hasReportedAnalysis) notes.problem(failed);
+      hasReportedAnalysis ||= failed !== undefined;
+
+      const verdictOf = withCache(fresh);
+      return {
+        isFromWorker: fresh !== undefined && !failed,
+        isBlocked: (fresh ?? recalled()).isBlocked,
+        verdicts: new Map(keys.map(([raw, key]) => [raw, sentKeys.has(key) ? verdictOf(key) : { state: "too-large" }])),
+      };
+    };
+  }
+
+  async function screen(value: unknown, remember = false): Promise<Verdict> {
+    if (isNestedDeeperThan(value, LIMITS.jsonDepth - WRAPPING_DEPTH)) return { state: "too-large" };
+    // Of the kinds that analysis takes, a prompt is the one that is plain text for the model.
+    const definition = redactor().definition({ kind: "prompt", body: { name: "message", value } });
+    if (byteLength(JSON.stringify(definition)) > LIMITS.definitionBytes) return { state: "too-large" };
+    const request = { servers: [{ name: place.name, prompts: [definition.body] }] };
+    const answer = await worker.promptly(client.post("/v1/analyze", AnalyzeResult, request));
+
+    const rule = answer.ok ? answer.value.findings.find(isHigh)?.rule : undefined;
+    const isAnalysed = answer.ok && answer.value.failures.length === 0;
+    const verdict: Verdict = rule ? { state: "finding", rule } : { state: isAnalysed ? "clear" : "unchecked" };
+    if (!remember) return verdict;
+    const key = verdictKey(definition);
+    if (verdict.state === "unchecked") return withCache(undefined)(key);
+    await rememberVerdict(memory, place, key, verdict);
+    return verdict;
+  }
+
+  async function sendAlert(call: Parameters<Checker["alert"]>[0]): Promise<Result<unknown>> {
+    const { hostname } = sender.machine;
+    const id = await deviceId(sender.stateFolder, hostname);
+    if (!id.ok) return id;
+    const refused: RefusedCall = {
+      ...call,
+      ...(isObserving && { reason: `observed-${call.reason}` }),
+      id: randomUUID(),
+      device: { id: id.value, hostname },
+      at: new Date().toISOString(),
+      server: place.name,
+      subject: recalled().subject,
+      tool: clip(redactor().text(call.tool), LIMITS.nameLength),
+    };
+    return sendRefusal(client, refused, sender, { spool: true, onProblem: notes.problem });
+  }
+
+  return {
+    holdOnServer,
+    blocksStamp: () => blocksStamp(memory),
+    open,
+    screen,
+    alert(call) {
+      const key = `${call.reason} ${call.tool}`;
+      if (performance.now() - (alerted.get(key) ?? Number.NEGATIVE_INFINITY) < ALERT_EVERY_MS) return;
+      if (alerted.size >= ALERTS_REMEMBERED) alerted.clear();
+      alerted.set(key, performance.now());
+      void worker.promptly(sendAlert(call));
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { createHash } from "node:crypto";
+import * as z from "zod";
+import { groupBy } from "../../shared/collections.ts";
+import { type Definition, type Item, itemName } from "../../shared/definition.ts";
+import { canonicalJson } from "../../shared/json.ts";
+import type { RecordedObservation, SnapshotResult } from "../../shared/result.ts";
+import { isAtLeast, type Severity } from "../../shared/severity.ts";
+import type { Observation } from "../../shared/snapshot.ts";
+
+/** Gravest first. Anything but `clear` is withheld. */
+const STATES = ["blocked", "finding", "changed", "too-large", "unchecked", "clear"] as const;
+
+/** What the worker said of one definition. */
+export const Verdict = z.object({
+  state: z.enum(STATES),
+  /** Of one that is blocked: its state once the block is lifted. */
+  unblocked: z.enum(STATES).optional(),
+  fingerprint: z.string().optional(),
+  /** Of the high finding. */
+  rule: z.string().optional(),
+  /** Absent where the worker was not asked, as in a scan. */
+  isDestructive: z.boolean().optional(),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
+/** What the worker said of one server. Verdicts go by `verdictKey`. */
+export type ServerVerdicts = { isBlocked: boolean; subject?: string; verdicts: Map<string, Verdict> };
+
+/** Takes a redacted definition. It is only a key: the worker computes every fingerprint itself. */
+export const verdictKey = (definition: Definition): string =>
+  createHash("sha256").update(canonicalJson(definition)).digest("hex");
+
+export const isHigh = ({ severity }: { severity: Severity }): boolean => isAtLeast(severity, "high");
+
+const slotOf = (kind: string | undefined, name: string | undefined): string => `${kind}:${name}`;
+
+function itemVerdicts(
+  result: SnapshotResult,
+  recorded: RecordedObservation,
+  isAnalysed: boolean,
+): (item: Item) => Verdict {
+  const own = <T extends { installation?: string }>(all: T[]): T[] =>
+    all.filter(({ installation }) => installation === recorded.installation);
+  const blocked = new Set(own(result.blocked).map(({ itemKind, item }) => slotOf(itemKind, item)));
+  const rules = new Map(own(result.findings.filter(isHigh)).map(({ fingerprint, rule }) => [fingerprint, rule]));
+  const changed = new Set(own(result.changes).map(({ after }) => after));
+  const destructive = recorded.destructive && new Set(recorded.destructive);
+
+  const blockedItself = new Set(result.blocks?.map(({ fingerprint }) => fingerprint));
+
+  function stateOf(fingerprint: string): Verdict["state"] {
+    if (rules.has(fingerprint)) return "finding";
+    if (changed.has(fingerprint)) return "changed";
+    return isAnalysed ? "clear" : "unchecked";
+  }
+
+  return ({ kind, name, fingerprint }) => {
+    const known = { fingerprint, rule: rules.get(fingerprint), isDestructive: destructive?.has(fingerprint) };
+    const state = stateOf(fingerprint);
+    // The block may be on another definition of this name, and then nothing here says when it ends.
+    const unblocked = blockedItself.has(fingerprint) ? state : undefined;
+    return blocked.has(slotOf(kind, name)) ? { ...known, state: "blocked", unblocked } : { ...known, state };
+  };
+}
+
+/** A call names a tool and not one copy of it, so definitions that share a name share the gravest verdict. */
+function gravest(verdicts: Verdict[]): Verdict {
+  const [first = { state: "unchecked" }] = verdicts.toSorted(
+    (a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state),
+  );
+  return verdicts.some(({ isDestructive }) => isDestructive) ? { ...first, isDestructive: true } : first;
+}
+
+/** Reads from the worker's answer what it says of `sent`, the snapshot's observation at `index`. */
+export function serverVerdictsOf(sent: Observation, result: SnapshotResult, index: number): ServerVerdicts {
+  const recorded = result.observations[index];
+  if (recorded === undefined) return { isBlocked: false, verdicts: new Map() };
+  const isAnalysed = !result.failures.some(({ subject }) => subject.kind === sent.kind && subject.name === sent.name);
+  const verdictOf = itemVerdicts(result, recorded, isAnalysed);
+  const slots = groupBy(recorded.items, ({ kind, name }) => slotOf(kind, name));
+  const bySlot = new Map([...slots].map(([slot, items]) => [slot, gravest(items.map(verdictOf))]));
+  return {
+    subject: recorded.subject,
+    isBlocked: result.blocked.some(
+      ({ installation, itemKind = "launch" }) => installation === recorded.installation && itemKind === "launch",
+    ),
+    verdicts: new Map(
+      sent.definitions.map((definition) => [
+        verdictKey(definition),
+        bySlot.get(slotOf(definition.kind, itemName(definition))) ?? { state: "unchecked" },
+      ]),
+    ),
+  };
+}
