@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { issueOf } from "../shared/compat/risks.ts";
-import type { DefinitionKind } from "../shared/definition.ts";
+import type { DefinitionKind } from "../shared/kinds.ts";
 import type { Severity } from "../shared/severity.ts";
 import { shownExample } from "../worker/analysis/examples.ts";
 import type { AgentRule, Rule } from "../worker/analysis/rule.ts";

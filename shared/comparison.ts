@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { Review } from "./change.ts";
-import { Definition, DefinitionKind, Fingerprint, Item } from "./definition.ts";
+import { Definition, Fingerprint, Item } from "./definition.ts";
 import { Finding } from "./finding.ts";
+import { DefinitionKind } from "./kinds.ts";
 import { LIMITS } from "./limits.ts";
 import { SubjectFailure } from "./result.ts";
 import { Place } from "./snapshot.ts";

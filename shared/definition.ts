@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isNestedDeeperThan, isObject } from "./json.ts";
+import { DefinitionKind } from "./kinds.ts";
 import { LIMITS } from "./limits.ts";
 
 /** Unlike `z.record`, this can stop at the first wrong value, so that a million of them are cheap to refuse. */
@@ -70,24 +71,6 @@ export const Definition = z
   ])
   .meta({ id: "Definition" });
 export type Definition = z.infer<typeof Definition>;
-
-export const DefinitionKind = z.enum([
-  "tool",
-  "prompt",
-  "resource",
-  "resourceTemplate",
-  "promptResult",
-  "instructions",
-  "launch",
-  "file",
-]);
-export type DefinitionKind = z.infer<typeof DefinitionKind>;
-
-/** These vary on honest servers, so they make a change only with a finding. */
-export const VARYING_KINDS: readonly DefinitionKind[] = ["resource", "promptResult"];
-
-export const SubjectKind = z.enum(["server", "skill"]);
-export type SubjectKind = z.infer<typeof SubjectKind>;
 
 export const Fingerprint = z.string().regex(/^[0-9a-f]{64}$/, "must be 64 hex digits");
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { DefinitionKind, Fingerprint, SubjectKind } from "./definition.ts";
+import { Fingerprint } from "./definition.ts";
+import { DefinitionKind, SubjectKind } from "./kinds.ts";
 import { SEVERITIES } from "./severity.ts";
 
 export const SeverityName = z.enum(SEVERITIES);

@@ -1,8 +1,9 @@
 // What an admin asks of the whole fleet: who saw a change, and who had what.
 import * as z from "zod";
 import { ChangeState, Review } from "./change.ts";
-import { Fingerprint, Item, SubjectKind } from "./definition.ts";
+import { Fingerprint, Item } from "./definition.ts";
 import { NextCursor } from "./fields.ts";
+import { SubjectKind } from "./kinds.ts";
 import { LIMITS } from "./limits.ts";
 
 /** A distinct change, and where it stands across the fleet. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { SubjectKind } from "./definition.ts";
 import { NextCursor } from "./fields.ts";
 import { Finding } from "./finding.ts";
+import { perKind, SubjectKind } from "./kinds.ts";
 import { SourceFailure } from "./snapshot.ts";
 
 export const Device = z
@@ -12,8 +12,7 @@ export const Device = z
     collectorVersion: z.string(),
     firstSeenAt: z.string(),
     lastSeenAt: z.string(),
-    servers: z.int(),
-    skills: z.int(),
+    ...perKind(() => z.int()),
     /** Servers and skills whose last reading was not complete. */
     unread: z.int(),
     failures: z.array(SourceFailure),

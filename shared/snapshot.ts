@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { Definition, DefinitionKind, Fingerprint, Id, Name, SubjectKind, storableText } from "./definition.ts";
+import { Definition, Fingerprint, Id, Name, storableText } from "./definition.ts";
 import { Failure } from "./failure.ts";
+import { DefinitionKind, SubjectKind } from "./kinds.ts";
 import { LIMITS } from "./limits.ts";
 
 const Path = z.string().max(LIMITS.pathLength).overwrite(storableText);

@@ -5,14 +5,14 @@ import { VERSION } from "../shared/version.ts";
 import { byEnrolmentKey, KEY_REFUSED } from "./access/enrolment.ts";
 import { type Authenticate, bearerToken, type Principal } from "./access/principal.ts";
 import { RateLimited, rateLimiter } from "./access/rate-limit.ts";
+import { ENROLL_PATH } from "./api/access.ts";
+import { IMPORT_PATH } from "./api/archive.ts";
+import { failureOfThrown, failureResponse } from "./api/respond.ts";
 import { agentScanToken } from "./compat/routes.ts";
 import type { Deps } from "./deps.ts";
-import { cleanUpStore } from "./redaction/stored/index.ts";
-import { ENROLL_PATH } from "./routes/access.ts";
-import { IMPORT_PATH } from "./routes/archive.ts";
-import { ENDPOINTS } from "./routes/index.ts";
-import { failureOfThrown, failureResponse } from "./routes/respond.ts";
+import { ENDPOINTS } from "./endpoints.ts";
 import { checkHealth } from "./store/deadline.ts";
+import { cleanUpStore } from "./upgrade/index.ts";
 
 export type App = Hono<{ Variables: { principal: Principal } }>;
 
@@ -64,7 +64,7 @@ export function createApp(deps: Deps, byToken: Authenticate): App {
     c.set("principal", principal);
     return next();
   });
-  app.get("/openapi.json", async (c) => c.json((await import("./routes/openapi.ts")).openApiDocument(ENDPOINTS)));
+  app.get("/openapi.json", async (c) => c.json((await import("./api/openapi.ts")).openApiDocument(ENDPOINTS)));
   for (const { method, path, serve } of ENDPOINTS) {
     app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), (c) => {
       const { principal } = c.var;

@@ -1,20 +1,16 @@
 import type { Fetch } from "../shared/fetch.ts";
-import type { RateLimits } from "./access/rate-limit.ts";
 import type { RemoteAnalyser } from "./analysis/types.ts";
-import type { Store } from "./store/store.ts";
-import type { Share, Workload } from "./workload.ts";
+import type { Db } from "./store/store.ts";
+import type { Workload } from "./workload.ts";
 
 /** Everything that a host gives the worker. Nothing else in it names a runtime. */
-export type Deps = {
-  store: Store;
-  now: () => Date;
+export type Deps = Db & {
   analysers: RemoteAnalyser[];
   /** For webhooks. */
   fetch: Fetch;
   rateLimits: RateLimits;
   workload: Workload;
-  /** The part of `workload` that the request in hand has. */
-  share: Share;
+
   /** The token that the request in hand came with. */
   callerToken?: string;
   /** How many devices one token may bring into being by naming machines. 0 is no limit. */
@@ -22,3 +18,6 @@ export type Deps = {
   /** How many statements the host lets one invocation run, if it counts them. Scheduled work stays within it. */
   queryLimit?: number;
 };
+
+/** Each is a number a minute, and 0 is no limit. */
+export type RateLimits = { deviceRequests: number; otherRequests: number; failures: number };

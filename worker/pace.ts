@@ -15,3 +15,11 @@ export function pacer(): (characters: number) => Promise<void> {
     [done, since] = [0, Date.now()];
   };
 }
+
+/** One request's part of the worker's memory. */
+export type Share = {
+  /** Call it before holding `characters` more. It waits if that makes the request large, and throws if there is no room. */
+  hold: (characters: number) => Promise<void>;
+  /** It has the turn, and has kept another request waiting for long. */
+  isInTheWay: () => boolean;
+};

@@ -1,7 +1,7 @@
 // Small requests run side by side. One that turns out to be large waits for the single turn, so that however many
 // arrive together, the worker holds one large request and a bounded amount besides.
 import { failure } from "../shared/failure.ts";
-import { pause } from "./pace.ts";
+import { pause, type Share } from "./pace.ts";
 import { StoreFailure } from "./store/store.ts";
 
 // Sizes are in characters of JSON.
@@ -18,14 +18,6 @@ const PATIENCE_MILLISECONDS = 20_000;
 const ABANDONED_MILLISECONDS = 600_000;
 
 export const BUSY = failure("busy", "The worker is busy with other large requests.", "Try again in a moment.");
-
-/** One request's part of the worker's memory. */
-export type Share = {
-  /** Call it before holding `characters` more. It waits if that makes the request large, and throws if there is no room. */
-  hold: (characters: number) => Promise<void>;
-  /** It has the turn, and has kept another request waiting for long. */
-  isInTheWay: () => boolean;
-};
 
 /** For work that is not counted. */
 export const NO_SHARE: Share = { hold: async () => {}, isInTheWay: () => false };

@@ -1,8 +1,8 @@
 import { lstatSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
-import { SubjectKind } from "../../shared/definition.ts";
 import type { Result } from "../../shared/failure.ts";
+import { hasPart, SubjectKind } from "../../shared/kinds.ts";
 import { REDACTION_MARKER } from "../../shared/marker.ts";
 import type { Collection, Source } from "../../shared/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
@@ -28,7 +28,9 @@ function pathOnDisk({ user, path }: KnownSource, machine: Machine): string | und
 
 /** The files in which earlier scans found servers, those that were named as targets too. */
 export const knownConfigs = (stateFolder: string, machine: Machine): string[] =>
-  knownSources(stateFolder).flatMap((known) => (known.holds === "server" ? (pathOnDisk(known, machine) ?? []) : []));
+  knownSources(stateFolder).flatMap((known) =>
+    hasPart(known.holds, "launch") ? (pathOnDisk(known, machine) ?? []) : [],
+  );
 
 /** A path that merely cannot be looked at is not gone. */
 function isGone(path: string): boolean {

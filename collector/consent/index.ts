@@ -22,9 +22,9 @@ export type ConsentOptions = {
   preConsented?: (server: FoundServer) => boolean;
 };
 
-type Standing = Answer | "unanswered" | "damaged";
+type ConsentState = Answer | "unanswered" | "damaged";
 
-const REFUSALS: Partial<Record<Standing, Failure>> = {
+const REFUSALS: Partial<Record<ConsentState, Failure>> = {
   no: failure("consent-declined", "You declined, so its tools were not checked.", "Scan again and answer yes."),
   never: failure(
     "consent-never",
@@ -43,7 +43,7 @@ const REFUSALS: Partial<Record<Standing, Failure>> = {
   ),
 };
 
-function standingOf(server: FoundServer, recall: Recall, { runAll, preConsented }: ConsentOptions): Standing {
+function stateOf(server: FoundServer, recall: Recall, { runAll, preConsented }: ConsentOptions): ConsentState {
   if (!needsConsent(server)) return "yes";
   // A damaged record may have said never, so it outranks `runAll` too.
   return recall(server) ?? (runAll || preConsented?.(server) ? "yes" : "unanswered");
@@ -84,11 +84,11 @@ export async function obtainConsent(
 ): Promise<Result<(Failure | undefined)[]>> {
   const recall = recallFrom(options.stateFolder);
   if (!recall.ok) return recall;
-  const known = servers.map((server) => ({ server, standing: standingOf(server, recall.value, options) }));
-  const open = known.filter(({ standing }) => standing === "unanswered" || standing === "damaged");
+  const known = servers.map((server) => ({ server, state: stateOf(server, recall.value, options) }));
+  const open = known.filter(({ state }) => state === "unanswered" || state === "damaged");
   const answers = await askAbout(
     open.map(({ server }) => server),
     options,
   );
-  return ok(known.map(({ server, standing }) => REFUSALS[answers.get(server) ?? standing]));
+  return ok(known.map(({ server, state }) => REFUSALS[answers.get(server) ?? state]));
 }

@@ -2,9 +2,10 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { uniqueBy } from "../../shared/collections.ts";
-import { Definition, DefinitionKind, Item } from "../../shared/definition.ts";
+import { Definition, Item } from "../../shared/definition.ts";
 import { failure, ok, type Result } from "../../shared/failure.ts";
 import { type Installation, Timeline, type Version } from "../../shared/installation.ts";
+import { KINDS } from "../../shared/kinds.ts";
 import { type Collection, type Observation, Place, type Source } from "../../shared/snapshot.ts";
 import type { Context } from "../context.ts";
 import type { WorkerClient } from "../send/client.ts";
@@ -46,7 +47,7 @@ async function contentsOf(client: WorkerClient, versions: Version[]): Promise<Re
 
 function observationOf(installation: Installation, { view }: Version, definitions: Definition[]): Observation {
   const wasListed = definitions.some(({ kind }) => kind !== "launch");
-  const kinds = DefinitionKind.options.filter((kind) => (kind === "file") === (installation.kind === "skill"));
+  const kinds = [...KINDS[installation.kind].parts];
   return {
     ...Place.parse(installation),
     status: wasListed ? "inspected" : "skipped",

@@ -7,6 +7,7 @@ import { basename, join, relative, resolve } from "node:path";
 import type { Review } from "../../shared/change.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
+import { hasPart, KINDS } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { numberingInMemory, type Reviser } from "../../shared/redaction/revisions.ts";
 import type { Collection, Observation, SourceFailure } from "../../shared/snapshot.ts";
@@ -92,7 +93,7 @@ function withNewFailures({ was, is }: Match): Observation[] {
 
 /** Beyond a limit, a skill may have changed where nobody looked. */
 const isUntouched = (matched: Match): boolean =>
-  isUnchanged(matched) && (matched.place.kind === "server" || matched.is?.complete.includes("file") === true);
+  isUnchanged(matched) && (!hasPart(matched.place.kind, "file") || matched.is?.complete.includes("file") === true);
 
 function onlyWhatIsNew(compared: Compared[]): Compared[] {
   return compared.flatMap((one) => {
@@ -140,7 +141,7 @@ export async function scanAgainstBase(context: Context, input: ScanInput, ref: s
 
   const matches = match(earlier.value.observations, now.value.collection.observations);
   // An untouched server still counts, because a new one can clash with it.
-  const sent = matches.filter((one) => one.place.kind === "server" || !isUntouched(one));
+  const sent = matches.filter((one) => KINDS[one.place.kind].hasNeighbours || !isUntouched(one));
   const answer = await compareOnWorker(context, input, sent);
   const compared = answer.ok
     ? ok(onlyWhatIsNew(answer.value).map((one) => withAcceptedChanges(one, root, accepted.value)))

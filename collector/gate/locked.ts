@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import type { Definition } from "../../shared/definition.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
+import { hasPart } from "../../shared/kinds.ts";
 import { redactContent } from "../../shared/redaction/observation.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
 import { agreeWhereShown } from "../../shared/redaction/same.ts";
@@ -57,9 +58,10 @@ async function readFolder(
 /** What could not be read, or was left out on purpose, is not known to be gone. */
 function wasLookedFor({ place, is }: Match, { collection }: TreeCollection, input: ScanInput): boolean {
   if (is !== undefined) return true;
-  const path = place.kind === "skill" ? `${place.source}/${place.name}/` : `${place.source}/`;
+  const isFolder = hasPart(place.kind, "file");
+  const path = isFolder ? `${place.source}/${place.name}/` : `${place.source}/`;
   const isUnread = collection.failures.some(({ source }) => source === "." || path.startsWith(`${source}/`));
-  return !isUnread && (input.skills || place.kind === "server");
+  return !isUnread && (input.skills || !isFolder);
 }
 
 /** An older lockfile may hold secrets that its redactor let through. */
@@ -138,7 +140,7 @@ export async function lockFolder(context: Context, input: ScanInput, allowUnread
     .map((one) => entryFor(one, hasNewerRedactor))
     .map((entry) => (hasNewerRedactor ? redactedAgain(entry) : entry));
   // An entry from the lockfile has no status.
-  const keepsListing = locked.some(({ kind, status }) => kind === "server" && status === undefined);
+  const keepsListing = locked.some(({ kind, status }) => hasPart(kind, "tool") && status === undefined);
   const allCapabilities = !keepsListing || (existing.ok && existing.value.allCapabilities);
   const written = writeLockfile(root.value, locked, allCapabilities);
   const unusable = existing.ok || existing.failure.code === "not-found" ? undefined : existing.failure;

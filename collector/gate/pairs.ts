@@ -1,9 +1,11 @@
 // Matches what is there now with what was there, and has the worker judge the two without keeping either.
 import { createHash } from "node:crypto";
 import type { Change } from "../../shared/change.ts";
+import { groupBy } from "../../shared/collections.ts";
 import { type ComparedPair, CompareResult, type Pair } from "../../shared/comparison.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
+import { KINDS } from "../../shared/kinds.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 import type { Context } from "../context.ts";
@@ -55,8 +57,11 @@ function pairOf(matched: Match): Pair {
 }
 
 function requestsFor(matches: Match[]): PairRequest[] {
-  const pairsOf = (kind: string): Pair[] => matches.filter(({ place }) => place.kind === kind).map(pairOf);
-  return [...serverRequests(pairsOf("server")), ...inParts(pairsOf("skill").flatMap((pair) => inPieces(pair)))];
+  const pairs = groupBy(matches.map(pairOf), ({ kind }) => KINDS[kind].hasNeighbours);
+  return [
+    ...serverRequests(pairs.get(true) ?? []),
+    ...inParts((pairs.get(false) ?? []).flatMap((pair) => inPieces(pair))),
+  ];
 }
 
 export async function compareOnWorker(

@@ -1,9 +1,10 @@
-import type { Definition, DefinitionKind } from "../../shared/definition.ts";
+import type { Definition } from "../../shared/definition.ts";
 import { isNestedDeeperThan } from "../../shared/json.ts";
+import type { DefinitionKind } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { type Allowance, createAllowance } from "./allowance.ts";
 import { limitExceeded } from "./limits.ts";
-import { type Collection, type List, readPages } from "./pages.ts";
+import { type KindList, type List, readPages } from "./pages.ts";
 import type { Session } from "./session.ts";
 import type { Listing } from "./types.ts";
 
@@ -17,7 +18,7 @@ export const LISTS: List[] = [
 
 export type Lists = Omit<Listing, "capabilities" | "diagnostics" | "secrets">;
 
-export function readInstructions(instructions: unknown, admit: Allowance): Collection {
+export function readInstructions(instructions: unknown, admit: Allowance): KindList {
   if (instructions === undefined || instructions === null || instructions === "") {
     return { definitions: [], failures: [] };
   }
@@ -38,7 +39,7 @@ const isAskedFor = ({ handshake }: Session, { kind, capability }: List): boolean
 async function readOnce(session: Session): Promise<Lists> {
   const { instructions, protocolVersion, serverInfo } = session.handshake;
   const admit = createAllowance();
-  const readings = new Map<DefinitionKind, Collection>([["instructions", readInstructions(instructions, admit)]]);
+  const readings = new Map<DefinitionKind, KindList>([["instructions", readInstructions(instructions, admit)]]);
   for (const list of LISTS) {
     const isAsked = isAskedFor(session, list);
     readings.set(list.kind, isAsked ? await readPages(session, list, admit) : { definitions: [], failures: [] });

@@ -17,7 +17,7 @@ export type List = {
 };
 
 /** A list is complete if it has no failures. */
-export type Collection = { definitions: Definition[]; failures: Failure[] };
+export type KindList = { definitions: Definition[]; failures: Failure[] };
 
 type Pager = Pick<Session, "request"> & { handshake: Pick<Session["handshake"], "capabilities"> };
 
@@ -36,10 +36,10 @@ function withoutRepeats(items: unknown[], earlier: Definition[]): unknown[] {
 }
 
 /** Reads every page of a list, keeping each item exactly as it came. */
-export async function readPages(session: Pager, list: List, admit: Allowance): Promise<Collection> {
+export async function readPages(session: Pager, list: List, admit: Allowance): Promise<KindList> {
   const definitions: Definition[] = [];
   const failures: Failure[] = [];
-  const finish = (reason?: Failure): Collection => ({
+  const finish = (reason?: Failure): KindList => ({
     definitions,
     failures: reason ? [...failures, reason] : failures,
   });

@@ -1,7 +1,8 @@
 import { groupBy } from "../../shared/collections.ts";
-import { type Definition, type DefinitionKind, itemName } from "../../shared/definition.ts";
+import { type Definition, itemName } from "../../shared/definition.ts";
 import { fieldOf } from "../../shared/json-fields.ts";
-import type { Collection } from "../inspect/pages.ts";
+import type { DefinitionKind } from "../../shared/kinds.ts";
+import type { KindList } from "../inspect/pages.ts";
 import { itemTitle } from "../terminal/words.ts";
 import type { Verdict } from "../verdicts/verdict.ts";
 import type { Checker, ListingCheck, ListingVerdicts, LiveListing } from "./checker.ts";
@@ -12,9 +13,9 @@ export type CheckedDefinition = { definition: Definition; verdict: Verdict };
 /** What the server has shown on this connection, with what the worker says of it. */
 export type Catalog = {
   /** Takes new readings, and resolves once all that is held has a verdict. `afterCalls` is as of the readings. */
-  update(readings: Map<DefinitionKind, Collection>, afterCalls: number): Promise<void>;
+  update(lists: Map<DefinitionKind, KindList>, afterCalls: number): Promise<void>;
   /** Holds a reading that has nothing to judge, until there is another reason to ask the worker. */
-  hold(kind: DefinitionKind, collection: Collection): void;
+  hold(kind: DefinitionKind, list: KindList): void;
   /** Asks the worker again, since a decision may have been made. Unforced, a recent answer will do. */
   recheck(force?: boolean): Promise<void>;
   /** Asks again if any command on this machine has heard of a block since. Nothing, if none has. */
@@ -51,11 +52,11 @@ const KINDS: DefinitionKind[] = ["instructions", "tool", "prompt", "promptResult
 export const RECHECK_MS = { recent: 1_000, first: 2_000, slowest: 30_000, growth: 1.2, idle: 60_000 };
 const NOTED_AT_ONCE = 20;
 
-const stateIn = (standing: ListingVerdicts, definition: Definition): Verdict["state"] =>
-  standing.isBlocked ? "blocked" : (standing.verdicts.get(definition)?.state ?? "unchecked");
+const stateIn = (answer: ListingVerdicts, definition: Definition): Verdict["state"] =>
+  answer.isBlocked ? "blocked" : (answer.verdicts.get(definition)?.state ?? "unchecked");
 
-const withheldIn = (standing: ListingVerdicts): Definition[] =>
-  [...standing.verdicts.keys()].filter((definition) => stateIn(standing, definition) !== "clear");
+const withheldIn = (answer: ListingVerdicts): Definition[] =>
+  [...answer.verdicts.keys()].filter((definition) => stateIn(answer, definition) !== "clear");
 
 const nameOf = (definition: Definition): string => `the ${itemTitle(definition.kind, itemName(definition))}`;
 
@@ -67,10 +68,10 @@ function exactName({ kind, body }: Definition): string | undefined {
 
 export function createCatalog({ checker, notes, describe, offersPrompts, onSettled }: CatalogOptions): Catalog {
   // Prompt results start complete and empty, so that one flagged on an earlier connection is not current for ever.
-  const held = new Map<DefinitionKind, Collection & { text: string }>([
+  const held = new Map<DefinitionKind, KindList & { text: string }>([
     ["promptResult", { definitions: [], failures: [], text: "[[],[]]" }],
   ]);
-  let current: { sighting: LiveListing; ask: ListingCheck; standing: ListingVerdicts; askedAt: number } | undefined;
+  let current: { listing: LiveListing; ask: ListingCheck; answer: ListingVerdicts; askedAt: number } | undefined;
   let byName = new Map<string | undefined, CheckedDefinition>();
   let byKind = new Map<DefinitionKind, CheckedDefinition[]>();
   let noted = new Set<string>();
@@ -91,19 +92,19 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
     return done;
   }
 
-  function sightingNow(): LiveListing {
-    const readings = KINDS.flatMap((kind) => (held.has(kind) ? [{ kind, ...(held.get(kind) as Collection) }] : []));
-    const failures = readings.flatMap((collection) => collection.failures);
-    const definitions = readings.flatMap((collection) => collection.definitions);
-    const complete = readings.filter((collection) => collection.failures.length === 0).map(({ kind }) => kind);
+  function listingNow(): LiveListing {
+    const lists = KINDS.flatMap((kind) => (held.has(kind) ? [{ kind, ...(held.get(kind) as KindList) }] : []));
+    const failures = lists.flatMap((list) => list.failures);
+    const definitions = lists.flatMap((list) => list.definitions);
+    const complete = lists.filter((list) => list.failures.length === 0).map(({ kind }) => kind);
     // As in a scan, a server that offers no prompts has none, so that its first one is a change.
     if (held.has("tool") && !held.has("prompt") && !offersPrompts()) complete.push("prompt");
     const status = failures.length > 0 ? "partial" : "inspected";
     return { afterCalls, listing: { ...describe(), status, definitions, complete, failures } };
   }
 
-  function noteWithheld(judged: CheckedDefinition[], isBlocked: boolean): void {
-    const withheld = judged.filter(({ verdict }) => verdict.state !== "clear");
+  function noteWithheld(checked: CheckedDefinition[], isBlocked: boolean): void {
+    const withheld = checked.filter(({ verdict }) => verdict.state !== "clear");
     const lines = isBlocked
       ? [{ what: "the whole server", verdict: { state: "blocked" } as Verdict }]
       : withheld.map(({ definition, verdict }) => ({ what: nameOf(definition), verdict }));
@@ -115,27 +116,27 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
     noted = new Set(keyed.keys());
   }
 
-  function settle(sighting: LiveListing, ask: ListingCheck, standing: ListingVerdicts): void {
-    current = { sighting, ask, standing, askedAt: performance.now() };
-    const judged = [...standing.verdicts].map(([definition, verdict]) => ({
+  function settle(listing: LiveListing, ask: ListingCheck, answer: ListingVerdicts): void {
+    current = { listing, ask, answer, askedAt: performance.now() };
+    const checked = [...answer.verdicts].map(([definition, verdict]) => ({
       definition,
-      verdict: { ...verdict, state: stateIn(standing, definition) },
+      verdict: { ...verdict, state: stateIn(answer, definition) },
     }));
-    byKind = groupBy(judged, ({ definition }) => definition.kind);
-    byName = new Map(judged.map((each) => [exactName(each.definition), each]));
-    noteWithheld(judged, standing.isBlocked);
+    byKind = groupBy(checked, ({ definition }) => definition.kind);
+    byName = new Map(checked.map((each) => [exactName(each.definition), each]));
+    noteWithheld(checked, answer.isBlocked);
 
-    const isWaiting = noted.size > 0 || !standing.isFromWorker;
+    const isWaiting = noted.size > 0 || !answer.isFromWorker;
     clearTimeout(timer);
     if (!isClosed) timer = setTimeout(recheckUnasked, isWaiting ? pause : RECHECK_MS.idle).unref();
     pause = Math.min(pause * RECHECK_MS.growth, RECHECK_MS.slowest);
     onSettled();
   }
 
-  async function record(sighting: LiveListing): Promise<void> {
-    const ask = checker.open(sighting);
+  async function record(listing: LiveListing): Promise<void> {
+    const ask = checker.open(listing);
     pause = RECHECK_MS.first;
-    settle(sighting, ask, await ask(recheckUnasked));
+    settle(listing, ask, await ask(recheckUnasked));
   }
 
   /** Readings that arrive while one waits for its turn are recorded with it. */
@@ -145,7 +146,7 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
     recording += 1;
     recorded = inTurn(async () => {
       isOutdated = false;
-      await record(sightingNow());
+      await record(listingNow());
       recording -= 1;
     });
     return recorded;
@@ -154,23 +155,23 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
   const recheck = (force = false): Promise<void> =>
     inTurn(async () => {
       if (!current || (!force && performance.now() - current.askedAt < RECHECK_MS.recent)) return;
-      const { sighting, ask, standing: before } = current;
-      const standing = await ask(() => {});
+      const { listing, ask, answer: before } = current;
+      const answer = await ask(() => {});
       // A change also closes when another connection is shown the old definition. Recording ours again reopens it.
-      const isReleasing = withheldIn(before).some((definition) => stateIn(standing, definition) === "clear");
-      if (isReleasing) await record(sighting);
-      else settle(sighting, ask, standing);
+      const isReleasing = withheldIn(before).some((definition) => stateIn(answer, definition) === "clear");
+      if (isReleasing) await record(listing);
+      else settle(listing, ask, answer);
     });
 
   function recheckUnasked(): void {
     if (!isClosed) void recheck(true);
   }
 
-  function hold(kind: DefinitionKind, collection: Collection): boolean {
-    const text = JSON.stringify([collection.definitions, collection.failures]);
+  function hold(kind: DefinitionKind, list: KindList): boolean {
+    const text = JSON.stringify([list.definitions, list.failures]);
     if (held.get(kind)?.text === text) return false;
-    held.set(kind, { ...collection, text });
-    for (const reason of collection.failures) notes.problem(reason);
+    held.set(kind, { ...list, text });
+    for (const reason of list.failures) notes.problem(reason);
     return true;
   }
 
@@ -185,8 +186,8 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
       }
       return heeded.done;
     },
-    update(readings, calls) {
-      const changed = [...readings].filter(([kind, collection]) => hold(kind, collection));
+    update(lists, calls) {
+      const changed = [...lists].filter(([kind, list]) => hold(kind, list));
       if (changed.length === 0 && recorded) return recorded;
       afterCalls = calls;
       return recordHeld();
@@ -202,7 +203,7 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
       return byKind.get(wanted.kind)?.find(({ definition }) => JSON.stringify(definition) === text)?.verdict;
     },
     named: (kind, name) => (typeof name === "string" ? byName.get(`${kind}:${name}`) : undefined),
-    isBlocked: () => current?.standing.isBlocked ?? false,
+    isBlocked: () => current?.answer.isBlocked ?? false,
     close() {
       isClosed = true;
       clearTimeout(timer);

@@ -39,7 +39,7 @@ export type Checker = {
   holdOnServer(): Promise<Hold | undefined>;
   /** Differs whenever any command on this machine has heard that a block came or went. */
   blocksStamp(): string;
-  open(sighting: LiveListing): ListingCheck;
+  open(listing: LiveListing): ListingCheck;
   /** Has text that is no definition analysed, and stores none of it. With `remember`, the verdict is cached. */
   screen(value: unknown, remember?: boolean): Promise<Verdict>;
   alert(call: Pick<RefusedCall, "tool" | "reason" | "fingerprint" | "rule">): void;

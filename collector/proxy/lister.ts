@@ -1,11 +1,12 @@
 // The proxy reads each list to its end before the agent gets any of it: a tool is judged among its siblings.
-import type { DefinitionKind } from "../../shared/definition.ts";
+
 import { fail, failure, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
 import { fieldOf, objectAt } from "../../shared/json-fields.ts";
+import type { DefinitionKind } from "../../shared/kinds.ts";
 import { createAllowance } from "../inspect/allowance.ts";
 import type { Reply } from "../inspect/jsonrpc.ts";
-import { type Collection, type List, readPages } from "../inspect/pages.ts";
+import { type KindList, type List, readPages } from "../inspect/pages.ts";
 import { within } from "../machine/within.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Session } from "./session.ts";
@@ -19,7 +20,7 @@ export type Pages = {
   list: List;
   first: Result<Reply>;
   pages: Page[];
-  collection: Collection;
+  collection: KindList;
   turn: number;
   afterCalls: number;
 };

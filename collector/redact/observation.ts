@@ -1,5 +1,6 @@
-import type { Definition, DefinitionKind, SkillFile } from "../../shared/definition.ts";
+import type { Definition, SkillFile } from "../../shared/definition.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
+import type { DefinitionKind } from "../../shared/kinds.ts";
 import { hasGuessableHash } from "../../shared/redaction/file.ts";
 import type { Observation, View } from "../../shared/snapshot.ts";
 import type { FoundServer, FoundSkill } from "../discovery/types.ts";

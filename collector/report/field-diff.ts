@@ -1,16 +1,15 @@
 import type { FieldDiff } from "../../shared/change.ts";
+import { evidenceIn, isWithinField } from "../../shared/diff/evidence.ts";
+import type { Sign } from "../../shared/diff/lines.ts";
 import type { Detection } from "../../shared/finding.ts";
 import { visible } from "../../shared/visible.ts";
 import { columnsOf } from "../terminal/layout.ts";
 import { SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { type DiffPart, takeApart, withSignatures } from "./diff-parts.ts";
-import { type DiffRow, drawTextDiff, type Mark, SIGN_INK, type Sign } from "./text-diff.ts";
+import { type DiffRow, drawTextDiff, type Mark, SIGN_INK } from "./text-diff.ts";
 
 /** A detection can cover a page of text, and a page can hold many. The findings list has them all. */
 const MOST_MARKS = 10;
-
-const isWithin = (field: string, parent: string): boolean =>
-  parent === "" || field === parent || field.startsWith(`${parent}.`) || field.startsWith(`${parent}[`);
 
 function sidesOf({ before, after }: FieldDiff): [Sign, unknown][] {
   const sides: [Sign, unknown][] = [
@@ -35,18 +34,13 @@ const isProse = (part: DiffPart): boolean =>
 /** Whether `key: value` on one line says it all. Text that a model reads, and evidence, get a block of their own. */
 function isShort(part: DiffPart, brought: Detection[], style: Style): boolean {
   if (part.signature !== undefined) return true;
-  if (isProse(part) || brought.some(({ field }) => isWithin(field, part.field))) return false;
+  if (isProse(part) || brought.some(({ field }) => isWithinField(field, part.field))) return false;
   return sidesOf(part).every(([, value]) => columnsOf(shortForm(part, value)) <= style.width - 4);
 }
 
-const EVIDENCE_SAMPLE = 40;
-
-/** A very long text arrives without its unchanged ends, so its evidence may not be where the span says. */
-function marksIn(text: string, { span, evidence, severity, rule }: Detection): Mark[] {
-  const sample = evidence.slice(0, EVIDENCE_SAMPLE);
-  const start = text.startsWith(sample, span.start) ? span.start : text.indexOf(sample);
-  const label = `new: ${severity}[${rule}]`;
-  return start < 0 ? [] : [{ span: { start, end: start + span.end - span.start }, label, ink: SEVERITY_INK[severity] }];
+function marksIn(text: string, found: Detection): Mark[] {
+  const span = evidenceIn(text, found);
+  return span ? [{ span, label: `new: ${found.severity}[${found.rule}]`, ink: SEVERITY_INK[found.severity] }] : [];
 }
 
 const asText = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));

@@ -56,10 +56,10 @@ export function sourceHeading(
 }
 
 function rowsOf(entries: ReportedEntry[], report: Report, all: boolean): Cell[][] {
-  const judged = entries.map((entry) => ({ entry, verdict: verdictOf(entry, report) }));
-  const quiet = new Set(judged.filter(({ entry, verdict }) => entry.kind === "skill" && verdict === OK));
+  const checked = entries.map((entry) => ({ entry, verdict: verdictOf(entry, report) }));
+  const quiet = new Set(checked.filter(({ entry, verdict }) => entry.kind === "skill" && verdict === OK));
   const isFolded = !all && quiet.size > LISTED_SKILLS;
-  const rows = judged
+  const rows = checked
     .filter((one) => !(isFolded && quiet.has(one)))
     .map(({ entry, verdict }): Cell[] => [
       verdict,

@@ -1,7 +1,16 @@
 import type { Change } from "../../shared/change.ts";
-import { type DefinitionKind, itemName } from "../../shared/definition.ts";
+import { itemName } from "../../shared/definition.ts";
 import { type Failure, isByChoice } from "../../shared/failure.ts";
 import type { Finding } from "../../shared/finding.ts";
+import {
+  type DefinitionKind,
+  hasPart,
+  KINDS,
+  type PerKind,
+  perKind,
+  SUBJECT_KINDS,
+  type SubjectKind,
+} from "../../shared/kinds.ts";
 import type { Blocked, RecordedObservation, SnapshotResult } from "../../shared/result.ts";
 import { isAtLeast, type Severity, severityRank } from "../../shared/severity.ts";
 import type { Collection, Observation } from "../../shared/snapshot.ts";
@@ -20,13 +29,12 @@ export type ReportedEntry = Omit<Observation, "definitions" | "complete"> & {
   subject: string | null;
   isNew: boolean;
   items: ReportedItem[];
+  /** For a kind that can have tools. */
+  tools?: Omit<ReportedItem, "kind">[];
 };
 
-export type ReportedServer = ReportedEntry & { tools: Omit<ReportedItem, "kind">[] };
-export type ReportedSkill = ReportedEntry & { path: string };
-
 export type ReportedFailure = Failure & {
-  subject: { kind: "server" | "skill" | "source" | "scan"; name: string };
+  subject: { kind: SubjectKind | "source" | "scan"; name: string };
   source?: string;
   line?: number;
   /** Left unread on purpose, which does not make the scan incomplete. */
@@ -45,7 +53,7 @@ export type Comparison = { ignored: string[]; unreadFiles?: UnreadFile[] } & (
 );
 
 /** What a scan came to. It is the JSON report, and every other format is drawn from it. */
-export type Report = {
+export type Report = PerKind<ReportedEntry[]> & {
   schemaVersion: 1;
   version: string;
   status: "clean" | "findings" | "incomplete";
@@ -59,8 +67,7 @@ export type Report = {
     /** Files, folders and links that could not be read, and may hold more than was `found`. */
     unreadSources: number;
   };
-  servers: ReportedServer[];
-  skills: ReportedSkill[];
+
   /** Worst first. */
   findings: Finding[];
   suppressed: Finding[];
@@ -94,10 +101,16 @@ function entryOf(observation: Observation, recorded: RecordedObservation | undef
   };
 }
 
-const serverOf = (entry: ReportedEntry): ReportedServer => ({
-  ...entry,
-  tools: entry.items.filter(({ kind }) => kind === "tool").map(({ name, fingerprint }) => ({ name, fingerprint })),
-});
+function withPartsNamed(entry: ReportedEntry): ReportedEntry {
+  const tools = entry.items
+    .filter(({ kind }) => kind === "tool")
+    .map(({ name, fingerprint }) => ({ name, fingerprint }));
+  return {
+    ...entry,
+    ...(hasPart(entry.kind, "tool") && { tools }),
+    ...(hasPart(entry.kind, "file") && { path: entry.path ?? entry.source }),
+  };
+}
 
 /** The fingerprint binds the decision to what was shown. */
 function offerToAccept(failure: Failure, name: string, { fingerprint }: RecordedObservation): { accept?: string } {
@@ -167,10 +180,7 @@ export function buildReport(input: ReportInput): Report {
       analysed: read.filter(wasAnalysed).length,
       unreadSources: new Set(failures.flatMap(({ subject }) => (subject.kind === "source" ? [subject.name] : []))).size,
     },
-    servers: entries.filter(({ kind }) => kind === "server").map(serverOf),
-    skills: entries
-      .filter(({ kind }) => kind === "skill")
-      .map((skill) => ({ ...skill, path: skill.path ?? skill.source })),
+    ...perKind((kind) => entries.filter((entry) => entry.kind === kind).map(withPartsNamed)),
     findings: (result?.findings ?? []).toSorted((a, b) => severityRank(b.severity) - severityRank(a.severity)),
     suppressed: result?.suppressed ?? [],
     changes: result?.changes ?? [],
@@ -181,4 +191,5 @@ export function buildReport(input: ReportInput): Report {
   return { ...head, status: statusOf({ ...head, ...body }), ...body };
 }
 
-export const entriesOf = ({ servers, skills }: Report): ReportedEntry[] => [...servers, ...skills];
+export const entriesOf = (report: Report): ReportedEntry[] =>
+  SUBJECT_KINDS.flatMap((kind) => report[KINDS[kind].plural]);

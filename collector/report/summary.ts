@@ -1,3 +1,4 @@
+import { KINDS, SUBJECT_KINDS } from "../../shared/kinds.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
 import { columnsOf, paragraph } from "../terminal/layout.ts";
 import type { Ink, Style } from "../terminal/style.ts";
@@ -26,8 +27,8 @@ function readOf(entries: ReportedEntry[], noun: string): string[] {
 }
 
 /** Such as `4 of 5 servers and 2 skills`. */
-export const coverageOf = ({ servers, skills }: Report): string =>
-  [...readOf(servers, "server"), ...readOf(skills, "skill")].join(" and ");
+export const coverageOf = (report: Report): string =>
+  SUBJECT_KINDS.flatMap((kind) => readOf(report[KINDS[kind].plural], kind)).join(" and ");
 
 export function unreadOf({ failures }: Report): string[] {
   const unread = failures.filter(({ byChoice, subject }) => !byChoice && subject.kind !== "scan");

@@ -1,6 +1,7 @@
-import { diffArrays, diffWordsWithSpace } from "diff";
+import type { Span } from "../../shared/diff/lines.ts";
+import { compareTexts, type Line, pageBudget, type Sign } from "../../shared/diff/lines.ts";
 import { visible } from "../../shared/visible.ts";
-import { LINE_BREAK, overlap, type Piece, type Span, split, underline, wrap } from "../terminal/layout.ts";
+import { LINE_BREAK, overlap, type Piece, split, underline, wrap } from "../terminal/layout.ts";
 import type { Ink, Style } from "../terminal/style.ts";
 
 /** Evidence in the newer text. */
@@ -9,52 +10,19 @@ export type Mark = { span: Span; label: string; ink: Ink };
 /** One row of a diff, with whatever is drawn under it. A row that holds evidence is never left out. */
 export type DiffRow = { lines: string[]; isEvidence: boolean };
 
-export type Sign = "+" | "-" | " ";
-type Segment = Piece & { sign: Sign; changedWords: Span[] };
+type Segment = Piece & Line;
 
 export const SIGN_INK: Record<Sign, Ink> = { "+": "green", "-": "red", " ": "dim" };
 
 const SENTENCE_OR_LINE_BREAK = /\r?\n|(?<=[.!?]) +/g;
-/** Diffing costs the square of the edit distance. Past these, a text is shown as replaced whole. */
-const MOST_EDITS = { segments: 1_000, words: 40 };
-const LONGEST_FOR_WORDS = 2_000;
+
 const CONTEXT_SEGMENTS = 1;
 const SIGN_COLUMNS = 4;
 
-const signed = (pieces: Piece[], sign: Sign): Segment[] =>
-  pieces.map((piece) => ({ ...piece, sign, changedWords: [] }));
-
-function markChangedWords(removed: Segment, added: Segment): void {
-  if (removed.text.length + added.text.length > LONGEST_FOR_WORDS) return;
-  const parts = diffWordsWithSpace(removed.text, added.text, { maxEditLength: MOST_EDITS.words }) ?? [];
-  for (const [segment, own, other] of [[removed, "removed", "added"] as const, [added, "added", "removed"] as const]) {
-    let start = segment.start;
-    for (const part of parts.filter((candidate) => !candidate[other])) {
-      if (part[own]) segment.changedWords.push({ start, end: start + part.value.length });
-      start += part.value.length;
-    }
-  }
-}
-
-function compare(before: Piece[], after: Piece[]): Segment[] {
-  const runs = diffArrays(before, after, {
-    comparator: (left, right) => left.text === right.text,
-    maxEditLength: MOST_EDITS.segments,
-  });
-  if (runs === undefined) return [...signed(before, "-"), ...signed(after, "+")];
-  const blocks = runs.map(({ value, added, removed }) => signed(value, added ? "+" : removed ? "-" : " "));
-  for (const [index, block] of blocks.entries()) {
-    const next = blocks[index + 1];
-    if (block[0]?.sign !== "-" || next?.[0]?.sign !== "+" || block.length !== next.length) continue;
-    for (const [position, removed] of block.entries()) markChangedWords(removed, next[position] ?? removed);
-  }
-  return blocks.flat();
-}
-
-function paintRow(row: Piece, { sign, changedWords }: Segment, style: Style): string {
+function paintRow(row: Piece, { sign, changed }: Segment, style: Style): string {
   let painted = "";
   let done = 0;
-  for (const span of changedWords.flatMap((words) => overlap(row, words) ?? [])) {
+  for (const span of changed.flatMap((words) => overlap(row, words) ?? [])) {
     painted += visible(row.text.slice(done, span.start));
     painted += style.paint("inverse", visible(row.text.slice(span.start, span.end)));
     done = span.end;
@@ -87,10 +55,16 @@ export function drawTextDiff(
   marks: Mark[],
   style: Style,
 ): DiffRow[] {
-  const piecesOf = (text: string): Piece[] =>
-    split(text, texts.isProse ? SENTENCE_OR_LINE_BREAK : LINE_BREAK).filter((piece) => /[^ ]/.test(piece.text));
-  const after = piecesOf(texts.after);
-  const segments = compare(piecesOf(texts.before), after);
+  const cut = (text: string): Span[] =>
+    split(text, texts.isProse ? SENTENCE_OR_LINE_BREAK : LINE_BREAK)
+      .filter((piece) => /[^ ]/.test(piece.text))
+      .map(({ text, start }) => ({ start, end: start + text.length }));
+  const [before, now] = [texts.before.replaceAll("\t", " "), texts.after.replaceAll("\t", " ")];
+  const segments = compareTexts(before, now, pageBudget(), cut).map((line) => ({
+    ...line,
+    text: (line.sign === "-" ? before : now).slice(line.start, line.end),
+  }));
+  const after = segments.filter(({ sign }) => sign !== "-");
   const note = (text: string): DiffRow => ({ lines: [style.paint("dim", `    ${text}`)], isEvidence: false });
   if (segments.every(({ sign }) => sign === " ")) return [note("(only white space differs)")];
 

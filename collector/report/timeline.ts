@@ -2,6 +2,7 @@ import type { Change } from "../../shared/change.ts";
 import { groupsOf } from "../../shared/collections.ts";
 import type { Decision, DecisionResult, DecisionTarget } from "../../shared/decision.ts";
 import type { Timeline, Version } from "../../shared/installation.ts";
+import { isSubjectKind } from "../../shared/kinds.ts";
 import { visible } from "../../shared/visible.ts";
 import { type Cell, labelledCommand, paragraph, table } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
@@ -48,7 +49,7 @@ function targetName({ itemKind = "item", item, rule, fingerprint = "" }: Decisio
 function coveredBy({ targets }: Decision, names: SubjectNames): string {
   const subjects = groupsOf(targets, ({ subject }) => subject ?? "").map((own) => {
     const { subject } = own[0];
-    const versions = own.filter(({ itemKind }) => itemKind === "server" || itemKind === "skill");
+    const versions = own.filter(({ itemKind }) => isSubjectKind(itemKind));
     const covered = versions.length > 0 ? versions.map(({ fingerprint }) => ({ fingerprint })) : own;
     const detail = someOf(covered.map(targetName), 2);
     if (subject === undefined) return detail;
@@ -127,7 +128,7 @@ export function drawTimeline({ versions, changes, decisions }: Timeline, style: 
   return table(rows, style);
 }
 
-function standingOf({ revokedAt, expiresAt }: Decision): string {
+function validityOf({ revokedAt, expiresAt }: Decision): string {
   if (revokedAt !== undefined) return `revoked ${timeOf(revokedAt)}`;
   if (expiresAt === undefined) return "";
   return `${Date.parse(expiresAt) <= Date.now() ? "expired" : "until"} ${timeOf(expiresAt)}`;
@@ -139,7 +140,7 @@ export const drawDecisions = (decisions: Decision[], style: Style, names: Subjec
       { text: decision.id, ink: "bold" },
       { text: timeOf(decision.at), ink: "dim" },
       DECIDED[decision.action],
-      [coveredBy(decision, names), authorOf(decision), standingOf(decision)].filter(Boolean).join("  "),
+      [coveredBy(decision, names), authorOf(decision), validityOf(decision)].filter(Boolean).join("  "),
     ]),
     style,
   );

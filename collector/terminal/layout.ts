@@ -1,7 +1,6 @@
+import type { Span } from "../../shared/diff/lines.ts";
 import { isPlain, visible } from "../../shared/visible.ts";
 import type { Style } from "./style.ts";
-
-export type Span = { start: number; end: number };
 
 /** Unescaped text, with its offset in the text that it was cut from. */
 export type Piece = { text: string; start: number };

@@ -1,4 +1,5 @@
 import type { Review } from "../../shared/change.ts";
+import { isSubjectKind } from "../../shared/kinds.ts";
 import { visible } from "../../shared/visible.ts";
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -50,6 +51,6 @@ export function itemPath({
   itemKind,
   item,
 }: Pick<Review, "item"> & { subject: { name: string }; itemKind: string }): string {
-  if (itemKind === "server" || itemKind === "skill") return `${itemKind} ${subject.name}`;
+  if (isSubjectKind(itemKind)) return `${itemKind} ${subject.name}`;
   return `${subject.name} › ${itemTitle(itemKind, item)}`;
 }

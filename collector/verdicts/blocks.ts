@@ -82,13 +82,13 @@ export function rememberBlocks(memory: Memory, result: SnapshotResult, mayLift: 
 /** For decisions that a command has just made, revoked or listed. */
 export function rememberDecisions(memory: Memory, decisions: Decision[]): Promise<Result<void>> {
   const ids = new Set(decisions.map(({ id }) => id));
-  const standing = decisions
+  const inForce = decisions
     .filter(({ action, revokedAt }) => action === "block" && revokedAt === undefined)
     .flatMap(({ id, targets, expiresAt }) =>
       targets.map(({ subject = ANY, fingerprint = ANY }) => keyed({ decision: id, subject, fingerprint, expiresAt })),
     );
   return updateFile(fileOf(memory), Stored, (kept = NOTHING) => ({
     ...kept,
-    blocks: distinct([...kept.blocks.filter(({ decision }) => !ids.has(decision)), ...standing]),
+    blocks: distinct([...kept.blocks.filter(({ decision }) => !ids.has(decision)), ...inForce]),
   }));
 }

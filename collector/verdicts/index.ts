@@ -4,6 +4,7 @@ import { hash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Result } from "../../shared/failure.ts";
+import { hasPart } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Observation, Place } from "../../shared/snapshot.ts";
@@ -109,7 +110,7 @@ export async function rememberAnswer(
   const isTrusted = !result.lacksEarlier;
   const blocks = await rememberBlocks(memory, result, isTrusted);
   for (const [index, observation] of sent.entries()) {
-    if (isTrusted && observation.kind === "server") await rememberServer(memory, observation, result, index);
+    if (isTrusted && hasPart(observation.kind, "launch")) await rememberServer(memory, observation, result, index);
   }
   return blocks;
 }

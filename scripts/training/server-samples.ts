@@ -9,7 +9,7 @@ import { topicsOf } from "../../worker/analysis/model/topic.ts";
 import { proseOf } from "../../worker/analysis/prose.ts";
 import { SERVER_RULES } from "../../worker/analysis/rules/server/index.ts";
 import type { Fingerprinted } from "../../worker/analysis/types.ts";
-import { contentOf } from "../../worker/fingerprint/manifest.ts";
+import { contentOf } from "../../worker/history/fingerprint/manifest.ts";
 import { groupOf, type ServerRow } from "./corpus.ts";
 import type { Sample, Text } from "./fit.ts";
 import { GENERATED, WRITTEN } from "./written.ts";

@@ -1,5 +1,5 @@
 import { analyseAgent, analyseUnit } from "../../worker/analysis/index.ts";
-import { contentOf } from "../../worker/fingerprint/manifest.ts";
+import { contentOf } from "../../worker/history/fingerprint/manifest.ts";
 
 const ROUNDS = 5;
 const SERVERS_A_REQUEST = 50;

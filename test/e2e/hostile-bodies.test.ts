@@ -6,7 +6,7 @@ import { withinSize, withinSnapshot } from "../../collector/redact/bounds.ts";
 import { SIGN_IN_LINKS_PATH, SIGN_IN_PATH } from "../../shared/dashboard.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { createDashboard } from "../../worker/dashboard/index.ts";
-import { ENDPOINTS } from "../../worker/routes/index.ts";
+import { ENDPOINTS } from "../../worker/endpoints.ts";
 import { startNode } from "../support/hosts.ts";
 import { server, testDevice } from "../support/snapshots.ts";
 import { ADMIN_TOKEN } from "../support/worker.ts";

@@ -2,29 +2,18 @@ import type { EnrollRequest, Enrolment, EnrolmentKey, KeyRequest, NewKey } from 
 import { sha256 } from "../../shared/digest.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Deps } from "../deps.ts";
-import type { Page, PageQuery } from "../history/page.ts";
-import { type Nullable, withoutNulls } from "../store/rows.ts";
-import { type Sql, sql } from "../store/sql.ts";
-import { retryingConflicts, select } from "../store/store.ts";
+import { auditWrites } from "../store/queries/audit.ts";
+import { KEYS, type KeyInForce, keyInForce, keyUseWrite, keyWrite } from "../store/queries/enrolment-keys.ts";
+import { loadPolicy } from "../store/queries/policy.ts";
+import { tokensWithHash } from "../store/queries/tokens.ts";
+import { retryingConflicts } from "../store/store.ts";
 import { DAY, timeAfter } from "../time.ts";
-import { auditWrites } from "./audit.ts";
-import { listIssued, type Register, revokeIssued } from "./issued.ts";
-import { loadPolicy } from "./policy.ts";
+import { revokeIssued } from "./issued.ts";
 import type { Authenticate, Principal } from "./principal.ts";
 import { checkExpiry, derivedSecret, newDeviceId, newId, newSecret } from "./secrets.ts";
 import { mintToken } from "./tokens.ts";
 
 const DEFAULT_LIFETIME_MILLISECONDS = 7 * DAY;
-
-type KeyRow = Nullable<Omit<EnrolmentKey, "contactRemoteServers">> & { contacts_remote: number };
-
-const KEYS: Register<EnrolmentKey, KeyRow> = {
-  table: "enrolment_keys",
-  noun: "key",
-  columns: sql`max_uses AS "maxUses", uses, contacts_remote`,
-  itemOf: ({ contacts_remote, ...row }) =>
-    withoutNulls<EnrolmentKey>({ ...row, contactRemoteServers: contacts_remote === 1 }),
-};
 
 export const KEY_REFUSED: Failure = failure(
   "unauthenticated",
@@ -38,31 +27,24 @@ export async function createKey(deps: Deps, by: string, request: KeyRequest): Pr
   const expiry = checkExpiry(expiresAt, now);
   if (!expiry.ok) return expiry;
   const details = { ...request, expiresAt };
-  const [id, secret, createdAt] = [newId(), newSecret("enrolment"), now.toISOString()];
+  const key = {
+    id: newId(),
+    ...details,
+    createdAt: now.toISOString(),
+    createdBy: by,
+    uses: 0,
+    secret: newSecret("enrolment"),
+  };
   await deps.store.batch([
-    sql`INSERT INTO enrolment_keys (id, hash, name, created_at, created_by, expires_at, max_uses, uses, contacts_remote)
-      VALUES (${id}, ${await sha256(secret)}, ${request.name}, ${createdAt}, ${by}, ${expiresAt},
-        ${request.maxUses ?? null}, 0, ${Number(request.contactRemoteServers)})`,
-    ...auditWrites(now, { by, action: "key.create", target: id, details }),
+    keyWrite(key, await sha256(key.secret)),
+    ...auditWrites(now, { by, action: "key.create", target: key.id, details }),
   ]);
-  return ok({ id, ...details, createdAt, createdBy: by, uses: 0, secret });
+  return ok(key);
 }
-
-export const listKeys = (deps: Deps, query: PageQuery): Promise<Page<EnrolmentKey>> => listIssued(deps, KEYS, query);
 
 /** Devices that have enrolled with it keep their own tokens. */
 export const revokeKey = (deps: Deps, by: string, id: string): Promise<Result<EnrolmentKey>> =>
   revokeIssued(deps, KEYS, by, id);
-
-const isInForce = (now: Date): Sql => sql`revoked_at IS NULL AND expires_at > ${now.toISOString()}`;
-
-type KeyInForce = { id: string; hash: string; name: string; contacts_remote: number; uses_left: number | null };
-
-async function keyInForce(deps: Deps, which: Sql): Promise<KeyInForce | undefined> {
-  const statement = sql`SELECT id, hash, name, contacts_remote, max_uses - uses AS uses_left FROM enrolment_keys
-    WHERE ${which} AND ${isInForce(deps.now())}`;
-  return (await select<KeyInForce>(deps.store, statement))[0];
-}
 
 /**
  * For `POST /v1/enroll` alone: on every other route a key is no credential at all. One that is used up gets this far,
@@ -71,7 +53,7 @@ async function keyInForce(deps: Deps, which: Sql): Promise<KeyInForce | undefine
 export const byEnrolmentKey =
   (deps: Deps): Authenticate =>
   async (secret) => {
-    const key = secret === undefined ? undefined : await keyInForce(deps, sql`hash = ${await sha256(secret)}`);
+    const key = secret === undefined ? undefined : await keyInForce(deps, "hash", await sha256(secret));
     return key && { role: "enrolment", name: `${key.name} (${key.id})`, token: key.id };
   };
 
@@ -85,10 +67,7 @@ type Grant = { secret: string; device?: string };
 async function grantFor(deps: Deps, key: KeyInForce, { hostname, retryKey }: EnrollRequest): Promise<Grant> {
   if (retryKey === undefined) return { secret: newSecret("device") };
   const secret = await derivedSecret("device", [key.hash, retryKey, hostname]);
-  const [earlier] = await select<{ device: string; ended_at: string | null }>(
-    deps.store,
-    sql`SELECT device, COALESCE(last_used_at, revoked_at) AS ended_at FROM tokens WHERE hash = ${await sha256(secret)}`,
-  );
+  const [earlier] = await tokensWithHash(deps.store, await sha256(secret));
   if (earlier === undefined) return { secret };
   return earlier.ended_at === null ? { secret, device: earlier.device } : { secret: newSecret("device") };
 }
@@ -99,8 +78,7 @@ async function addDevice(deps: Deps, by: string, key: string, hostname: string, 
   const fields = { name: hostname, role: "device", device, key, createdAt, createdBy: by } as const;
   const { token, write } = await mintToken(fields, secret);
   await deps.store.batch([
-    sql`UPDATE enrolment_keys SET last_used_at = ${createdAt},
-      uses = CASE WHEN ${isInForce(now)} AND (max_uses IS NULL OR uses < max_uses) THEN uses + 1 END WHERE id = ${key}`,
+    keyUseWrite(key, now),
     write,
     ...auditWrites(now, { by, action: "device.enroll", target: device, details: { hostname, token: token.id } }),
   ]);
@@ -110,7 +88,7 @@ async function addDevice(deps: Deps, by: string, key: string, hostname: string, 
 /** The caller has no say in the device's id, so a key cannot take over another's history. */
 export const enroll = (deps: Deps, bearer: Principal, request: EnrollRequest): Promise<Result<Enrolment>> =>
   retryingConflicts(async () => {
-    const key = await keyInForce(deps, sql`id = ${bearer.token ?? ""}`);
+    const key = await keyInForce(deps, "id", bearer.token ?? "");
     if (key === undefined) return fail(KEY_REFUSED);
     const grant = await grantFor(deps, key, request);
     if (grant.device === undefined && key.uses_left === 0) return fail(KEY_REFUSED);

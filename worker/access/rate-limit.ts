@@ -1,9 +1,7 @@
 import { type Failure, failure } from "../../shared/failure.ts";
+import type { RateLimits } from "../deps.ts";
 import { MINUTE } from "../time.ts";
 import type { Authenticate } from "./principal.ts";
-
-/** Each is a number a minute, and 0 is no limit. */
-export type RateLimits = { deviceRequests: number; otherRequests: number; failures: number };
 
 export const DEFAULT_RATE_LIMITS: RateLimits = { deviceRequests: 600, otherRequests: 6_000, failures: 60 };
 export const NO_RATE_LIMITS: RateLimits = { deviceRequests: 0, otherRequests: 0, failures: 0 };

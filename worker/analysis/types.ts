@@ -1,6 +1,7 @@
-import type { Definition, SubjectKind } from "../../shared/definition.ts";
+import type { Definition } from "../../shared/definition.ts";
 import type { Result } from "../../shared/failure.ts";
 import type { Detection } from "../../shared/finding.ts";
+import type { SubjectKind } from "../../shared/kinds.ts";
 
 export type Fingerprinted = Definition & { name: string; fingerprint: string };
 

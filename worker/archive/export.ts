@@ -2,17 +2,13 @@ import * as z from "zod";
 import type { ExportPage } from "../../shared/archive.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { visible } from "../../shared/visible.ts";
-import { auditWrites } from "../access/audit.ts";
 import type { Deps } from "../deps.ts";
-import type { Row } from "../store/insert.ts";
 import { CURRENT_FORMAT } from "../store/migrations/index.ts";
-import { allOf, joined, raw, type Sql, sql, type Value } from "../store/sql.ts";
-import { type Store, StoreFailure, select, write } from "../store/store.ts";
-import { isImporting } from "./import.ts";
-import { NUMBERED_KEYS, TABLE_OF_SECRETS, TABLES, type Table } from "./tables.ts";
-
-const PAGE_ROWS = 2_000;
-const PAGE_CHARACTERS = 1_000_000;
+import { exportRows, isImporting, isInUse } from "../store/queries/archive.ts";
+import { auditWrites } from "../store/queries/audit.ts";
+import type { Value } from "../store/sql.ts";
+import { StoreFailure, write } from "../store/store.ts";
+import { NUMBERED_KEYS, TABLE_OF_SECRETS, TABLES, type Table } from "../store/tables.ts";
 
 /** A table's name, then the key of the last row that was read from it, if any was. */
 const Cursor = z.tuple([z.string()], z.union([z.string(), z.int()]));
@@ -31,19 +27,6 @@ function placeOf(cursor: string | undefined): { table: Table; after: Value[] } |
   }
 }
 
-/** How many of the next rows make a page. It is at least one, however long that is. */
-async function rowsThatFit(store: Store, { long }: Table, rest: Sql): Promise<number> {
-  if (long === undefined) return PAGE_ROWS;
-  const length = raw(long.map((column) => `LENGTH(${column})`).join(" + "));
-  const sizes = await select<{ size: number }>(store, sql`SELECT ${length} AS size ${rest} LIMIT ${PAGE_ROWS}`);
-  let room = PAGE_CHARACTERS;
-  const filling = sizes.findIndex(({ size }) => {
-    room -= size;
-    return room <= 0;
-  });
-  return filling === -1 ? PAGE_ROWS : filling + 1;
-}
-
 const HALF_IMPORTED = failure(
   "store-unavailable",
   "The database is part of the way through an import, so an archive of it would not be whole.",
@@ -52,7 +35,7 @@ const HALF_IMPORTED = failure(
 
 /** An unused store has nothing to give away, and an entry would stop it from taking an import. */
 async function auditExport({ store, now }: Deps, by: string): Promise<void> {
-  if ((await select(store, sql`SELECT 1 FROM counters WHERE value > 0`)).length === 0) return;
+  if (!(await isInUse(store))) return;
   try {
     await write(store, auditWrites(now(), { by, action: "history.export", target: "history" }));
   } catch (error) {
@@ -72,17 +55,11 @@ export async function exportPage(deps: Deps, by: string, cursor: string | undefi
   const { table, after } = place;
   // Here rather than at the first page, which a cursor could skip.
   if (table.name === TABLE_OF_SECRETS) await auditExport(deps, by);
-  const key = raw(table.key.join(", "));
-  const lastKey = after.map((value) => sql`${value}`);
-  const rest = sql`FROM ${raw(table.name)}
-    WHERE ${allOf(after.length > 0 && sql`(${key}) > (${joined(lastKey, ", ")})`)} ORDER BY ${key}`;
-  const limit = await rowsThatFit(store, table, rest);
-  const rows = await select<Row>(store, sql`SELECT * ${rest} LIMIT ${limit}`);
+  const { rows, isFull } = await exportRows(store, table, after);
 
   const nextTable = TABLES[TABLES.indexOf(table) + 1];
-  const next =
-    rows.length === limit
-      ? [table.name, ...table.key.map((column) => rows.at(-1)?.[column])]
-      : nextTable && [nextTable.name];
+  const next = isFull
+    ? [table.name, ...table.key.map((column) => rows.at(-1)?.[column])]
+    : nextTable && [nextTable.name];
   return ok({ format: CURRENT_FORMAT, table: table.name, rows, nextCursor: next ? JSON.stringify(next) : null });
 }

@@ -1,25 +1,16 @@
 import type { ImportPart, ImportReceipt } from "../../shared/archive.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { auditWrites } from "../access/audit.ts";
 import type { Deps } from "../deps.ts";
-import { cleanUpStore } from "../redaction/stored/index.ts";
-import { restartWrite } from "../store/clean-up.ts";
-import { insertRows, KEEP_EXISTING, replacing } from "../store/insert.ts";
 import { CURRENT_FORMAT } from "../store/migrations/index.ts";
-import { sql } from "../store/sql.ts";
-import { Conflict, type Store, select } from "../store/store.ts";
-import { TABLES } from "./tables.ts";
+import { importOf, importWrites } from "../store/queries/archive.ts";
+import { auditWrites } from "../store/queries/audit.ts";
+import { restartWrite } from "../store/queries/clean-up.ts";
+import { Conflict } from "../store/store.ts";
+import { TABLES } from "../store/tables.ts";
+import { cleanUpStore } from "../upgrade/index.ts";
 
 /** Older formats were written before the worker redacted what it received. */
 const FIRST_FORMAT_WITHOUT_SECRETS = 5;
-
-type ImportRow = { archive: string; is_finished: number };
-
-const importOf = async (store: Store): Promise<ImportRow | undefined> =>
-  (await select<ImportRow>(store, sql`SELECT archive, is_finished FROM imports`))[0];
-
-/** Until an import ends, the store holds half a history, which nothing should act on. */
-export const isImporting = async (store: Store): Promise<boolean> => (await importOf(store))?.is_finished === 0;
 
 const NOT_EMPTY = failure(
   "store-not-empty",
@@ -41,17 +32,11 @@ export async function importPart(deps: Deps, by: string, part: ImportPart): Prom
   const known = await importOf(store);
   if (known?.archive === archive && known.is_finished === 1) return ok({ rows: rows.length });
 
-  // The NOT NULL of `archive` is the guard: it takes the same archive as before, and counters that have never moved.
-  const ifUnused = sql`CASE WHEN (SELECT SUM(value) FROM counters) = 0 THEN ${archive} END`;
   try {
     await store.batch([
-      sql`INSERT INTO imports (slot, archive, is_finished) VALUES (1, ${ifUnused}, ${Number(isLast)})
-        ON CONFLICT (slot) DO UPDATE SET is_finished = excluded.is_finished,
-          archive = CASE WHEN imports.archive = excluded.archive THEN excluded.archive END`,
-      ...insertRows(table, rows, table === "counters" ? replacing("name", ["value"]) : KEEP_EXISTING),
+      ...importWrites(part),
       ...(format < FIRST_FORMAT_WITHOUT_SECRETS ? [restartWrite(isLast)] : []),
-      // Whatever scheduled work has finished, it did on an empty store.
-      sql`DELETE FROM tasks`,
+
       ...(isLast ? auditWrites(now(), { by, action: "history.import", target: archive }) : []),
     ]);
   } catch (error) {

@@ -7,8 +7,8 @@ import type { Detection } from "../../shared/finding.ts";
 import { isConfidential } from "../../shared/loopback.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
 import type { Fingerprinted, RemoteAnalyser } from "../analysis/types.ts";
-import { readJson } from "../routes/body.ts";
-import { AGENT_SCAN_RULE } from "./rule.ts";
+import { readJson } from "../api/body.ts";
+import { AGENT_SCAN_RULE } from "../findings/agent-scan-rule.ts";
 
 const VERSION = "2026-07-10";
 const [DEFINITIONS_A_CALL, CALLS_A_REQUEST, TIMEOUT_MILLISECONDS, EVIDENCE_LENGTH] = [100, 5, 30_000, 500];

@@ -11,11 +11,11 @@ import type { Collection, Observation } from "../../shared/snapshot.ts";
 import { checkDeviceLimit } from "../access/machines.ts";
 import { deviceScope, type Principal } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
-import { machineDevice } from "../fingerprint/identity.ts";
-import { recordSnapshot } from "../history/record-snapshot.ts";
-import { withStoredRevisions } from "../redaction/revisions.ts";
-import { sql } from "../store/sql.ts";
-import { Conflict, retryingConflicts, select } from "../store/store.ts";
+import { machineDevice } from "../history/fingerprint/identity.ts";
+import { recordSnapshot } from "../ingest/ingest.ts";
+import { withStoredRevisions } from "../ingest/revisions.ts";
+import { latestCounter } from "../store/queries/ingest.ts";
+import { Conflict, retryingConflicts } from "../store/store.ts";
 import { collectionOf } from "./collection.ts";
 import type { AnalysisRequest, ScanPath } from "./requests.ts";
 
@@ -47,14 +47,12 @@ const recordNext = (
   collection: Collection,
 ): Promise<Result<SnapshotResult>> =>
   retryingConflicts(async () => {
-    const latest = sql`SELECT latest_counter FROM epochs WHERE device = ${id} AND epoch = ${EPOCH}`;
-    const [epoch] = await select<{ latest_counter: number }>(deps.store, latest);
     const recorded = await recordSnapshot(deps, id, {
       wireVersion: 1,
       id: crypto.randomUUID(),
       device: { id, hostname: short(request.scan_user_info?.hostname ?? "unknown"), platform: "unknown" },
       epoch: EPOCH,
-      counter: (epoch?.latest_counter ?? 0) + 1,
+      counter: (await latestCounter(deps.store, id, EPOCH)) + 1,
       takenAt: deps.now().toISOString(),
       collectorVersion: short(`Agent Scan ${request.scan_metadata?.cli_version ?? ""}`.trimEnd()),
       redactorVersion: REDACTOR_VERSION,

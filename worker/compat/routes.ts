@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ok } from "../../shared/failure.ts";
-import { type Endpoint, endpoint } from "../routes/endpoint.ts";
+import { type Endpoint, endpoint } from "../api/endpoint.ts";
 import { AnalysisRequest, listsIn } from "./requests.ts";
 
 /** On its own routes only: a push key, the token of `SNYK_TOKEN`, or a control server's client id. */

@@ -1,11 +1,11 @@
 import type * as z from "zod";
 import { DecisionRequest } from "../../shared/decision.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { decide, revokeDecision } from "../decisions/decide.ts";
-import { validated } from "../routes/endpoint.ts";
+import { validated } from "../api/endpoint.ts";
+import { decide, revokeDecision } from "../review/decide.ts";
 import { DAY, timeAfter } from "../time.ts";
-import { problemPage } from "./pages/problem.tsx";
 import { ownPage, type Query, withQuery } from "./paths.ts";
+import { problemPage } from "./problem.tsx";
 import type { PageContext } from "./visit.ts";
 
 export function checked<T>(schema: z.ZodType<T>, fields: object): Result<T> {

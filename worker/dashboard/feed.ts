@@ -2,10 +2,10 @@ import { html } from "hono/html";
 import type { Review } from "../../shared/change.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
 import { visible } from "../../shared/visible.ts";
-import { publicOrigin } from "./access/cookie.ts";
-import { latestReviews } from "./data/review.ts";
+import { latestReviews } from "../store/queries/reviews.ts";
 import { link, reviewLink } from "./paths.ts";
 import { choiceOf } from "./query.ts";
+import { publicOrigin } from "./session/cookie.ts";
 import type { PageContext } from "./visit.ts";
 import { changeEvent, changePath } from "./words.ts";
 

@@ -2,15 +2,15 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { etag } from "hono/etag";
 import { DASHBOARD_PATH } from "../../shared/dashboard.ts";
 import { failure } from "../../shared/failure.ts";
+import { KINDS, SUBJECT_KINDS } from "../../shared/kinds.ts";
 import { revokeKey } from "../access/enrolment.ts";
 import type { Authenticate } from "../access/principal.ts";
 import { RateLimited } from "../access/rate-limit.ts";
 import { retireDevice, revokeToken } from "../access/tokens.ts";
-import { listDecisions } from "../decisions/list.ts";
+import { removeWebhook, retryWebhook } from "../alerts/webhooks/webhooks.ts";
+import { failureOfThrown } from "../api/respond.ts";
 import type { Deps } from "../deps.ts";
-import { removeWebhook, retryWebhook } from "../fleet/webhooks/webhooks.ts";
-import { failureOfThrown } from "../routes/respond.ts";
-import { accessRoutes } from "./access/routes.tsx";
+import { listDecisions } from "../store/queries/decisions.ts";
 import { onId, recordDecision, undoDecision } from "./actions.ts";
 import { BASE_STYLE } from "./assets/base-style.ts";
 import { EVIDENCE_STYLE } from "./assets/evidence-style.ts";
@@ -22,7 +22,6 @@ import { devicePage } from "./pages/device.tsx";
 import { findingsPage } from "./pages/findings.tsx";
 import { devicesPage, subjectsPage } from "./pages/inventory.tsx";
 import { overviewPage } from "./pages/overview.tsx";
-import { notFound, problemPage } from "./pages/problem.tsx";
 import { reviewPage } from "./pages/review.tsx";
 import { reviewsPage } from "./pages/reviews.tsx";
 import { searchPage } from "./pages/search.tsx";
@@ -34,6 +33,8 @@ import { addToken, tokensPage } from "./pages/settings/tokens.tsx";
 import { addWebhook, tryWebhook, webhooksPage } from "./pages/settings/webhooks.tsx";
 import { subjectPage } from "./pages/subject.tsx";
 import { comparePage, definitionPage } from "./pages/versions.tsx";
+import { notFound, problemPage } from "./problem.tsx";
+import { accessRoutes } from "./sign-in-routes.tsx";
 import { type Dashboard, mayDecide, type PageContext } from "./visit.ts";
 
 const HEADERS = {
@@ -61,6 +62,9 @@ const withDecided: MiddlewareHandler<Dashboard> = async (c, next) => {
   return next();
 };
 
+const kindPages = (): Hono<Dashboard> =>
+  SUBJECT_KINDS.reduce((pages, kind) => pages.get(`/${KINDS[kind].plural}`, subjectsPage(kind)), new Hono<Dashboard>());
+
 /** Pages over the use-cases of the API. Order matters: each gate covers every route below it. */
 export function createDashboard(deps: Deps, authenticate: Authenticate): Hono<Dashboard> {
   return new Hono<Dashboard>({ strict: false })
@@ -81,8 +85,7 @@ export function createDashboard(deps: Deps, authenticate: Authenticate): Hono<Da
     .get("/findings", findingsPage)
     .get("/alerts", alertsPage)
     .get("/changes", changesPage)
-    .get("/servers", subjectsPage("server"))
-    .get("/skills", subjectsPage("skill"))
+    .route("/", kindPages())
     .get("/subject", subjectPage)
     .get("/compare", comparePage)
     .get("/definitions/:fingerprint", definitionPage)

@@ -1,4 +1,5 @@
 import type { Review } from "../../shared/change.ts";
+import { isSubjectKind } from "../../shared/kinds.ts";
 import type { View } from "../../shared/snapshot.ts";
 import { DAY, HOUR, MINUTE } from "../time.ts";
 
@@ -39,7 +40,7 @@ export const itemNoun = (kind: string): string => NOUNS.get(kind) ?? kind;
 /** A server has one of each of these, and they have no name of their own. */
 export const isNameless = (kind: string): boolean => kind === "launch" || kind === "instructions";
 
-const isWhole = ({ itemKind }: Pick<Review, "itemKind">): boolean => itemKind === "server" || itemKind === "skill";
+const isWhole = ({ itemKind }: Pick<Review, "itemKind">): boolean => isSubjectKind(itemKind);
 
 /** Such as `notes › save_note`. */
 export function changePath(change: Pick<Review, "subject" | "itemKind" | "item">): string {

@@ -5,13 +5,13 @@ import { remembering } from "../../shared/memo.ts";
 import { RULESET_DIGEST } from "../analysis/ruleset-digest.ts";
 import type { AgentServer, Unit } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
-import { idOf } from "../fingerprint/identity.ts";
-import type { Library } from "../history/library.ts";
+import { idOf } from "../history/fingerprint/identity.ts";
 import { currentListings, type InstallationRecord } from "../history/record.ts";
 import { pacer } from "../pace.ts";
+import { CacheWriter, cachedAnalyses } from "../store/queries/analyses.ts";
+import type { ContentStore } from "../store/queries/content.ts";
+import { type ContentReader, contentReader } from "../store/queries/content-reader.ts";
 import { type Analysis, Budget, comparable, ENTRY_SIZE, NOT_REACHED, TOO_LARGE, UNCOMPARED } from "./bounds.ts";
-import { CacheWriter, cachedAnalyses } from "./cache.ts";
-import { type ContentReader, contentReader } from "./content.ts";
 import { type ContextMember, contextsOf, isDisabled, membersOf } from "./contexts.ts";
 import { addFromNeighbours, analyseTogether, analyseUnits } from "./run-analysers.ts";
 
@@ -39,15 +39,15 @@ type ContextAnalysis = [server: number, analysis: Analysis][];
 /** Analyses stored content for one request, within that request's budget, and caches the results in the store. */
 export class Analyst {
   readonly #deps: Deps;
-  readonly #library: Library;
+  readonly #contents: ContentStore;
   readonly #budget: Budget;
   readonly #pace = pacer();
   readonly #manifests = new Map<string, Analysis>();
   readonly #contexts = new Map<string, ContextAnalysis>();
 
-  constructor(deps: Deps, library: Library) {
+  constructor(deps: Deps, contents: ContentStore) {
     this.#deps = deps;
-    this.#library = library;
+    this.#contents = contents;
     this.#budget = new Budget(deps.share);
   }
 
@@ -82,7 +82,7 @@ export class Analyst {
     for (const batch of inBatches(affordable, ({ size }) => size, BATCH_SIZE)) {
       const units: Unit[] = [];
       for (const { fingerprint } of batch) {
-        const { kind, items } = this.#library.manifest(fingerprint);
+        const { kind, items } = this.#contents.manifest(fingerprint);
         units.push({ kind, definitions: await content.read(items) });
       }
       const waiting = batch.values();
@@ -97,13 +97,13 @@ export class Analyst {
   }
 
   #itemsOf(manifest: string): Item[] {
-    return this.#library.manifest(manifest).items;
+    return this.#contents.manifest(manifest).items;
   }
 
   async #contentOf(manifests: string[]): Promise<ContentReader> {
-    await this.#library.loadManifests(manifests);
+    await this.#contents.loadManifests(manifests);
     const items = [...new Set(manifests)].flatMap((manifest) => this.#itemsOf(manifest));
-    return contentReader(this.#deps, this.#library, items);
+    return contentReader(this.#deps, this.#contents, items);
   }
 
   ofManifest(fingerprint: string): Analysis {

@@ -4,11 +4,10 @@ import type { SubjectName } from "../../shared/finding.ts";
 import type { AnalyzeRequest, AnalyzeResult } from "../../shared/result.ts";
 import type { Unit } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
-import { type Content, contentOf } from "../fingerprint/manifest.ts";
+import { findingsOf } from "../history/findings.ts";
+import { type Content, contentOf, sizeOfDefinitions } from "../history/fingerprint/manifest.ts";
 import { pacer } from "../pace.ts";
 import { type Analysis, Budget, comparable, ENTRY_SIZE, UNCOMPARED } from "./bounds.ts";
-import { sizeOfDefinitions } from "./content.ts";
-import { findingsOf } from "./finding.ts";
 import { addFromNeighbours, analyseTogether, analyseUnits } from "./run-analysers.ts";
 
 type Server = NonNullable<AnalyzeRequest["servers"]>[number];

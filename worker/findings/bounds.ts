@@ -4,8 +4,8 @@ import { uniqueBy } from "../../shared/collections.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
 import type { Detection } from "../../shared/finding.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { Share } from "../workload.ts";
-import { distinctDetections, worstFirst } from "./finding.ts";
+import { distinctDetections, worstFirst } from "../history/findings.ts";
+import type { Share } from "../pace.ts";
 
 export type Analysis = { detections: Detection[]; failures: Failure[] };
 

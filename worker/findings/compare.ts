@@ -1,22 +1,23 @@
 import type { Review } from "../../shared/change.ts";
 import { groupBy } from "../../shared/collections.ts";
 import type { ComparedPair, CompareRequest, CompareResult, Pair } from "../../shared/comparison.ts";
-import { type Definition, type Item, VARYING_KINDS } from "../../shared/definition.ts";
+import type { Definition, Item } from "../../shared/definition.ts";
 import { failure } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
+import { KINDS, VARYING_KINDS } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { revisionsOf } from "../../shared/redaction/revisions.ts";
 import type { Fingerprinted } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
-import { subjectOf } from "../fingerprint/identity.ts";
 import { compareItems } from "../history/compare.ts";
 import { diffFields } from "../history/diff.ts";
+import { findingsOf } from "../history/findings.ts";
+import { subjectOf } from "../history/fingerprint/identity.ts";
 import { newlyReadAmong } from "../history/newly-read.ts";
 import { isOnlyRedaction } from "../history/redaction-only.ts";
 import { answerRoom, costOf, missingFrom, type ReviewFacts, reviewOf } from "../history/review.ts";
 import { pacer } from "../pace.ts";
 import { type Analysed, analyseSubmitted } from "./analyze.ts";
-import { findingsOf } from "./finding.ts";
 
 type Sides = { was: Analysed; is: Analysed };
 type Facts = Omit<ReviewFacts, "installation">;
@@ -103,7 +104,7 @@ export async function compare(deps: Deps, { pairs, hasNewerRedactor }: CompareRe
       deps,
       pairs.map((pair) => {
         const sent = sideOf(pair);
-        return { subject: pair, agents: sent && pair.kind === "server" ? pair.agents : [], sent: sent ?? [] };
+        return { subject: pair, agents: sent && KINDS[pair.kind].hasNeighbours ? pair.agents : [], sent: sent ?? [] };
       }),
     );
   const now = await analyse(({ after }) => after);

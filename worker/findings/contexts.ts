@@ -1,4 +1,5 @@
 import { groupBy } from "../../shared/collections.ts";
+import { KINDS } from "../../shared/kinds.ts";
 import { NO_AGENT } from "../../shared/snapshot.ts";
 import type { InstallationRecord } from "../history/record.ts";
 
@@ -18,7 +19,7 @@ export function contextsOf(records: InstallationRecord[]): Context[] {
   const memberships = records.flatMap((record) => {
     const { id, name, kind, present, user, agent, agents, project } = record.installation;
     const [listing] = record.listings;
-    if (kind !== "server" || !present || listing === undefined || isDisabled(record)) return [];
+    if (!KINDS[kind].hasNeighbours || !present || listing === undefined || isDisabled(record)) return [];
     // Targets that belong to no agent are checked against those that were named in the same run.
     const owners = agent === NO_AGENT ? [String(record.position)] : new Set([agent, ...agents]);
     return [...owners].map((owner) => ({ owner: `${user}\0${owner}`, project, id, name, manifest: listing.manifest }));

@@ -6,8 +6,8 @@ import { lazy } from "../../shared/memo.ts";
 import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/types.ts";
 import type { Deps } from "../deps.ts";
 import { pacer } from "../pace.ts";
+import { CacheWriter, cachedAnalyses } from "../store/queries/analyses.ts";
 import { type Analysis, within } from "./bounds.ts";
-import { CacheWriter, cachedAnalyses } from "./cache.ts";
 
 export type { Analysis };
 

@@ -1,16 +1,17 @@
-import type { DefinitionKind, Item } from "../../shared/definition.ts";
+import type { Item } from "../../shared/definition.ts";
 import type { Installation, Version } from "../../shared/installation.ts";
+import { type DefinitionKind, hasPart } from "../../shared/kinds.ts";
 import { type ObservationByManifest, placeOf } from "../../shared/snapshot.ts";
-import { subjectOf } from "../fingerprint/identity.ts";
 import { compareItems, type Difference, undo } from "./compare.ts";
-import type { Library } from "./library.ts";
+import { subjectOf } from "./fingerprint/identity.ts";
 import {
+  type Contents,
   currentItems,
-  type Held,
-  type HeldListing,
   type InstallationRecord,
   isFullView,
   isLaunch,
+  type LastListing,
+  type LastRead,
   launchItem,
   listedItems,
   type Position,
@@ -21,10 +22,16 @@ import {
 import { isOnlyRedaction, type Redactors } from "./redaction-only.ts";
 
 /** An observation with its identity worked out. */
-export type Sighting = ObservationByManifest & { id: string; sourceId: string };
+export type IdentifiedObservation = ObservationByManifest & { id: string; sourceId: string };
 
 /** What all the observations of one snapshot share. */
-export type Occasion = { library: Library; device: string; position: Position; redactor: number; now: string };
+export type SnapshotContext = {
+  contents: Contents;
+  device: string;
+  position: Position;
+  redactor: number;
+  now: string;
+};
 
 /** The track of launch settings and of an installation's own coming and going. Other tracks are views. */
 export const EVERY_VIEW = "*";
@@ -33,30 +40,30 @@ export type TrackedDifference = Difference & Redactors & { track: string };
 
 type Unapproved = Difference & { track: string };
 
-type Holdings = Pick<InstallationRecord, "launch" | "listings">;
+type LastReads = Pick<InstallationRecord, "launch" | "listings">;
 
 /** Old views are forgotten, so that a client cannot grow a record without end by varying its capabilities. */
 const VIEWS_KEPT = 12;
 
-const isBehind = (occasion: Occasion, held: { position: Position } | undefined): boolean =>
-  held !== undefined && held.position > occasion.position;
+const isBehind = (context: SnapshotContext, held: { position: Position } | undefined): boolean =>
+  held !== undefined && held.position > context.position;
 
-async function advanceLaunch(
-  occasion: Occasion,
-  base: Holdings,
-  seen: Sighting,
-): Promise<[Held | undefined, TrackedDifference[]]> {
-  const { library, position, redactor } = occasion;
-  const after = library.manifest(seen.manifest).items.find(isLaunch);
-  if (after === undefined || isBehind(occasion, base.launch)) return [base.launch, []];
-  const before = launchItem(library, base);
+function advanceLaunch(
+  context: SnapshotContext,
+  base: LastReads,
+  seen: IdentifiedObservation,
+): [LastRead | undefined, TrackedDifference[]] {
+  const { contents, position, redactor } = context;
+  const after = contents.manifest(seen.manifest).items.find(isLaunch);
+  if (after === undefined || isBehind(context, base.launch)) return [base.launch, []];
+  const before = launchItem(contents, base);
   const hasNewerRedactor = redactor > (base.launch?.redactor ?? redactor);
   const differs = before !== undefined && before.fingerprint !== after.fingerprint;
   const redactors = { hasNewerRedactor, hasOlderRedactor: redactor < (base.launch?.redactor ?? redactor) };
   if (before !== undefined && redactors.hasOlderRedactor) {
     // An older collector shows less. Were its reading kept, a change to what it hides would pass for the next upgrade.
-    await library.loadDefinitions([before.fingerprint]);
-    const [was, is] = [library.definition(before.fingerprint), library.definition(after.fingerprint)];
+
+    const [was, is] = [contents.definition(before.fingerprint), contents.definition(after.fingerprint)];
     if (isOnlyRedaction(was, is, redactors)) return [base.launch, []];
   }
   return [
@@ -66,14 +73,14 @@ async function advanceLaunch(
 }
 
 async function advanceListing(
-  occasion: Occasion,
-  base: Holdings,
-  seen: Sighting,
+  context: SnapshotContext,
+  base: LastReads,
+  seen: IdentifiedObservation,
   unapproved: Unapproved[],
-): Promise<[HeldListing[], TrackedDifference[]]> {
-  const { library, position, redactor } = occasion;
+): Promise<[LastListing[], TrackedDifference[]]> {
+  const { contents, position, redactor } = context;
   const view = viewKey(seen.view);
-  const sent = library.manifest(seen.manifest).items;
+  const sent = contents.manifest(seen.manifest).items;
   const read = sent.filter((item) => !isLaunch(item));
   const complete = seen.complete.filter((kind) => kind !== "launch");
   const isFirstFullView = isFullView({ view }) && !base.listings.some(isFullView);
@@ -81,15 +88,15 @@ async function advanceListing(
   const previous = base.listings.find((listing) =>
     isFirstFullView ? viaOf(listing) === seen.view.via : listing.view === view,
   );
-  if (read.length + complete.length === 0 || isBehind(occasion, previous)) return [base.listings, []];
+  if (read.length + complete.length === 0 || isBehind(context, previous)) return [base.listings, []];
 
   const others = base.listings.filter((listing) => listing !== previous);
-  const held = previous ? listedItems(library, previous) : [];
+  const held = previous ? listedItems(contents, previous) : [];
   const track = previous ? trackOf(previous) : view;
   // What earlier scans, or an earlier collector, had no way to see is not new. An agent's listing gives no such excuse.
   const widensBaseline =
     isFirstFullView && base.listings.some((listing) => viaOf(listing) !== "live" || listing.redactor < redactor);
-  const heldKinds = new Set(base.listings.flatMap((listing) => listedItems(library, listing)).map(({ kind }) => kind));
+  const heldKinds = new Set(base.listings.flatMap((listing) => listedItems(contents, listing)).map(({ kind }) => kind));
   // The first complete listing finishes a partial baseline, but a server that never finishes cannot add tools unseen.
   const hasBaseline = (kind: DefinitionKind): boolean =>
     kind === "promptResult"
@@ -99,7 +106,7 @@ async function advanceListing(
           (heldKinds.has(kind) && !seen.complete.includes(kind)));
   // A new view is compared with what was accepted, or the honest face of a sleeper would be a change from its other one.
   const elsewhere = others.map((listing) =>
-    unapproved.filter((change) => change.track === trackOf(listing)).reduce(undo, listedItems(library, listing)),
+    unapproved.filter((change) => change.track === trackOf(listing)).reduce(undo, listedItems(contents, listing)),
   );
   const { differences, items } = compareItems({ held, elsewhere, read, complete, hasBaseline });
   // A client with fewer capabilities may be shown fewer tools, so only a full view can say that one of its own is gone.
@@ -113,14 +120,14 @@ async function advanceListing(
   const launch = sent.find(isLaunch);
   const isAsSent = items.length === read.length;
   const merged: Item[] = launch ? [launch, ...items] : items;
-  const listing: HeldListing = {
+  const listing: LastListing = {
     view,
     ...(track !== view && { track }),
-    manifest: isAsSent ? seen.manifest : (await library.compose(seen.kind, merged)).fingerprint,
+    manifest: isAsSent ? seen.manifest : (await contents.compose(seen.kind, merged)).fingerprint,
     position,
     redactor,
     listed: [...new Set([...(previous?.listed ?? []), ...complete])],
-    launch: (launch ?? launchItem(library, base))?.fingerprint,
+    launch: (launch ?? launchItem(contents, base))?.fingerprint,
   };
   const earlier = (previous ?? others[0])?.redactor ?? redactor;
   const redactors = { hasNewerRedactor: redactor > earlier, hasOlderRedactor: redactor < earlier };
@@ -131,24 +138,24 @@ async function advanceListing(
 }
 
 /** The launch settings of `seen` must be loaded. */
-export function subjectSeen(library: Library, seen: Sighting): string {
-  const item = library.manifest(seen.manifest).items.find(isLaunch);
-  const definition = item && library.definition(item.fingerprint);
+export function subjectSeen(contents: Contents, seen: IdentifiedObservation): string {
+  const item = contents.manifest(seen.manifest).items.find(isLaunch);
+  const definition = item && contents.definition(item.fingerprint);
   return subjectOf(seen, definition?.kind === "launch" ? definition.body : undefined);
 }
 
 function installationSeen(
-  { library, device, now }: Occasion,
+  { contents, device, now }: SnapshotContext,
   known: Installation | undefined,
-  seen: Sighting,
+  seen: IdentifiedObservation,
   fingerprint: string,
 ): Installation {
-  const hasLaunch = library.manifest(seen.manifest).items.some(isLaunch);
+  const hasLaunch = contents.manifest(seen.manifest).items.some(isLaunch);
   // A scan knows more of the place than the proxy does, such as the line and the other agents.
   return Object.assign(placeOf(known && seen.view.via === "live" ? known : seen), {
     id: seen.id,
     device,
-    subject: known && !hasLaunch && seen.kind === "server" ? known.subject : subjectSeen(library, seen),
+    subject: known && !hasLaunch && hasPart(seen.kind, "launch") ? known.subject : subjectSeen(contents, seen),
     fingerprint,
     status: seen.status,
     failures: seen.failures,
@@ -169,44 +176,44 @@ export type Advance = {
 
 /** Moves an installation on by one observation. `base` is its own last state, or that of the entry it replaces. */
 export async function advance(
-  occasion: Occasion,
+  context: SnapshotContext,
   previous: InstallationRecord | undefined,
-  base: Holdings,
-  seen: Sighting,
+  base: LastReads,
+  seen: IdentifiedObservation,
   unapproved: Unapproved[],
 ): Promise<Advance> {
-  const { library } = occasion;
-  const [launch, launchDifferences] = await advanceLaunch(occasion, base, seen);
-  const [listings, listingDifferences] = await advanceListing(occasion, base, seen, unapproved);
-  const { fingerprint } = await library.compose(seen.kind, currentItems(library, { launch, listings }));
+  const { contents } = context;
+  const [launch, launchDifferences] = advanceLaunch(context, base, seen);
+  const [listings, listingDifferences] = await advanceListing(context, base, seen, unapproved);
+  const { fingerprint } = await contents.compose(seen.kind, currentItems(contents, { launch, listings }));
   const record: InstallationRecord =
-    previous && isBehind(occasion, previous)
+    previous && isBehind(context, previous)
       ? { ...previous, launch, listings, installation: { ...previous.installation, fingerprint } }
       : {
           sourceId: seen.sourceId,
-          position: occasion.position,
+          position: context.position,
           launch,
           listings,
           findingsDigest: previous?.findingsDigest,
-          installation: installationSeen(occasion, previous?.installation, seen, fingerprint),
+          installation: installationSeen(context, previous?.installation, seen, fingerprint),
         };
   const differences = [...launchDifferences, ...listingDifferences];
-  return { record, differences, version: versionOf(occasion, previous, record, seen, differences) };
+  return { record, differences, version: versionOf(context, previous, record, seen, differences) };
 }
 
 function versionOf(
-  occasion: Occasion,
+  context: SnapshotContext,
   previous: InstallationRecord | undefined,
   record: InstallationRecord,
-  seen: Sighting,
+  seen: IdentifiedObservation,
   differences: Difference[],
 ): Advance["version"] {
-  const ofView = (state: Holdings | undefined): HeldListing | undefined =>
+  const ofView = (state: LastReads | undefined): LastListing | undefined =>
     state?.listings.find((listing) => listing.view === viewKey(seen.view));
   const [was, is] = [ofView(previous), ofView(record)];
-  if (isBehind(occasion, was))
+  if (isBehind(context, was))
     return was?.manifest === seen.manifest ? undefined : { event: "late", manifest: seen.manifest };
-  const manifest = is?.position === occasion.position ? is.manifest : record.installation.fingerprint;
+  const manifest = is?.position === context.position ? is.manifest : record.installation.fingerprint;
   if (!previous?.installation.present) return { event: "baseline", manifest };
   if (differences.length > 0) return { event: "changed", manifest };
   return previous.installation.fingerprint === record.installation.fingerprint

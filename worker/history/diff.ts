@@ -1,4 +1,5 @@
 import type { FieldDiff } from "../../shared/change.ts";
+import { sharedEnds } from "../../shared/diff/lines.ts";
 import { byteLength, canonicalJson, childField, isObject } from "../../shared/json.ts";
 
 const member = (object: Record<string, unknown>, key: string): unknown =>
@@ -43,11 +44,7 @@ function withoutSharedEnds(entry: FieldDiff): FieldDiff {
   const { before, after } = entry;
   if (typeof before !== "string" || typeof after !== "string") return entry;
   if (before.length + after.length <= 2 * WHOLE_TEXT_LENGTH) return entry;
-  const shortest = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shortest && before[head] === after[head]) head++;
-  let tail = 0;
-  while (tail < shortest - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const [head, tail] = sharedEnds(before, after);
   const start = Math.max(0, head - CONTEXT_LENGTH);
   const cut = Math.max(0, tail - CONTEXT_LENGTH);
   const middle = (text: string): string =>

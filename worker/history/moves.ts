@@ -4,9 +4,9 @@ import { groupBy } from "../../shared/collections.ts";
 import type { Item } from "../../shared/definition.ts";
 import type { Installation } from "../../shared/installation.ts";
 import type { Place } from "../../shared/snapshot.ts";
-import { type Occasion, type Sighting, subjectSeen } from "./advance.ts";
+import { type IdentifiedObservation, type SnapshotContext, subjectSeen } from "./advance.ts";
 import type { DeviceState } from "./device.ts";
-import { currentItems, type InstallationRecord, isLaunch, manifestsOf } from "./record.ts";
+import { currentItems, type InstallationRecord, isLaunch } from "./record.ts";
 import { withdrawn } from "./withdraw.ts";
 
 /** What an entry at a new place takes over from its former self. */
@@ -26,34 +26,37 @@ const fingerprintsOf = (items: Item[]): Set<string> => new Set(items.map(({ fing
 
 /** Unrelated projects use the same names, so `record` must also have something in common with what is there now. */
 async function asFormer(
-  { ledger }: DeviceState,
-  occasion: Occasion,
+  { unsettled }: DeviceState,
+  context: SnapshotContext,
   record: InstallationRecord,
-  seen: Sighting,
+  seen: IdentifiedObservation,
 ): Promise<Former | undefined> {
-  const { library, position } = occasion;
+  const { contents, position } = context;
   const { id, present, fingerprint, subject } = record.installation;
-  await library.loadManifests(manifestsOf(record));
-  const accepted = present ? await withdrawn(occasion, record, ledger.unapproved(id)) : record;
-  const wasUnapproved = present ? ledger.hasUnapprovedPresence(id) : record.leftUnapproved === true;
 
-  const [last, now] = [library.manifest(fingerprint).items, library.manifest(seen.manifest).items];
-  const [wasAccepted, isThere] = [fingerprintsOf(currentItems(library, accepted)), fingerprintsOf(now)];
+  const accepted = present ? await withdrawn(context, record, unsettled.unapproved(id)) : record;
+  const wasUnapproved = present ? unsettled.hasUnapprovedPresence(id) : record.leftUnapproved === true;
+
+  const [last, now] = [contents.manifest(fingerprint).items, contents.manifest(seen.manifest).items];
+  const [wasAccepted, isThere] = [fingerprintsOf(currentItems(contents, accepted)), fingerprintsOf(now)];
   const shared = last.filter((item) => isThere.has(item.fingerprint));
   const isUnaccepted = (item: Item): boolean => !wasAccepted.has(item.fingerprint);
   const hasOpenChange = wasUnapproved || last.some(isUnaccepted);
   const hasJustLeft = !present && record.position === position;
   // Many servers are started alike, as `node index.js`, so that counts only if nothing else was read or it has moved.
   const isAlike = shared.some((item) => !isLaunch(item) || isUnaccepted(item) || now.length === 1 || hasJustLeft);
-  const isSame = isAlike || subject === subjectSeen(library, seen);
+  const isSame = isAlike || subject === subjectSeen(contents, seen);
   return isSame && (hasOpenChange || hasJustLeft) ? { accepted, wasUnapproved } : undefined;
 }
 
-/** Call it once the snapshot's departures are in `device`. The ledger's changes must not have been described yet. */
-export function formerFinder(device: DeviceState, occasion: Occasion): (seen: Sighting) => Promise<Former | undefined> {
-  const { ledger, records } = device;
+/** Call it once the snapshot's departures are in `device`. Its changes must not have been described yet. */
+export function formerFinder(
+  device: DeviceState,
+  context: SnapshotContext,
+): (seen: IdentifiedObservation) => Promise<Former | undefined> {
+  const { unsettled, records } = device;
   const mayLend = ({ installation: { id, present } }: InstallationRecord): boolean =>
-    !present || ledger.hasUnapprovedPresence(id) || ledger.unapproved(id).length > 0;
+    !present || unsettled.hasUnapprovedPresence(id) || unsettled.unapproved(id).length > 0;
   const lenders = [...records.values()]
     .filter((record) => isMovable(record.installation) && mayLend(record))
     .sort((a, b) => b.position - a.position);
@@ -63,7 +66,7 @@ export function formerFinder(device: DeviceState, occasion: Occasion): (seen: Si
     if (!isMovable(seen) || records.has(seen.id)) return undefined;
     const candidates = new Set([...(byContent.get(seen.manifest) ?? []), ...(byName.get(nameOf(seen)) ?? [])]);
     for (const record of [...candidates].slice(0, CANDIDATES_TRIED)) {
-      const former = await asFormer(device, occasion, record, seen);
+      const former = await asFormer(device, context, record, seen);
       if (former) return former;
     }
     return undefined;

@@ -1,8 +1,18 @@
 import { hasEveryCapability } from "../../shared/capabilities.ts";
-import type { DefinitionKind, Item } from "../../shared/definition.ts";
+import type { Item } from "../../shared/definition.ts";
 import type { Installation } from "../../shared/installation.ts";
+import type { DefinitionKind, SubjectKind } from "../../shared/kinds.ts";
 import type { View } from "../../shared/snapshot.ts";
-import type { Library } from "./library.ts";
+import type { Fingerprinted } from "../analysis/types.ts";
+import type { Manifest } from "./fingerprint/manifest.ts";
+
+/** Definitions and manifests that are already in memory. Asking for any other is a bug. */
+export type Contents = {
+  manifest(fingerprint: string): Manifest;
+  definition(fingerprint: string): Fingerprinted;
+  /** A manifest of definitions that are already known. */
+  compose(kind: SubjectKind, items: Item[]): Promise<Manifest>;
+};
 
 /** A snapshot's place in its device's sequence: the epoch's ordinal above 32 bits of counter. */
 export type Position = number;
@@ -10,9 +20,9 @@ export type Position = number;
 export const positionOf = (epochOrdinal: number, counter: number): Position => epochOrdinal * 2 ** 32 + counter;
 
 /** The last thing read of one part of an installation, and the manifest that holds it. */
-export type Held = { manifest: string; position: Position; redactor: number };
+export type LastRead = { manifest: string; position: Position; redactor: number };
 
-export type HeldListing = Held & {
+export type LastListing = LastRead & {
   /** See `viewKey`. */
   view: string;
   /** The view that this one took over from, under which its changes are still filed. */
@@ -28,9 +38,9 @@ export type InstallationRecord = {
   installation: Installation;
   sourceId: string;
   position: Position;
-  launch?: Held;
+  launch?: LastRead;
   /** Most recent first. */
-  listings: HeldListing[];
+  listings: LastListing[];
   /** It is gone, and its coming had not been approved. */
   leftUnapproved?: boolean;
   /** Tells whether the stored findings need rewriting. */
@@ -39,13 +49,13 @@ export type InstallationRecord = {
 
 export const viewKey = (view: View): string => view.via + JSON.stringify([...new Set(view.capabilities)].sort());
 
-export const viaOf = ({ view }: Pick<HeldListing, "view">): string => view.slice(0, view.indexOf("["));
+export const viaOf = ({ view }: Pick<LastListing, "view">): string => view.slice(0, view.indexOf("["));
 
 /** Whether defwatch asked with every client capability, so that an honest server had no reason to keep a tool back. */
-export const isFullView = ({ view }: Pick<HeldListing, "view">): boolean =>
+export const isFullView = ({ view }: Pick<LastListing, "view">): boolean =>
   viaOf({ view }) !== "live" && hasEveryCapability(JSON.parse(view.slice(view.indexOf("["))));
 
-export const trackOf = ({ track, view }: HeldListing): string => track ?? view;
+export const trackOf = ({ track, view }: LastListing): string => track ?? view;
 
 export const isLaunch = (item: Pick<Item, "kind">): boolean => item.kind === "launch";
 
@@ -55,23 +65,23 @@ export const manifestsOf = (record: InstallationRecord): string[] => [
   ...record.listings.map((listing) => listing.manifest),
 ];
 
-export const launchItem = (library: Library, record: Pick<InstallationRecord, "launch">): Item | undefined =>
-  record.launch && library.manifest(record.launch.manifest).items.find(isLaunch);
+export const launchItem = (contents: Contents, record: Pick<InstallationRecord, "launch">): Item | undefined =>
+  record.launch && contents.manifest(record.launch.manifest).items.find(isLaunch);
 
-export const listedItems = (library: Library, listing: Held): Item[] =>
-  library.manifest(listing.manifest).items.filter((item) => !isLaunch(item));
+export const listedItems = (contents: Contents, listing: LastRead): Item[] =>
+  contents.manifest(listing.manifest).items.filter((item) => !isLaunch(item));
 
 /** A listing made under older launch settings is kept for comparison, but is of a program that no longer runs. */
-export const currentListings = ({ listings }: Pick<InstallationRecord, "listings">): HeldListing[] =>
+export const currentListings = ({ listings }: Pick<InstallationRecord, "listings">): LastListing[] =>
   listings.filter((listing) => listing.launch === listings[0]?.launch);
 
 /** Everything that an agent might be shown now, in any view. */
-export function currentItems(library: Library, record: Pick<InstallationRecord, "launch" | "listings">): Item[] {
-  const launch = launchItem(library, record);
+export function currentItems(contents: Contents, record: Pick<InstallationRecord, "launch" | "listings">): Item[] {
+  const launch = launchItem(contents, record);
   const items = launch ? [launch] : [];
   for (const listing of currentListings(record)) {
     const seen = new Set(items.map((item) => item.fingerprint));
-    items.push(...listedItems(library, listing).filter((item) => !seen.has(item.fingerprint)));
+    items.push(...listedItems(contents, listing).filter((item) => !seen.has(item.fingerprint)));
   }
   return items;
 }

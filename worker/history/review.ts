@@ -4,9 +4,10 @@ import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
 import { isAtLeast, type Severity } from "../../shared/severity.ts";
 import type { Fingerprinted } from "../analysis/types.ts";
-import { worstFirst } from "../findings/finding.ts";
-import { idOf } from "../fingerprint/identity.ts";
 import { boundedDiff, notShown } from "./diff.ts";
+import { worstFirst } from "./findings.ts";
+import { idOf } from "./fingerprint/identity.ts";
+import type { ChangeDetails } from "./unsettled.ts";
 
 const FINDINGS_KEPT = 50;
 
@@ -115,3 +116,12 @@ export async function reviewOf(facts: ReviewFacts): Promise<Review> {
     cleared: worstFirst(facts.cleared).slice(0, FINDINGS_KEPT),
   };
 }
+
+export type NewChange = {
+  installation: Installation;
+  review: Review;
+  details: ChangeDetails;
+  isRevert: boolean;
+  /** Set once its review has been stored ahead, to the id of its effect. */
+  storedEffect?: string;
+};

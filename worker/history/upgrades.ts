@@ -1,6 +1,6 @@
 import { groupBy } from "../../shared/collections.ts";
 import type { Place } from "../../shared/snapshot.ts";
-import type { Sighting } from "./advance.ts";
+import type { IdentifiedObservation } from "./advance.ts";
 import type { DeviceState } from "./device.ts";
 import type { InstallationRecord } from "./record.ts";
 
@@ -10,9 +10,9 @@ import type { InstallationRecord } from "./record.ts";
  */
 export type Upgrades = {
   /** The same entry in another version of its plugin: one that is installed if there is one, and the newest. */
-  predecessorOf: (seen: Sighting) => InstallationRecord | undefined;
+  predecessorOf: (seen: IdentifiedObservation) => InstallationRecord | undefined;
   /** Whether another version of its plugin was known, but did not have this entry, or had it unapproved. */
-  isArrival: (seen: Sighting) => boolean;
+  isArrival: (seen: IdentifiedObservation) => boolean;
   /** Whether the entry's version went as a whole and it lives on in another, so that its going is no removal. */
   isSucceeded: (record: InstallationRecord) => boolean;
 };
@@ -25,7 +25,7 @@ const versionOf = (place: Place): string => pluginOf(place) + place.plugin?.vers
 const isOtherVersion = (a: Place, b: Place): boolean => a.plugin?.version !== b.plugin?.version;
 
 /** Call it before the snapshot has moved `device` on. */
-export function upgradesIn({ records, ledger }: DeviceState, seen: Sighting[]): Upgrades {
+export function upgradesIn({ records, unsettled }: DeviceState, seen: IdentifiedObservation[]): Upgrades {
   const known = [...records.values()]
     .filter(({ installation }) => isVersioned(installation))
     .sort(
@@ -39,19 +39,22 @@ export function upgradesIn({ records, ledger }: DeviceState, seen: Sighting[]): 
   const seenByEntry = groupBy(seen.filter(isVersioned), entryOf);
   const versionsSeen = new Set(seen.filter(isVersioned).map(versionOf));
   const installed = new Set(known.flatMap(({ installation: { id, present } }) => (present ? [id] : [])));
-  const accepted = new Set([...installed].filter((id) => !ledger.hasUnapprovedPresence(id)));
+  const accepted = new Set([...installed].filter((id) => !unsettled.hasUnapprovedPresence(id)));
 
-  const inOtherVersion = (sighting: Sighting, among: InstallationRecord[] = []): InstallationRecord | undefined =>
-    isVersioned(sighting) && !installed.has(sighting.id)
-      ? among.find(({ installation }) => isOtherVersion(installation, sighting))
+  const inOtherVersion = (
+    observed: IdentifiedObservation,
+    among: InstallationRecord[] = [],
+  ): InstallationRecord | undefined =>
+    isVersioned(observed) && !installed.has(observed.id)
+      ? among.find(({ installation }) => isOtherVersion(installation, observed))
       : undefined;
-  const predecessorOf = (sighting: Sighting): InstallationRecord | undefined =>
-    inOtherVersion(sighting, byEntry.get(entryOf(sighting)));
+  const predecessorOf = (observed: IdentifiedObservation): InstallationRecord | undefined =>
+    inOtherVersion(observed, byEntry.get(entryOf(observed)));
   return {
     predecessorOf,
-    isArrival: (sighting) =>
-      inOtherVersion(sighting, byPlugin.get(pluginOf(sighting))) !== undefined &&
-      !accepted.has(predecessorOf(sighting)?.installation.id ?? ""),
+    isArrival: (observed) =>
+      inOtherVersion(observed, byPlugin.get(pluginOf(observed))) !== undefined &&
+      !accepted.has(predecessorOf(observed)?.installation.id ?? ""),
     isSucceeded: ({ installation }) =>
       accepted.has(installation.id) &&
       !versionsSeen.has(versionOf(installation)) &&

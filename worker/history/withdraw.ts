@@ -1,26 +1,26 @@
-import { EVERY_VIEW, type Occasion } from "./advance.ts";
-import type { ChangeSighting } from "./changes.ts";
+import { EVERY_VIEW, type SnapshotContext } from "./advance.ts";
 import { undo } from "./compare.ts";
-import { type Held, type InstallationRecord, isLaunch, launchItem, trackOf } from "./record.ts";
+import { type InstallationRecord, isLaunch, type LastRead, launchItem, trackOf } from "./record.ts";
+import type { ChangeDetails } from "./unsettled.ts";
 
 /**
  * The record of an installation that is gone, taken back to its last accepted definitions. If it returns, under any
  * name, it is compared with those, so that removing and re-adding an entry approves nothing.
  */
 export async function withdrawn(
-  { library, position }: Occasion,
+  { contents, position }: SnapshotContext,
   record: InstallationRecord,
-  unapproved: ChangeSighting[],
+  unapproved: ChangeDetails[],
 ): Promise<InstallationRecord> {
-  const accepted = async <T extends Held>(held: T, track: string): Promise<T> => {
-    const { kind, items } = library.manifest(held.manifest);
+  const accepted = async <T extends LastRead>(held: T, track: string): Promise<T> => {
+    const { kind, items } = contents.manifest(held.manifest);
     const start = track === EVERY_VIEW ? items.filter(isLaunch) : items;
     const undone = unapproved.filter((change) => change.track === track).reduce(undo, start);
-    return { ...held, manifest: (await library.compose(kind, undone)).fingerprint };
+    return { ...held, manifest: (await contents.compose(kind, undone)).fingerprint };
   };
   const launch = record.launch && (await accepted(record.launch, EVERY_VIEW));
   const listings = await Promise.all(record.listings.map((listing) => accepted(listing, trackOf(listing))));
-  const acceptedLaunch = launchItem(library, { launch })?.fingerprint;
+  const acceptedLaunch = launchItem(contents, { launch })?.fingerprint;
   const current = record.listings[0]?.launch;
   return {
     ...record,

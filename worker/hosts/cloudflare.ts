@@ -4,7 +4,7 @@ import { byTokens } from "../access/tokens.ts";
 import type { AiBinding } from "../analysis/judge/index.ts";
 import { type App, createApp } from "../app.ts";
 import type { Deps } from "../deps.ts";
-import { runScheduled } from "../fleet/maintenance/run.ts";
+import { runScheduled } from "../maintenance/run.ts";
 import { type D1Database, d1Store } from "../store/d1.ts";
 import { migrate } from "../store/migrate.ts";
 import { StoreFailure } from "../store/store.ts";

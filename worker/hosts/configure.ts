@@ -1,8 +1,8 @@
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { DEFAULT_DEVICES_PER_TOKEN } from "../access/machines.ts";
-import { DEFAULT_RATE_LIMITS, type RateLimits } from "../access/rate-limit.ts";
+import { DEFAULT_RATE_LIMITS } from "../access/rate-limit.ts";
 import type { AiBinding } from "../analysis/judge/index.ts";
-import type { Deps } from "../deps.ts";
+import type { Deps, RateLimits } from "../deps.ts";
 import type { Store } from "../store/store.ts";
 import { NO_SHARE, Workload } from "../workload.ts";
 

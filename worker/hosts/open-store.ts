@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { hashWith } from "../../shared/digest.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { TABLES } from "../archive/tables.ts";
 import { migrate } from "../store/migrate.ts";
 import { raw } from "../store/sql.ts";
 import { type Store, StoreFailure, write } from "../store/store.ts";
+import { TABLES } from "../store/tables.ts";
 import { openSqliteFile } from "./sqlite-file.ts";
 
 async function openPostgres(url: string): Promise<Result<Store>> {

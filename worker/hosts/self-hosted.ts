@@ -2,7 +2,7 @@ import { ok, type Result } from "../../shared/failure.ts";
 import { newSecret } from "../access/secrets.ts";
 import { byTokens } from "../access/tokens.ts";
 import { type App, createApp } from "../app.ts";
-import { cleanUpStore } from "../redaction/stored/index.ts";
+import { cleanUpStore } from "../upgrade/index.ts";
 import { adminTokenFrom, countFrom, depsFrom, type WorkerEnvironment } from "./configure.ts";
 import { openStore } from "./open-store.ts";
 import { startTimer } from "./timer.ts";

@@ -1,5 +1,5 @@
 import type { Deps } from "../deps.ts";
-import { runScheduled } from "../fleet/maintenance/run.ts";
+import { runScheduled } from "../maintenance/run.ts";
 
 /** Between rounds while work is left: long enough for requests to be served, as SQLite never yields by itself. */
 const CATCH_UP_MILLISECONDS = 250;

@@ -1,4 +1,5 @@
 import { type Failure, failure, messageOf } from "../../shared/failure.ts";
+import type { Share } from "../pace.ts";
 import type { Sql } from "./sql.ts";
 
 /**
@@ -12,6 +13,9 @@ export type Store = {
   compact?: () => Promise<void>;
   close: () => Promise<void>;
 };
+
+/** What a query needs of the worker: its store, its clock, and the memory of the request in hand. */
+export type Db = { store: Store; now: () => Date; share: Share };
 
 /** A batch broke a constraint, and was rolled back. */
 export class Conflict extends Error {}
@@ -64,3 +68,14 @@ export function sqliteError(error: unknown): Error {
   if (/is locked|is busy/i.test(message)) return explained("busy", "Try again when the other process has finished.");
   return explained("store-unavailable", "Try again. If it keeps failing, check the database.");
 }
+
+/** For a statement that gives one column of text. */
+export const column = async (store: Store, statement: Sql): Promise<string[]> =>
+  (await select<object>(store, statement)).map((row) => Object.values(row)[0]);
+
+/** For a statement that gives a key and a value. */
+export const pairs = async (store: Store, statement: Sql): Promise<Map<string, string>> =>
+  new Map((await select<object>(store, statement)).map((row) => Object.values(row) as [string, string]));
+
+export const exists = async (store: Store, statement: Sql): Promise<boolean> =>
+  (await select(store, statement)).length > 0;

@@ -1,4 +1,5 @@
 import { ok } from "../../../shared/failure.ts";
+import { KINDS, perKind } from "../../../shared/kinds.ts";
 import { type CollectOptions, collect } from "../../collect/collect.ts";
 import type { Scanned } from "../../collect/scan-input.ts";
 import type { Context } from "../../context.ts";
@@ -13,11 +14,19 @@ type InspectInput = CollectOptions & { json?: boolean; all?: boolean };
 
 export function printInspection(context: Context, input: InspectInput, { collection, report }: Scanned): void {
   // No `findings` or `changes`: an empty list would claim that some were looked for.
-  const { schemaVersion, version, status, coverage, servers, skills, failures } = report;
+  const { schemaVersion, version, status, coverage, failures } = report;
   const snapshot = { ...describeCollector(context.machine), ...collection };
   context.stdout.write(
     input.json
-      ? formatJson({ schemaVersion, version, status, coverage, servers, skills, failures, snapshot })
+      ? formatJson({
+          schemaVersion,
+          version,
+          status,
+          coverage,
+          ...perKind((kind) => report[KINDS[kind].plural]),
+          failures,
+          snapshot,
+        })
       : formatInspection(report, { collection, all: input.all === true, style: context.stdout.style }),
   );
 }

@@ -1,4 +1,5 @@
 import { ok } from "../../../shared/failure.ts";
+import { SUBJECT_KINDS } from "../../../shared/kinds.ts";
 import type { ScanInput } from "../../collect/scan-input.ts";
 import { lockFolder } from "../../gate/locked.ts";
 import type { Earlier } from "../../gate/pairs.ts";
@@ -19,7 +20,7 @@ function outcomeOf(locked: Earlier[] | undefined): string {
   const count = (kind: string): string => counted(locked.filter((entry) => entry.kind === kind).length, kind);
   const unread = locked.filter(({ failures = [] }) => failures.length > 0).map(({ name }) => name);
   const partly = unread.length > 0 ? ` Locked only as far as they were read: ${someOf(unread, 8)}.` : "";
-  return `Wrote ${LOCKFILE} with ${count("server")} and ${count("skill")}.${partly} Review it, then commit it.`;
+  return `Wrote ${LOCKFILE} with ${SUBJECT_KINDS.map(count).join(" and ")}.${partly} Review it, then commit it.`;
 }
 
 export const lock: Action<LockInput> = async (context, given) => {

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { DefinitionKind, Fingerprint, Item, SubjectKind } from "../../../shared/definition.ts";
+import { Fingerprint, Item } from "../../../shared/definition.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import { DefinitionKind, SubjectKind } from "../../../shared/kinds.ts";
 import { visible } from "../../../shared/visible.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { formatJson } from "../../report/formats/json.ts";

@@ -1,3 +1,4 @@
+import { KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
 import { isAtLeast } from "../../../shared/severity.ts";
 import { entriesOf, failsScan, type Report } from "../../report/model.ts";
 import { counted } from "../../terminal/words.ts";
@@ -14,8 +15,10 @@ export function hookMessage(report: Report): string | undefined {
   const added = new Set(open.filter(({ itemKind, subject }) => itemKind === subject.kind).map((c) => c.installation));
   const arrivals = entriesOf(report).filter(({ isNew, installation }) => isNew || added.has(installation ?? ""));
   const counts: [number, string][] = [
-    [arrivals.filter(({ kind }) => kind === "server").length, "new MCP server"],
-    [arrivals.filter(({ kind }) => kind === "skill").length, "new skill"],
+    ...SUBJECT_KINDS.map((kind): [number, string] => [
+      arrivals.filter((entry) => entry.kind === kind).length,
+      `new ${KINDS[kind].title}`,
+    ]),
     [open.filter(({ itemKind, subject }) => itemKind !== subject.kind).length, "unreviewed change"],
     [report.findings.filter(({ severity }) => isAtLeast(severity, "high")).length, "serious finding"],
     [report.blocked.length, "blocked item"],

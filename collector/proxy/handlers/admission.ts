@@ -1,6 +1,7 @@
 // Whether a request may reach the server at all.
-import type { DefinitionKind } from "../../../shared/definition.ts";
+
 import { fieldOf } from "../../../shared/json-fields.ts";
+import type { DefinitionKind } from "../../../shared/kinds.ts";
 import type { Verdict } from "../../verdicts/verdict.ts";
 import type { CheckedDefinition } from "../catalog.ts";
 import type { Guard, Handler } from "../guard.ts";

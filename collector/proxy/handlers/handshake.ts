@@ -63,12 +63,12 @@ export const handshake: Handler = async (guard, { request, forward }) => {
   learnFromHandshake(guard.session, reply.result);
 
   const { instructions, ...said } = objectAt(reply.result);
-  const judged = Promise.all([
+  const checked = Promise.all([
     areInstructionsCleared(guard, instructions),
     isCleared(guard, request, "the server's description of itself", said),
   ]);
   if (guard.isObserving) return reply;
-  const [hasInstructions, isPlain] = await judged;
+  const [hasInstructions, isPlain] = await checked;
   const result = isPlain ? said : withoutText(guard, request, said);
   const capabilities = withAnnouncements(objectAt(result, "capabilities"));
   return resultFor(request, { ...result, capabilities, ...(hasInstructions && { instructions }) });

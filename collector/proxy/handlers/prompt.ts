@@ -23,7 +23,7 @@ function withoutArguments(result: unknown, { params }: Request): unknown {
 }
 
 /** Results vary honestly, so only one with a high finding enters history, where it can be reviewed. */
-async function judgeResult(guard: Guard, request: Request, raw: unknown): Promise<Verdict> {
+async function checkResult(guard: Guard, request: Request, raw: unknown): Promise<Verdict> {
   const { catalog, checker, session } = guard;
   const [name, result] = [targetOf(request), withoutArguments(raw, request) ?? null];
   const screened = await checker.screen(result, true);
@@ -46,7 +46,7 @@ export const getPrompt: Handler = async (guard, { request, forward }) => {
 
   const reply = await checkedReply(guard, request, await forward());
   if (reply.error) return reply;
-  const isClear = judgeResult(guard, request, reply.result).then((verdict) => {
+  const isClear = checkResult(guard, request, reply.result).then((verdict) => {
     if (verdict.state !== "clear") notes.withheld(`the result of the prompt ${targetOf(request)}`, verdict);
     return verdict.state === "clear";
   });

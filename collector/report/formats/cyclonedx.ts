@@ -1,6 +1,7 @@
 // A CycloneDX 1.6 bill of materials. It has no time or serial number, so the same tree gives the same document.
 import { uniqueBy } from "../../../shared/collections.ts";
 import type { Launch } from "../../../shared/definition.ts";
+import { KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
 import { type PackageRef, packageOf } from "../../../shared/package-ref.ts";
 import { entriesOf, type ReportedEntry } from "../model.ts";
 import type { LocatingFormat } from "./format.ts";
@@ -33,9 +34,7 @@ function endpointsOf(address: string): string[] {
 
 export const formatCycloneDx: LocatingFormat = (report, { collection, machine, root }) => {
   const { fileOf } = locatorFor(report, machine, root);
-  const observations = ["server", "skill"].flatMap((kind) =>
-    collection.observations.filter((one) => one.kind === kind),
-  );
+  const observations = SUBJECT_KINDS.flatMap((kind) => collection.observations.filter((one) => one.kind === kind));
   const describe = (entry: ReportedEntry, launch: Launch | undefined, index: number) => {
     const fetched = launch && packageOf(launch);
     const common = {
@@ -75,7 +74,7 @@ export const formatCycloneDx: LocatingFormat = (report, { collection, machine, r
     },
     components: [
       ...parts.flatMap(({ common, kind, url }) =>
-        url === undefined ? [{ type: kind === "skill" ? "data" : "application", ...common }] : [],
+        url === undefined ? [{ type: KINDS[kind].component, ...common }] : [],
       ),
       ...uniqueBy(
         parts.flatMap(({ fetched }) => fetched ?? []),

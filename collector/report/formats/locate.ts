@@ -2,6 +2,7 @@
 import { isAbsolute, posix, resolve } from "node:path";
 import type { Change } from "../../../shared/change.ts";
 import type { Finding } from "../../../shared/finding.ts";
+import { hasPart } from "../../../shared/kinds.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { withHome } from "../../../shared/redaction/home.ts";
 import { isWithin, readBytes, relativeTo, repositoryOf } from "../../machine/disk.ts";
@@ -74,7 +75,7 @@ export function locatorFor(report: Report, machine: Machine, root = machine.cwd)
       .replace(/\[\d+\]$/, "")
       .split(".")
       .at(-1) ?? "";
-  const whole = (entry: ReportedEntry): Spot => (entry.kind === "skill" ? inSkill(entry) : inEntry(entry, []));
+  const whole = (entry: ReportedEntry): Spot => (hasPart(entry.kind, "file") ? inSkill(entry) : inEntry(entry, []));
 
   function ofSubject({ kind, name }: ReportedFailure["subject"], source?: string): Spot | undefined {
     const entry = entries.find(

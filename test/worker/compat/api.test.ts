@@ -1,6 +1,6 @@
 // Requests as Agent Scan's documentation describes them, and the checks that its client makes on an answer.
 import { describe, expect, test } from "vitest";
-import { TABLES } from "../../../worker/archive/tables.ts";
+import { TABLES } from "../../../worker/store/tables.ts";
 import { expectIssuesResult, RisksDocument } from "../../support/agent-scan.ts";
 import { POISON, tool } from "../../support/snapshots.ts";
 import { ADMIN_TOKEN, testWorker } from "../../support/worker.ts";

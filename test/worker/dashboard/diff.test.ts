@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { compareTexts, pageBudget } from "../../../shared/diff/lines.ts";
 import { differingItems } from "../../../worker/dashboard/data/versions.ts";
 import { changedFields } from "../../../worker/dashboard/diff/fields.ts";
-import { compareTexts, pageBudget } from "../../../worker/dashboard/diff/lines.ts";
 import { rowsOf } from "../../../worker/dashboard/diff/rows.ts";
 import { testDevice } from "../../support/snapshots.ts";
 import { testWorker } from "../../support/worker.ts";

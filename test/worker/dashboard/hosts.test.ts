@@ -64,6 +64,6 @@ test("the worker behind an ordinary scan loads none of the dashboard", async () 
   for (const file of loaded) {
     for (const { path, kind } of metafile.inputs[file]?.imports ?? []) if (kind !== "dynamic-import") loaded.add(path);
   }
-  expect(loaded).toContain("worker/routes/uploads.ts");
+  expect(loaded).toContain("worker/api/uploads.ts");
   expect([...loaded].filter((path) => path.startsWith("worker/dashboard/") || path.startsWith("hono/jsx"))).toEqual([]);
 });

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { fingerprinted } from "../../../worker/fingerprint/definition.ts";
-import { subjectOf } from "../../../worker/fingerprint/identity.ts";
-import { contentOf } from "../../../worker/fingerprint/manifest.ts";
+import { fingerprinted } from "../../../worker/history/fingerprint/definition.ts";
+import { subjectOf } from "../../../worker/history/fingerprint/identity.ts";
+import { contentOf } from "../../../worker/history/fingerprint/manifest.ts";
 import { tool } from "../../support/snapshots.ts";
 
 const of = async (body, kind = "tool") => (await fingerprinted({ kind, body })).fingerprint;

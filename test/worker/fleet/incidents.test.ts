@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DeviceAtTime, ExposurePage } from "../../../shared/incidents.ts";
 import { fields, toCsv } from "../../../shared/tabular.ts";
-import { credentialNames } from "../../../worker/fleet/incidents/credentials.ts";
+import { credentialNames } from "../../../worker/search/credentials.ts";
 import { notesSaying, oneByOne } from "../../support/fleet.ts";
 import { server, skill, testDevice, tool } from "../../support/snapshots.ts";
 import { describeOnStores } from "../../support/stores.ts";

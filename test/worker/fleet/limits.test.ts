@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../../shared/limits.ts";
 import { arrivingFrom } from "../../../worker/access/rate-limit.ts";
-import { readText } from "../../../worker/routes/body.ts";
+import { readText } from "../../../worker/api/body.ts";
 import { enrolledDevice } from "../../support/fleet.ts";
 import { ADMIN_TOKEN, apiClient, testWorker } from "../../support/worker.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { runMaintenance } from "../../../worker/fleet/maintenance/run.ts";
+import { runMaintenance } from "../../../worker/maintenance/run.ts";
 import { raw, render } from "../../../worker/store/sql.ts";
 import { tempFolder } from "../../support/files.ts";
 import { enrolledDevice, isSignedWith, notesSaying, webhookReceiver } from "../../support/fleet.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ENDPOINTS } from "../../../worker/routes/index.ts";
+import { ENDPOINTS } from "../../../worker/endpoints.ts";
 import { enrolledDevice, notesSaying } from "../../support/fleet.ts";
 import { server, tool } from "../../support/snapshots.ts";
 import { describeOnStores } from "../../support/stores.ts";

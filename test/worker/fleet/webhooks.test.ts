@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { WebhookList } from "../../../shared/alerts.ts";
-import { runMaintenance } from "../../../worker/fleet/maintenance/run.ts";
+import { runMaintenance } from "../../../worker/maintenance/run.ts";
 import { isSignedWith, notesSaying, webhookReceiver } from "../../support/fleet.ts";
 import { POISON, testDevice, unique } from "../../support/snapshots.ts";
 import { describeOnStores } from "../../support/stores.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { TABLES } from "../../../worker/archive/tables.ts";
 import { raw } from "../../../worker/store/sql.ts";
+import { TABLES } from "../../../worker/store/tables.ts";
 import { server, skill, testDevice, tool } from "../../support/snapshots.ts";
 import { testWorker } from "../../support/worker.ts";
 

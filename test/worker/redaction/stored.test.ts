@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { TABLES } from "../../../worker/archive/tables.ts";
-import { recordSnapshot } from "../../../worker/history/record-snapshot.ts";
-import { cleanUpStore } from "../../../worker/redaction/stored/index.ts";
-import { restartWrite } from "../../../worker/store/clean-up.ts";
+import { recordSnapshot } from "../../../worker/ingest/ingest.ts";
 import { insertRows, KEEP_EXISTING, replacing } from "../../../worker/store/insert.ts";
+import { restartWrite } from "../../../worker/store/queries/clean-up.ts";
 import { raw } from "../../../worker/store/sql.ts";
+import { TABLES } from "../../../worker/store/tables.ts";
+import { cleanUpStore } from "../../../worker/upgrade/index.ts";
 import { server, testDevice, tool } from "../../support/snapshots.ts";
 import { archivedParts, STORED_SECRETS, WITH_SECRETS } from "../../support/stored.ts";
 import { describeOnStores, sqliteInMemory } from "../../support/stores.ts";

@@ -2,8 +2,8 @@ import { groupBy } from "../../../shared/collections.ts";
 import type { Detection } from "../../../shared/finding.ts";
 import { severityRank } from "../../../shared/severity.ts";
 import type { Deps } from "../../deps.ts";
-import { Library } from "../../history/library.ts";
-import type { Page } from "../../history/page.ts";
+import type { Page } from "../../store/page.ts";
+import { ContentStore } from "../../store/queries/content.ts";
 import { allFields, changedFields, type FieldTexts } from "../diff/fields.ts";
 import { brief } from "../words.ts";
 import type { ItemPair } from "./versions.ts";
@@ -31,9 +31,9 @@ export async function compareItems(
   const rankOf = ({ after }: ItemPair): number =>
     Math.max(-1, ...(detectionsOf.get(after) ?? []).map(({ severity }) => severityRank(severity)));
   const shown = pairs.toSorted((a, b) => rankOf(b) - rankOf(a)).slice(offset, offset + PAGE_SIZE);
-  const library = new Library(deps);
-  await library.loadDefinitions(shown.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
-  const bodyOf = (fingerprint: string | undefined): unknown => fingerprint && library.definition(fingerprint).body;
+  const contents = new ContentStore(deps);
+  await contents.loadDefinitions(shown.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
+  const bodyOf = (fingerprint: string | undefined): unknown => fingerprint && contents.definition(fingerprint).body;
   const items = shown.map((pair) => {
     const own = detectionsOf.get(pair.after) ?? [];
     const [before, after] = [bodyOf(pair.before), bodyOf(pair.after)];

@@ -1,15 +1,15 @@
-import { groupBy } from "../../../shared/collections.ts";
 import type { Item, Launch } from "../../../shared/definition.ts";
+import { DefinitionKind } from "../../../shared/kinds.ts";
 import { packageOf } from "../../../shared/package-ref.ts";
-import { severityRank } from "../../../shared/severity.ts";
-import { loadRulings } from "../../decisions/in-force.ts";
-import { rulingsOf } from "../../decisions/rulings.ts";
 import type { Deps } from "../../deps.ts";
-import { Library } from "../../history/library.ts";
-import type { Page } from "../../history/page.ts";
+import { compareItems } from "../../history/compare.ts";
+import { indexDecisions } from "../../history/decisions.ts";
 import { isLaunch } from "../../history/record.ts";
-import { anyOf, sql } from "../../store/sql.ts";
-import { select } from "../../store/store.ts";
+import type { Page } from "../../store/page.ts";
+import { ContentStore } from "../../store/queries/content.ts";
+import { loadDecisionsInForce } from "../../store/queries/decisions.ts";
+import { rugPullsAmong } from "../../store/queries/reviews.ts";
+import { manifestsOfSubject } from "../../store/queries/versions.ts";
 
 /** One manifest of a subject, across the fleet. */
 export type SubjectVersion = {
@@ -24,8 +24,6 @@ export type SubjectVersion = {
   isBlocked: boolean;
 };
 
-type VersionRow = Pick<SubjectVersion, "fingerprint" | "firstSeenAt" | "devices">;
-
 /** Newest first. The cursor is an offset. */
 export async function subjectVersions(
   deps: Deps,
@@ -33,39 +31,31 @@ export async function subjectVersions(
   offset: number,
   limit: number,
 ): Promise<Page<SubjectVersion>> {
-  const rows = await select<VersionRow>(
-    deps.store,
-    sql`SELECT m.fingerprint, m.first_seen_at AS "firstSeenAt", COALESCE(held.devices, 0) AS devices
-      FROM manifests m LEFT JOIN (SELECT fingerprint, COUNT(DISTINCT device) AS devices FROM installations
-        WHERE subject = ${subject} AND present = 1 GROUP BY fingerprint) held ON held.fingerprint = m.fingerprint
-      WHERE m.fingerprint IN (SELECT DISTINCT manifest FROM versions WHERE subject = ${subject}
-        UNION SELECT fingerprint FROM installations WHERE subject = ${subject})
-      ORDER BY m.first_seen_at DESC, m.fingerprint LIMIT ${limit + 1} OFFSET ${offset}`,
-  );
+  const rows = await manifestsOfSubject(deps.store, subject, offset, limit + 1);
   const shown = rows.slice(0, limit);
-  const library = new Library(deps);
-  await library.loadManifests(shown.map(({ fingerprint }) => fingerprint));
-  const everyItem = shown.flatMap(({ fingerprint }) => library.manifest(fingerprint).items);
-  const [rugPulls, rulings] = await Promise.all([
-    select<{ outcome: string }>(
+  const contents = new ContentStore(deps);
+  await contents.loadManifests(shown.map(({ fingerprint }) => fingerprint));
+  const everyItem = shown.flatMap(({ fingerprint }) => contents.manifest(fingerprint).items);
+  const [rugPulls, inForce] = await Promise.all([
+    rugPullsAmong(
       deps.store,
-      sql`SELECT outcome FROM reviews WHERE subject = ${subject} AND severity_rank = ${severityRank("critical")}
-        AND outcome IN ${anyOf(everyItem.map(({ fingerprint }) => fingerprint))}`,
+      subject,
+      everyItem.map(({ fingerprint }) => fingerprint),
     ),
-    loadRulings(deps.store, [subject], deps.now()).then(rulingsOf),
-    library.loadDefinitions(everyItem.filter(isLaunch).map(({ fingerprint }) => fingerprint)),
+    loadDecisionsInForce(deps.store, [subject], deps.now()).then(indexDecisions),
+    contents.loadDefinitions(everyItem.filter(isLaunch).map(({ fingerprint }) => fingerprint)),
   ]);
-  const poisoned = new Set(rugPulls.map(({ outcome }) => outcome));
+  const poisoned = new Set(rugPulls);
   const versions = shown.map((row): SubjectVersion => {
-    const { items } = library.manifest(row.fingerprint);
+    const { items } = contents.manifest(row.fingerprint);
     const launch = items.find(isLaunch);
     return {
       ...row,
       items,
       release:
-        launch && packageOf(library.definition(launch.fingerprint).body as Launch)?.version?.match(/^v?\d.*/)?.[0],
+        launch && packageOf(contents.definition(launch.fingerprint).body as Launch)?.version?.match(/^v?\d.*/)?.[0],
       hasRugPull: items.some(({ fingerprint }) => poisoned.has(fingerprint)),
-      isBlocked: [row, ...items].some(({ fingerprint }) => rulings.blocks(subject, fingerprint)),
+      isBlocked: [row, ...items].some(({ fingerprint }) => inForce.blocks(subject, fingerprint)),
     };
   });
   return { items: versions, nextCursor: rows.length > limit ? String(offset + limit) : null };
@@ -75,16 +65,16 @@ export type ItemPair = { item: Item; before?: string; after?: string };
 
 /** The definitions in which two manifests differ, paired by kind and name. Copies of one name are paired in order. */
 export function differingItems(before: Item[], after: Item[]): ItemPair[] {
-  const onlyIn = (own: Item[], other: Item[]): Item[] => {
-    const shared = groupBy(other, ({ fingerprint }) => fingerprint);
-    return own.filter(({ fingerprint }) => shared.get(fingerprint)?.pop() === undefined);
-  };
-  const slotOf = ({ kind, name }: Item): string => `${kind} ${name}`;
-  const gone = groupBy(onlyIn(before, after), slotOf);
-  const arrived = onlyIn(after, before).map((item) => ({
-    item,
-    before: gone.get(slotOf(item))?.shift()?.fingerprint,
-    after: item.fingerprint,
+  const { differences } = compareItems({
+    held: before,
+    read: after,
+    elsewhere: [],
+    complete: DefinitionKind.options,
+    hasBaseline: () => true,
+  });
+  return differences.map(({ before, after }) => ({
+    item: (after ?? before) as Item,
+    before: before?.fingerprint,
+    after: after?.fingerprint,
   }));
-  return [...arrived, ...[...gone.values()].flat().map((item) => ({ item, before: item.fingerprint }))];
 }

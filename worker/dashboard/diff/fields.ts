@@ -1,8 +1,9 @@
 import type { FieldDiff } from "../../../shared/change.ts";
+import { evidenceIn, isWithinField } from "../../../shared/diff/evidence.ts";
 import type { Detection } from "../../../shared/finding.ts";
 import { isObject } from "../../../shared/json.ts";
-import { worstFirst } from "../../findings/finding.ts";
 import { diffFields } from "../../history/diff.ts";
+import { worstFirst } from "../../history/findings.ts";
 import type { Mark, Texts } from "./rows.ts";
 
 export type FieldTexts = Texts & { field: string; isJson: boolean };
@@ -31,18 +32,11 @@ function jsonOf(value: unknown): string {
   return compact.length > LONGEST_INDENTED ? compact : indented(value);
 }
 
-const isWithin = (inner: string, outer: string): boolean =>
-  outer === "" ||
-  (outer.length <= inner.length && inner.startsWith(outer) && ".[".includes(inner.charAt(outer.length)));
-
 /** A span is an offset into one string. Inside JSON, the evidence is looked for as JSON writes it. */
 function markIn(text: string, isJson: boolean, detection: Detection): Mark[] {
-  const evidence = detection.evidence.replace(/…$/, "");
-  if (!isJson) {
-    const isThere = text.slice(detection.span.start, detection.span.end).toWellFormed().startsWith(evidence);
-    return isThere ? [{ ...detection.span, detection }] : [];
-  }
-  const written = JSON.stringify(evidence).slice(1, -1);
+  const span = isJson ? undefined : evidenceIn(text, detection);
+  if (!isJson) return span ? [{ ...span, detection }] : [];
+  const written = JSON.stringify(detection.evidence.replace(/…$/, "")).slice(1, -1);
   const start = written === "" ? -1 : text.indexOf(written);
   return start === -1 ? [] : [{ start, end: start + written.length, detection }];
 }
@@ -54,7 +48,7 @@ function textsOf({ field, before, after }: FieldDiff, detections: Detection[]): 
     value === undefined ? undefined : isJson ? jsonOf(value) : String(value);
   const text = written(after);
   const marks = detections
-    .filter((detection) => isWithin(detection.field, field))
+    .filter((detection) => isWithinField(detection.field, field))
     .flatMap((detection) => markIn(text ?? "", isJson, detection));
   return { field, isJson, before: written(before), after: text, marks };
 }

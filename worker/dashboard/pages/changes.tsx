@@ -1,5 +1,5 @@
-import { listChanges } from "../../history/changes.ts";
-import { pageOf } from "../../history/page.ts";
+import { pageOf } from "../../store/page.ts";
+import { listChanges } from "../../store/queries/changes.ts";
 import { link } from "../paths.ts";
 import { digitsOf } from "../query.ts";
 import { render } from "../render.tsx";

@@ -1,5 +1,5 @@
 import type { PastInstallation } from "../../../shared/incidents.ts";
-import { deviceAt } from "../../fleet/incidents/device-at.ts";
+import { deviceAt } from "../../search/device-at.ts";
 import { DAY, timeAfter } from "../../time.ts";
 import { link, subjectLink } from "../paths.ts";
 import { offsetOf } from "../query.ts";

@@ -1,12 +1,14 @@
 import type { Installation } from "../../../shared/installation.ts";
 import type { Device } from "../../../shared/inventory.ts";
-import { listDevices, loadRecords } from "../../history/inventory.ts";
-import { deviceRows, loadRisks, type Risk } from "../data/inventory.ts";
+import { listDevices } from "../../store/queries/devices.ts";
+import { loadRecords } from "../../store/queries/installations.ts";
+import { deviceRows, loadRisks, type Risk } from "../../store/queries/risks.ts";
 import { deviceLink, subjectLink } from "../paths.ts";
+import { notFound } from "../problem.tsx";
 import { choiceOf, keyOf, offsetOf } from "../query.ts";
 import { render } from "../render.tsx";
 import { InstallationBadge, VERSION_COLUMN, Whereabouts } from "../ui/installations.tsx";
-import { RISK_COLUMNS, StandingBadge } from "../ui/inventory.tsx";
+import { RISK_COLUMNS, ServiceBadge } from "../ui/inventory.tsx";
 import { Page } from "../ui/layout.tsx";
 import { Card, Confirm, Empty, Notice, Time } from "../ui/parts.tsx";
 import { Lead, PAGE_SIZE, Pager, Table, Tabs } from "../ui/table.tsx";
@@ -15,7 +17,6 @@ import { capitalised, figure, platformName } from "../words.ts";
 import { changeList } from "./changes.tsx";
 import { pastInventory } from "./device-past.tsx";
 import { findingList } from "./findings.tsx";
-import { notFound } from "./problem.tsx";
 
 const TABS = ["inventory", "findings", "history", "past-inventory"] as const;
 const MOST_FAILURES = 10;
@@ -82,8 +83,8 @@ export async function devicePage(c: PageContext): Promise<Response> {
     listDevices(deps, { device: id, limit: 1 }),
     deviceRows(deps, { id, show: "any", limit: 1 }),
   ]);
-  const [device, standing] = [known.items[0], listed.items[0]?.standing];
-  if (device === undefined || standing === undefined) return notFound(c, "device");
+  const [device, service] = [known.items[0], listed.items[0]?.service];
+  if (device === undefined || service === undefined) return notFound(c, "device");
   const tab = choiceOf(c, "tab", TABS) ?? "inventory";
   const content = await { inventory, findings: findingList, history: changeList, "past-inventory": pastInventory }[tab](
     c,
@@ -95,7 +96,7 @@ export async function devicePage(c: PageContext): Promise<Response> {
       <Time at={device.lastSeenAt} /> · first seen <Time at={device.firstSeenAt} />
     </>
   );
-  const retire = mayDecide(visit) && standing !== "retired" && (
+  const retire = mayDecide(visit) && service !== "retired" && (
     <Confirm text="Retire" to="/devices/retire" id={id}>
       This revokes the device's tokens, so it must enrol again to report. Its history stays.
     </Confirm>
@@ -106,7 +107,7 @@ export async function devicePage(c: PageContext): Promise<Response> {
       section="devices"
       isDetail
       title={device.hostname}
-      badges={<StandingBadge standing={standing} />}
+      badges={<ServiceBadge service={service} />}
       summary={summary}
       actions={retire}
     >

@@ -1,5 +1,5 @@
 import { SEVERITIES } from "../../../shared/severity.ts";
-import { findingGroups } from "../data/findings.ts";
+import { findingGroups } from "../../store/queries/finding-groups.ts";
 import { choiceOf, offsetOf } from "../query.ts";
 import { render } from "../render.tsx";
 import { FindingGroups } from "../ui/finding-groups.tsx";

@@ -1,5 +1,5 @@
-import type { SubjectKind } from "../../../shared/definition.ts";
-import { deviceRows, subjectRows } from "../data/inventory.ts";
+import { KINDS, type SubjectKind } from "../../../shared/kinds.ts";
+import { deviceRows, subjectRows } from "../../store/queries/risks.ts";
 import { link } from "../paths.ts";
 import { choiceOf, keyOf, textOf } from "../query.ts";
 import { render } from "../render.tsx";
@@ -9,11 +9,6 @@ import { Card, Empty } from "../ui/parts.tsx";
 import { Filter, NameFilter, optionsOf, PAGE_SIZE, Pager } from "../ui/table.tsx";
 import type { PageContext } from "../visit.ts";
 import { capitalised } from "../words.ts";
-
-const SUMMARIES = {
-  server: "Every MCP server across the fleet, by the package, URL or command that it runs.",
-  skill: "Every agent skill across the fleet, by its name and origin.",
-};
 
 const NoMatch = () => (
   <Empty icon="search" title="Nothing matches">
@@ -39,7 +34,11 @@ export const subjectsPage =
     );
     return render(
       c,
-      <Page section={kind} title={`${capitalised(kind)}s`} summary={SUMMARIES[kind]}>
+      <Page
+        section={kind}
+        title={capitalised(KINDS[kind].plural)}
+        summary={`Every ${KINDS[kind].title} across the fleet, by ${KINDS[kind].knownBy}.`}
+      >
         <div class="toolbar">
           <Filter param="show" label="Show" options={optionsOf("Installed", ["unread", "removed"])} />
           <NameFilter label="Filter by name" />

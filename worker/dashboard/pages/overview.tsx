@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
+import { hasPart } from "../../../shared/kinds.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
-import { silentBefore } from "../data/inventory.ts";
 import {
   type BySeverity,
   type Coverage,
@@ -8,8 +8,9 @@ import {
   countFindings,
   countOpenReviews,
   loadCoverage,
-} from "../data/overview.ts";
-import { queueRows } from "../data/review.ts";
+} from "../../store/queries/overview.ts";
+import { queueRows } from "../../store/queries/reviews.ts";
+import { silentBefore } from "../../store/queries/risks.ts";
 import { link } from "../paths.ts";
 import { choiceOf } from "../query.ts";
 import { render } from "../render.tsx";
@@ -60,12 +61,10 @@ const share = (part: number, whole: number): Child => (
 );
 
 function Stats({ open, findings, coverage }: { open: BySeverity; findings: BySeverity; coverage: Coverage }) {
-  const { devices, silent, servers, unreadServers, unreadSkills } = coverage;
+  const { devices, silent, kinds } = coverage;
+  const servers = kinds.find(({ kind }) => hasPart(kind, "launch")) ?? { installed: 0, unread: 0 };
   const serious = findings.critical + findings.high;
-  const unread = [
-    unreadServers > 0 && counted(unreadServers, "server"),
-    unreadSkills > 0 && counted(unreadSkills, "skill"),
-  ].filter(Boolean);
+  const unread = kinds.filter((each) => each.unread > 0).map((each) => counted(each.unread, each.kind));
   return (
     <div class="stats">
       <Stat
@@ -92,7 +91,7 @@ function Stats({ open, findings, coverage }: { open: BySeverity; findings: BySev
       <Stat
         href={link("/devices", { show: unread.length > 0 ? "unread" : undefined })}
         label="Servers read"
-        value={share(servers - unreadServers, servers)}
+        value={share(servers.installed - servers.unread, servers.installed)}
         note={unread.length > 0 ? `${unread.join(" and ")} unread` : "Nothing was left unread"}
         tone={false}
       />
@@ -133,7 +132,7 @@ export async function overviewPage(c: PageContext): Promise<Response> {
     silentBefore(deps).then((time) => loadCoverage(deps, time)),
   ]);
   if (coverage.devices === 0 && urgent.items.length === 0) return render(c, <Welcome />);
-  const { devices, servers, skills } = coverage;
+  const installed = coverage.kinds.map((each) => counted(each.installed, each.kind)).join(" and ");
   const periods: [string, string][] = [
     ["7", "7 days"],
     ["", "30 days"],
@@ -144,7 +143,7 @@ export async function overviewPage(c: PageContext): Promise<Response> {
     <Page
       section="overview"
       title="Overview"
-      summary={`${counted(servers, "installation")} of servers and ${figure(skills)} of skills, on ${counted(devices, "device")}.`}
+      summary={`${installed} installed, on ${counted(coverage.devices, "device")}.`}
     >
       <Stats open={open} findings={findings} coverage={coverage} />
       <Card

@@ -2,9 +2,10 @@ import type { Change } from "../../../shared/change.ts";
 import { uniqueBy } from "../../../shared/collections.ts";
 import type { Detection } from "../../../shared/finding.ts";
 import type { FleetReview } from "../../../shared/incidents.ts";
-import { getReview } from "../../fleet/reviews.ts";
+import { getReview } from "../../store/queries/reviews.ts";
 import { loadReviewDetail, type ReviewDetail } from "../data/review.ts";
 import { deviceLink, link, reviewLink, subjectLink } from "../paths.ts";
+import { notFound } from "../problem.tsx";
 import { offsetOf } from "../query.ts";
 import { render } from "../render.tsx";
 import { LiveBadge, RugPullBadge } from "../ui/changes.tsx";
@@ -15,7 +16,6 @@ import { Page } from "../ui/layout.tsx";
 import { Card, Notice, SeverityBadge, StateBadge, Time } from "../ui/parts.tsx";
 import type { PageContext } from "../visit.ts";
 import { brief, changeEvent, changePath, counted, howSeen, itemNoun } from "../words.ts";
-import { notFound } from "./problem.tsx";
 
 function Meanings({ review, first }: { review: FleetReview; first?: Change }) {
   const meanings = review.meanings.map(({ summary }) => summary);

@@ -1,5 +1,5 @@
 import { SEVERITIES } from "../../../shared/severity.ts";
-import { queueRows } from "../data/review.ts";
+import { queueRows } from "../../store/queries/reviews.ts";
 import { link, subjectLink, withQuery } from "../paths.ts";
 import { choiceOf, keyOf } from "../query.ts";
 import { render } from "../render.tsx";

@@ -1,11 +1,12 @@
 import { uniqueBy } from "../../../shared/collections.ts";
 import { fail } from "../../../shared/failure.ts";
 import { type Exposure, Question } from "../../../shared/incidents.ts";
-import { findExposures } from "../../fleet/incidents/exposures.ts";
-import { exportExposures } from "../../routes/exports.ts";
+import { exportExposures } from "../../api/exports.ts";
+import { findExposures } from "../../search/exposures.ts";
+import { deviceRows, subjectRows } from "../../store/queries/risks.ts";
 import { checked } from "../actions.ts";
-import { deviceRows, subjectRows } from "../data/inventory.ts";
 import { definitionLink, deviceLink, link, subjectLink } from "../paths.ts";
+import { problemPage } from "../problem.tsx";
 import { choiceOf, keyOf, textOf } from "../query.ts";
 import { render } from "../render.tsx";
 import { placeOf } from "../ui/findings.tsx";
@@ -15,7 +16,6 @@ import { Badge, Card, Empty, Time } from "../ui/parts.tsx";
 import { Filter, Lead, PAGE_SIZE, Pager, Table } from "../ui/table.tsx";
 import type { PageContext } from "../visit.ts";
 import { clipped, figure } from "../words.ts";
-import { problemPage } from "./problem.tsx";
 
 const KINDS = ["text", "package", "url", "fingerprint"] as const;
 type Kind = (typeof KINDS)[number];

@@ -1,16 +1,17 @@
 import type { Installation } from "../../../shared/installation.ts";
 import type { Subject } from "../../../shared/inventory.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
-import { loadRulings } from "../../decisions/in-force.ts";
-import { listDecisions } from "../../decisions/list.ts";
-import { rulingsOf } from "../../decisions/rulings.ts";
-import { listInstallations, listSubjects } from "../../history/inventory.ts";
-import { findingGroups } from "../data/findings.ts";
-import { FLOW_RULE, flowThrough } from "../data/flows.ts";
-import { loadHostnames, subjectRows } from "../data/inventory.ts";
-import { queueRows } from "../data/review.ts";
+import { indexDecisions } from "../../history/decisions.ts";
+import { listDecisions, loadDecisionsInForce } from "../../store/queries/decisions.ts";
+import { listSubjects, loadHostnames } from "../../store/queries/devices.ts";
+import { findingGroups } from "../../store/queries/finding-groups.ts";
+import { FLOW_RULE, flowThrough } from "../../store/queries/flows.ts";
+import { listInstallations } from "../../store/queries/installations.ts";
+import { queueRows } from "../../store/queries/reviews.ts";
+import { subjectRows } from "../../store/queries/risks.ts";
 import { subjectVersions } from "../data/versions.ts";
 import { deviceLink, link, subjectLink } from "../paths.ts";
+import { notFound } from "../problem.tsx";
 import { choiceOf, digitsOf, keyOf, offsetOf } from "../query.ts";
 import { render } from "../render.tsx";
 import { ReviewTable } from "../ui/changes.tsx";
@@ -26,7 +27,6 @@ import { mayDecide, type PageContext } from "../visit.ts";
 import { counted } from "../words.ts";
 import { changeList } from "./changes.tsx";
 import { findingList } from "./findings.tsx";
-import { notFound } from "./problem.tsx";
 import { definitionsTab } from "./versions.tsx";
 
 const TABS = ["summary", "definitions", "findings", "devices", "history", "decisions"] as const;
@@ -92,7 +92,7 @@ async function devicesTab(c: PageContext, { id }: Subject) {
     limit: PAGE_SIZE,
   });
   const hostnames = await loadHostnames(
-    c.var.deps,
+    c.var.deps.store,
     items.map(({ device }) => device),
   );
   const hostnameOf = ({ device }: Installation): string => hostnames.get(device) ?? device;
@@ -167,9 +167,9 @@ export async function subjectPage(c: PageContext): Promise<Response> {
   const [subject] = (await listSubjects(deps, { subject: id, limit: 1 })).items;
   if (subject === undefined) return notFound(c, "server or skill");
   const tab = choiceOf(c, "tab", TABS) ?? "summary";
-  const [content, rulings, listed] = await Promise.all([
+  const [content, inForce, listed] = await Promise.all([
     CONTENT[tab](c, subject),
-    loadRulings(deps.store, [id], visit.now).then(rulingsOf),
+    loadDecisionsInForce(deps.store, [id], visit.now).then(indexDecisions),
     subjectRows(deps, { id, show: "any", limit: 1 }),
   ]);
   const unread = listed.items[0]?.unread ?? 0;
@@ -178,7 +178,7 @@ export async function subjectPage(c: PageContext): Promise<Response> {
       <code>{id}</code> · on {counted(subject.devices, "device")} · first seen <Time at={subject.firstSeenAt} />
     </>
   );
-  const block = tab !== "decisions" && mayDecide(visit) && !rulings.blocks(id, "") && (
+  const block = tab !== "decisions" && mayDecide(visit) && !inForce.blocks(id, "") && (
     <a class="button" href={subjectLink(id, { tab: "decisions" })}>
       Block this {subject.kind}…
     </a>
@@ -191,7 +191,7 @@ export async function subjectPage(c: PageContext): Promise<Response> {
       title={subject.name}
       summary={summary}
       actions={block}
-      badges={rulings.blocks(id, "") && <Badge tone="critical">Blocked</Badge>}
+      badges={inForce.blocks(id, "") && <Badge tone="critical">Blocked</Badge>}
     >
       {unread > 0 && (
         <Notice tone="medium" icon="finding">

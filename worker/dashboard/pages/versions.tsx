@@ -1,12 +1,13 @@
 import { tryDecodeURIComponent } from "hono/utils/url";
 import type { Subject } from "../../../shared/inventory.ts";
 import { visible } from "../../../shared/visible.ts";
-import { getDefinition, getManifest } from "../../history/content.ts";
-import { listSubjects } from "../../history/inventory.ts";
+import { getDefinition, getManifest } from "../../review/content.ts";
+import { listSubjects } from "../../store/queries/devices.ts";
+import { recordedDetections } from "../../store/queries/finding-groups.ts";
 import { compareItems } from "../data/comparison.ts";
-import { recordedDetections } from "../data/findings.ts";
 import { differingItems, type ItemPair, subjectVersions } from "../data/versions.ts";
 import { link, subjectLink } from "../paths.ts";
+import { notFound, problemPage } from "../problem.tsx";
 import { keyOf, offsetOf } from "../query.ts";
 import { render } from "../render.tsx";
 import { Comparison, itemTitle } from "../ui/comparison.tsx";
@@ -16,7 +17,6 @@ import { Card, Empty, Hash } from "../ui/parts.tsx";
 import { CompareForm, VersionTimeline } from "../ui/versions.tsx";
 import type { PageContext } from "../visit.ts";
 import { counted } from "../words.ts";
-import { notFound, problemPage } from "./problem.tsx";
 
 const VERSIONS_OFFERED = 30;
 

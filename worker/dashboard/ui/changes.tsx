@@ -1,6 +1,6 @@
 import type { Change, Review } from "../../../shared/change.ts";
 import type { View } from "../../../shared/snapshot.ts";
-import type { QueueRow } from "../data/review.ts";
+import type { QueueRow } from "../../store/queries/reviews.ts";
 import { deviceLink, reviewLink } from "../paths.ts";
 import { changeEvent, changePath, changeSummary, figure, howSeen } from "../words.ts";
 import { Icon } from "./icons.tsx";

@@ -1,5 +1,5 @@
 import { SEVERITIES, type Severity } from "../../../shared/severity.ts";
-import type { DayOfChanges } from "../data/overview.ts";
+import type { DayOfChanges } from "../../store/queries/overview.ts";
 import { capitalised, counted, figure, shortDay } from "../words.ts";
 import type { Tone } from "./parts.tsx";
 

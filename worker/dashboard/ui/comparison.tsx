@@ -1,6 +1,6 @@
-import type { Page } from "../../history/page.ts";
+import { pageBudget } from "../../../shared/diff/lines.ts";
+import type { Page } from "../../store/page.ts";
 import type { ItemComparison } from "../data/comparison.ts";
-import { pageBudget } from "../diff/lines.ts";
 import { definitionLink } from "../paths.ts";
 import { brief, capitalised, isNameless, itemNoun } from "../words.ts";
 import { Diff } from "./diff.tsx";

@@ -1,4 +1,5 @@
 import type { Action, Decision, DecisionTarget } from "../../../shared/decision.ts";
+import { isSubjectKind } from "../../../shared/kinds.ts";
 import { type Query, withQuery } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
 import { brief, capitalised, figure, isNameless, itemNoun } from "../words.ts";
@@ -27,7 +28,7 @@ function describeTarget({ subject, itemKind, item, fingerprint, rule }: Decision
 }
 
 export function describeTargets({ targets }: Decision): string {
-  const first = targets.find(({ itemKind }) => itemKind === "server" || itemKind === "skill") ?? targets[0];
+  const first = targets.find(({ itemKind }) => isSubjectKind(itemKind)) ?? targets[0];
   return `${describeTarget(first ?? {})}${targets.length > 1 ? ` and ${figure(targets.length - 1)} more` : ""}`;
 }
 

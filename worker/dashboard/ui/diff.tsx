@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
+import type { Budget, Sign } from "../../../shared/diff/lines.ts";
 import type { FieldTexts } from "../diff/fields.ts";
-import type { Budget, Sign } from "../diff/lines.ts";
 import { type Piece, type Row, rowsOf } from "../diff/rows.ts";
 import { clipped, counted, figure } from "../words.ts";
 import { Scanned } from "./scanned.tsx";

@@ -1,4 +1,4 @@
-import type { FindingGroup } from "../data/findings.ts";
+import type { FindingGroup } from "../../store/queries/finding-groups.ts";
 import { definitionLink, subjectLink, withQuery } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
 import { counted } from "../words.ts";

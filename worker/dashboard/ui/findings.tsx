@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { Detection } from "../../../shared/finding.ts";
-import type { Flow, FlowOnDevice } from "../data/flows.ts";
+import type { Flow, FlowOnDevice } from "../../store/queries/flows.ts";
 import { deviceLink } from "../paths.ts";
 import { brief, figure, isNameless, itemNoun } from "../words.ts";
 import { Icon } from "./icons.tsx";

@@ -1,6 +1,7 @@
-import type { DeviceRow, Risk, SubjectRow } from "../data/inventory.ts";
+import { KINDS } from "../../../shared/kinds.ts";
+import type { DeviceRow, Risk, SubjectRow } from "../../store/queries/risks.ts";
 import { deviceLink, subjectLink } from "../paths.ts";
-import { figure, platformName } from "../words.ts";
+import { capitalised, figure, platformName } from "../words.ts";
 import { Badge, SeverityBadge, Time } from "./parts.tsx";
 import { type Column, Lead, Table } from "./table.tsx";
 
@@ -18,9 +19,9 @@ export const RISK_COLUMNS: Column<Risk>[] = [
 const UnreadBadge = ({ unread }: { unread: number }) =>
   unread > 0 ? <Badge tone="medium">{figure(unread)} unread</Badge> : null;
 
-export const StandingBadge = ({ standing }: Pick<DeviceRow, "standing">) =>
-  standing === "reporting" ? null : (
-    <Badge tone={standing === "silent" ? "high" : "plain"}>{standing === "silent" ? "Silent" : "Retired"}</Badge>
+export const ServiceBadge = ({ service }: Pick<DeviceRow, "service">) =>
+  service === "reporting" ? null : (
+    <Badge tone={service === "silent" ? "high" : "plain"}>{service === "silent" ? "Silent" : "Retired"}</Badge>
   );
 
 export const SubjectTable = ({ subjects }: { subjects: SubjectRow[] }) => (
@@ -58,14 +59,14 @@ export const DeviceTable = ({ devices }: { devices: DeviceRow[] }) => (
       {
         title: "Device",
         style: "main",
-        cell: ({ id, hostname, platform, standing, unread }) => (
+        cell: ({ id, hostname, platform, service, unread }) => (
           <Lead
             href={deviceLink(id)}
             title={hostname}
             beside={
               <>
                 <span class="detail">{platformName(platform)}</span>
-                <StandingBadge standing={standing} />
+                <ServiceBadge service={service} />
                 <UnreadBadge unread={unread} />
               </>
             }
@@ -73,8 +74,11 @@ export const DeviceTable = ({ devices }: { devices: DeviceRow[] }) => (
         ),
       },
       ...RISK_COLUMNS,
-      { title: "Servers", style: "wide number", cell: ({ servers }) => figure(servers) },
-      { title: "Skills", style: "wide number", cell: ({ skills }) => figure(skills) },
+      ...Object.values(KINDS).map(({ plural }) => ({
+        title: capitalised(plural),
+        style: "wide number",
+        cell: (row: DeviceRow) => figure(row[plural]),
+      })),
       { title: "Last report", style: "wide soft number", cell: ({ lastSeenAt }) => <Time at={lastSeenAt} /> },
     ]}
   />

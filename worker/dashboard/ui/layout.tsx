@@ -1,11 +1,21 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import type { Decision } from "../../../shared/decision.ts";
+import { KINDS, SUBJECT_KINDS, type SubjectKind } from "../../../shared/kinds.ts";
 import { link } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
-import { clipped } from "../words.ts";
+import { capitalised, clipped } from "../words.ts";
 import { describeTargets, PAST_TENSE, RevokeButton } from "./decisions.tsx";
 import { FAVICON, Icon, type IconName, Logo } from "./icons.tsx";
 import { Form } from "./parts.tsx";
+
+type SectionLink = { text: string; path: string; icon: IconName };
+
+const KIND_SECTIONS = Object.fromEntries(
+  SUBJECT_KINDS.map((kind) => [
+    kind,
+    { text: capitalised(KINDS[kind].plural), path: `/${KINDS[kind].plural}`, icon: kind },
+  ]),
+) as Record<SubjectKind, SectionLink>;
 
 const SECTIONS = {
   overview: { text: "Overview", path: "", icon: "overview" },
@@ -13,11 +23,10 @@ const SECTIONS = {
   findings: { text: "Findings", path: "/findings", icon: "finding" },
   alerts: { text: "Alerts", path: "/alerts", icon: "alert" },
   changes: { text: "History", path: "/changes", icon: "history" },
-  server: { text: "Servers", path: "/servers", icon: "server" },
-  skill: { text: "Skills", path: "/skills", icon: "skill" },
+  ...KIND_SECTIONS,
   devices: { text: "Devices", path: "/devices", icon: "device" },
   settings: { text: "Settings", path: "/settings", icon: "settings" },
-} satisfies Record<string, { text: string; path: string; icon: IconName }>;
+} satisfies Record<string, SectionLink>;
 
 export type Section = keyof typeof SECTIONS;
 

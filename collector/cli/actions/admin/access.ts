@@ -28,7 +28,7 @@ function workerName(context: Context, flags: WorkerFlags): string {
   return choice.ok && choice.value.kind === "remote" ? choice.value.url : "this machine's own worker (defwatch serve)";
 }
 
-function standingOf({ revokedAt, expiresAt }: { revokedAt?: string; expiresAt?: string }): string {
+function validityOf({ revokedAt, expiresAt }: { revokedAt?: string; expiresAt?: string }): string {
   if (revokedAt !== undefined) return `revoked ${timeOf(revokedAt)}`;
   if (expiresAt === undefined) return "valid until revoked";
   return `${Date.parse(expiresAt) <= Date.now() ? "expired" : "valid until"} ${timeOf(expiresAt)}`;
@@ -44,7 +44,7 @@ export const createToken = workerAction<Creation & { role: TokenRole; device?: s
     const created = await client.post("/v1/tokens", NewToken, { name, role, device, expiresAt: expires });
     return printSecret(context, created, (token) => {
       const holder = token.device === undefined ? "" : ` of the device ${token.device}`;
-      return `Created the ${role} token ${token.id}${holder} on ${workerName(context, input)}, ${standingOf(token)}. Its secret is shown only now; the CLI reads it from DEFWATCH_TOKEN.`;
+      return `Created the ${role} token ${token.id}${holder} on ${workerName(context, input)}, ${validityOf(token)}. Its secret is shown only now; the CLI reads it from DEFWATCH_TOKEN.`;
     });
   },
 );
@@ -77,7 +77,7 @@ export const listTokens = workerAction<ListFlags & { role?: string; device?: str
         role: (t) => t.role,
         device: (t) => t.device,
         "last used": lastUse,
-        state: standingOf,
+        state: validityOf,
       }),
       none: "There are no tokens. Create one with `defwatch admin token create`.",
     },
@@ -95,7 +95,7 @@ export const createKey = workerAction<Creation & { maxUses?: number; remoteServe
     const request = { name, maxUses, contactRemoteServers: remoteServers, expiresAt: expires };
     return printSecret(context, await client.post("/v1/keys", NewKey, request), (key) => {
       const covers = `Enrolling with it ${key.contactRemoteServers ? "covers" : "does not cover"} contacting user- and system-scope remote servers.`;
-      return `Created the enrolment key ${key.id} on ${workerName(context, input)}, ${standingOf(key)}. ${covers} Its secret is shown only now; give it to \`defwatch enroll\`.`;
+      return `Created the enrolment key ${key.id} on ${workerName(context, input)}, ${validityOf(key)}. ${covers} Its secret is shown only now; give it to \`defwatch enroll\`.`;
     });
   },
 );
@@ -123,7 +123,7 @@ export const listKeys = workerAction<ListFlags>((context, input, client) =>
       name: (key) => key.name,
       uses: ({ uses, maxUses }) => (maxUses === undefined ? `${uses}` : `${uses} of ${maxUses}`),
       "remote servers": (key) => (key.contactRemoteServers ? "covered" : "not covered"),
-      state: (key) => (key.revokedAt === undefined && key.uses === key.maxUses ? "used up" : standingOf(key)),
+      state: (key) => (key.revokedAt === undefined && key.uses === key.maxUses ? "used up" : validityOf(key)),
     }),
     none: "There are no enrolment keys. Create one with `defwatch admin key create`.",
   }),

@@ -1,5 +1,5 @@
 import { groupBy } from "../../../../shared/collections.ts";
-import type { DefinitionKind } from "../../../../shared/definition.ts";
+import type { DefinitionKind } from "../../../../shared/kinds.ts";
 import { lazy } from "../../../../shared/memo.ts";
 import type { Sentence } from "../../language/sentences.ts";
 import { FEATURES } from "../../model/features.ts";

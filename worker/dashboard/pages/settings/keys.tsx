@@ -1,15 +1,16 @@
 import { type EnrolmentKey, KeyRequest, type NewKey } from "../../../../shared/access.ts";
-import { createKey, listKeys } from "../../../access/enrolment.ts";
-import { publicOrigin } from "../../access/cookie.ts";
+import { createKey } from "../../../access/enrolment.ts";
+import { listKeys } from "../../../store/queries/enrolment-keys.ts";
 import { checked, expiryOf } from "../../actions.ts";
+import { problemPage } from "../../problem.tsx";
 import { keyOf } from "../../query.ts";
 import { render } from "../../render.tsx";
+import { publicOrigin } from "../../session/cookie.ts";
 import { EXPIRIES } from "../../ui/decisions.tsx";
 import { Card, Confirm, Empty, Field, Form, Select, Time } from "../../ui/parts.tsx";
 import { Lead, PAGE_SIZE, Pager, Table } from "../../ui/table.tsx";
 import { type PageContext, useVisit } from "../../visit.ts";
 import { figure } from "../../words.ts";
-import { problemPage } from "../problem.tsx";
 import { EndingBadge, endingOf, NewSecret, Settings } from "./frame.tsx";
 
 function KeyTable({ keys }: { keys: EnrolmentKey[] }) {

@@ -1,6 +1,6 @@
 import type { AuditEntry } from "../../../../shared/access.ts";
-import { listAudit } from "../../../access/audit.ts";
-import { listDecisions } from "../../../decisions/list.ts";
+import { listAudit } from "../../../store/queries/audit.ts";
+import { listDecisions } from "../../../store/queries/decisions.ts";
 import { reviewLink, withQuery } from "../../paths.ts";
 import { digitsOf, textOf } from "../../query.ts";
 import { render } from "../../render.tsx";

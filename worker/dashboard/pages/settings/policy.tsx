@@ -1,6 +1,6 @@
 import { type Policy, PolicyUpdate } from "../../../../shared/access.ts";
 import { ok } from "../../../../shared/failure.ts";
-import { loadPolicy, updatePolicy } from "../../../access/policy.ts";
+import { loadPolicy, updatePolicy } from "../../../store/queries/policy.ts";
 import { checked, thenBack } from "../../actions.ts";
 import { render } from "../../render.tsx";
 import { Card, Form, Notice } from "../../ui/parts.tsx";

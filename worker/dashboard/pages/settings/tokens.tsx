@@ -1,6 +1,8 @@
 import { type NewToken, type Token, TokenRequest } from "../../../../shared/access.ts";
-import { createToken, listTokens } from "../../../access/tokens.ts";
+import { createToken } from "../../../access/tokens.ts";
+import { listTokens } from "../../../store/queries/tokens.ts";
 import { checked, expiryOf } from "../../actions.ts";
+import { problemPage } from "../../problem.tsx";
 import { choiceOf, keyOf } from "../../query.ts";
 import { render } from "../../render.tsx";
 import { EXPIRIES } from "../../ui/decisions.tsx";
@@ -8,7 +10,6 @@ import { Card, Confirm, Empty, Field, Form, Select } from "../../ui/parts.tsx";
 import { Filter, Lead, optionsOf, PAGE_SIZE, Pager, Table } from "../../ui/table.tsx";
 import { type PageContext, useVisit } from "../../visit.ts";
 import { capitalised } from "../../words.ts";
-import { problemPage } from "../problem.tsx";
 import { EndingBadge, endingOf, NewSecret, Settings, TimeOrNever } from "./frame.tsx";
 
 const ROLES: [string, string][] = [

@@ -1,13 +1,14 @@
 import type { Child } from "hono/jsx";
 import { AlertKind, type Webhook, WebhookRequest } from "../../../../shared/alerts.ts";
-import { createWebhook, listWebhooks, testWebhook } from "../../../fleet/webhooks/webhooks.ts";
+import { createWebhook, testWebhook } from "../../../alerts/webhooks/webhooks.ts";
+import { listWebhooks } from "../../../store/queries/webhooks.ts";
 import { checked } from "../../actions.ts";
+import { problemPage } from "../../problem.tsx";
 import { render } from "../../render.tsx";
 import { Badge, Card, Confirm, Empty, Field, Form, Notice, Select, Time } from "../../ui/parts.tsx";
 import { Lead } from "../../ui/table.tsx";
 import type { PageContext } from "../../visit.ts";
 import { figure, labelOf } from "../../words.ts";
-import { problemPage } from "../problem.tsx";
 import { NewSecret, Settings, settingsLink } from "./frame.tsx";
 
 const FORMATS: [string, string][] = [
@@ -15,7 +16,7 @@ const FORMATS: [string, string][] = [
   ["slack", "Slack"],
 ];
 
-const Act = ({ verb, id, text }: { verb: string; id: string; text: string }) => (
+const AuditedAction = ({ verb, id, text }: { verb: string; id: string; text: string }) => (
   <Form to={`/settings/webhooks/${verb}`} query={{ id, back: settingsLink("webhooks") }}>
     <button type="submit" class="button small">
       {text}
@@ -44,8 +45,8 @@ function Receiver({ webhook }: { webhook: Webhook }) {
         <Lead title={name} beside={backlog} detail={detail} />
       </div>
       <div class="actions">
-        {(failed > 0 || lastError) && <Act verb="retry" id={id} text="Retry" />}
-        <Act verb="test" id={id} text="Test" />
+        {(failed > 0 || lastError) && <AuditedAction verb="retry" id={id} text="Retry" />}
+        <AuditedAction verb="test" id={id} text="Test" />
         <Confirm text="Remove" to="/settings/webhooks/remove" id={id}>
           “{name}” gets no more alerts, and those that wait for it are dropped.
         </Confirm>

@@ -1,0 +1,44 @@
+import type { RefusedCall } from "../../shared/refusal.ts";
+import type { Deps } from "../deps.ts";
+import { idOf } from "../history/fingerprint/identity.ts";
+import { type NewAlert, raise } from "../store/queries/alerts.ts";
+import { isRefusalStored, refusalWrites } from "../store/queries/refusals.ts";
+import { retryingConflicts } from "../store/store.ts";
+
+function outcomeOf(reason: string): string {
+  if (reason.startsWith("observed-")) return "would have stopped it, but only observes";
+  return reason === "injected-text" ? "withheld the answer" : "refused it";
+}
+
+/** An agent that is refused tends to try again, so one device's refusals of one tool are one event for a day. */
+async function alertOf({
+  device,
+  at,
+  server,
+  subject,
+  tool,
+  fingerprint,
+  reason,
+  rule,
+}: RefusedCall): Promise<NewAlert> {
+  return {
+    id: await idOf("refused-call", device.id, server, tool, fingerprint, reason, at.slice(0, 10)),
+    kind: "refused-call",
+    severity: "high",
+    summary: `An agent on "${device.hostname}" called the tool "${tool}" of the server "${server}", and the proxy ${outcomeOf(reason)} (${reason}).`,
+    next: `See what the device has open: defwatch diff --device ${device.id}`,
+    device,
+    subject,
+    item: tool,
+    fingerprint,
+    rule,
+  };
+}
+
+/** Records a refused call as made on `device`. A retry adds nothing. */
+export const recordRefusal = (deps: Deps, device: string, reported: RefusedCall): Promise<void> =>
+  retryingConflicts(async () => {
+    const call = { ...reported, device: { ...reported.device, id: device } };
+    if (!(await isRefusalStored(deps.store, call)))
+      await raise(deps, [await alertOf(call)], refusalWrites(call, deps.now()));
+  });

@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { NextCursor } from "../../shared/fields.ts";
+import { SeverityName } from "../../shared/finding.ts";
+import { InstallationPage } from "../../shared/installation.ts";
+import { CurrentFinding, DevicePage, Subject } from "../../shared/inventory.ts";
+import { deviceScope, type Principal } from "../access/principal.ts";
+import { listDevices, listSubjects } from "../store/queries/devices.ts";
+import { listFindings } from "../store/queries/findings.ts";
+import { listInstallations } from "../store/queries/installations.ts";
+import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";
+import { Narrowing, Paging, pageUnder } from "./queries.ts";
+
+const scoped = <Query extends { device?: string }>(principal: Principal, query: Query): Query => ({
+  ...query,
+  device: deviceScope(principal, query.device),
+});
+
+export const inventoryEndpoints: Endpoint[] = [
+  endpoint({
+    method: "get",
+    path: "/v1/devices",
+    summary: "Devices that have reported",
+    roles: ANY_ROLE,
+    query: Paging.extend({ device: z.string().optional() }),
+    answer: DevicePage,
+    handle: async ({ deps, principal, query }) =>
+      pageUnder("devices", await listDevices(deps, scoped(principal, query))),
+  }),
+  endpoint({
+    method: "get",
+    path: "/v1/subjects",
+    summary: "Packages, URLs, commands and skills, across devices",
+    roles: ANY_ROLE,
+    query: Paging.extend(Narrowing.shape),
+    answer: z.object({ subjects: z.array(Subject), nextCursor: NextCursor }),
+    handle: async ({ deps, principal, query }) =>
+      pageUnder("subjects", await listSubjects(deps, scoped(principal, query))),
+  }),
+  endpoint({
+    method: "get",
+    path: "/v1/installations",
+    summary: "Servers and skills where they are or were installed",
+    roles: ANY_ROLE,
+    query: Paging.extend(Narrowing.shape),
+    answer: InstallationPage,
+    handle: async ({ deps, principal, query }) =>
+      pageUnder("installations", await listInstallations(deps, scoped(principal, query))),
+  }),
+  endpoint({
+    method: "get",
+    path: "/v1/findings",
+    summary: "Findings on what is installed now",
+    roles: ANY_ROLE,
+    query: Paging.extend({
+      ...Narrowing.omit({ name: true }).shape,
+      severity: SeverityName.optional(),
+      rule: z.string().optional(),
+    }),
+    answer: z.object({ findings: z.array(CurrentFinding), nextCursor: NextCursor }),
+    handle: async ({ deps, principal, query }) =>
+      pageUnder("findings", await listFindings(deps, scoped(principal, query))),
+  }),
+];

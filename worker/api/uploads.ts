@@ -1,0 +1,63 @@
+import { CompareRequest, CompareResult } from "../../shared/comparison.ts";
+import { ok } from "../../shared/failure.ts";
+import { AnalyzeRequest, AnalyzeResult, SnapshotResult } from "../../shared/result.ts";
+import { ManifestReceipt, ManifestUpload, Snapshot } from "../../shared/snapshot.ts";
+import { deviceScope } from "../access/principal.ts";
+import { analyze } from "../findings/analyze.ts";
+import { compare } from "../findings/compare.ts";
+import { ingestManifests, ingestSnapshot } from "../ingest/ingest.ts";
+import { redactAnalyzeRequest, redactComparison } from "../ingest/redact.ts";
+import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";
+
+export const uploadEndpoints: Endpoint[] = [
+  endpoint({
+    method: "post",
+    path: "/v1/snapshots",
+    summary: "Record and analyse one collector run. A retry adds nothing.",
+    roles: ["device", "admin"],
+    body: Snapshot,
+    workIn: ({ observations }) => observations.map((seen) => ("definitions" in seen ? seen.definitions : undefined)),
+    answer: SnapshotResult,
+    status: 201,
+    handle: ({ deps, principal, body }) => ingestSnapshot(deps, deviceScope(principal), body),
+  }),
+  endpoint({
+    method: "post",
+    path: "/v1/manifests",
+    summary: "Send definitions ahead of a large snapshot",
+    roles: ["device", "admin"],
+    body: ManifestUpload,
+    workIn: ({ manifests }) => manifests.map(({ definitions }) => definitions),
+    answer: ManifestReceipt,
+    handle: ({ deps, principal, body }) => ingestManifests(deps, deviceScope(principal), body),
+  }),
+  endpoint({
+    method: "post",
+    path: "/v1/analyze",
+    summary: "Analyse servers and skills without keeping history",
+    roles: ANY_ROLE,
+    body: AnalyzeRequest,
+    workIn: ({ servers = [], skills = [] }) => [
+      ...servers.flatMap(({ tools, prompts, resources, resourceTemplates }) => [
+        tools,
+        prompts,
+        resources,
+        resourceTemplates,
+      ]),
+      ...skills.map(({ files }) => files),
+    ],
+    answer: AnalyzeResult,
+    handle: async ({ deps, body }) => ok(await analyze(deps, redactAnalyzeRequest(body))),
+  }),
+  endpoint({
+    method: "post",
+    path: "/v1/compare",
+    summary: "Analyse and diff two states of servers and skills without keeping history",
+    roles: ANY_ROLE,
+    body: CompareRequest,
+    workIn: ({ pairs }) =>
+      pairs.map(({ before, after }) => ((before?.length ?? 0) > (after?.length ?? 0) ? before : after)),
+    answer: CompareResult,
+    handle: async ({ deps, body }) => ok(await compare(deps, redactComparison(body))),
+  }),
+];

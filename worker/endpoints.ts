@@ -1,0 +1,26 @@
+import { accessEndpoints } from "./api/access.ts";
+import { alertEndpoints } from "./api/alerts.ts";
+import { archiveEndpoints } from "./api/archive.ts";
+import { decisionEndpoints } from "./api/decisions.ts";
+import type { Endpoint } from "./api/endpoint.ts";
+import { fleetEndpoints } from "./api/fleet.ts";
+import { historyEndpoints } from "./api/history.ts";
+import { inventoryEndpoints } from "./api/inventory.ts";
+import { operationEndpoints } from "./api/operations.ts";
+import { ruleEndpoints } from "./api/rules.ts";
+import { uploadEndpoints } from "./api/uploads.ts";
+import { agentScanEndpoints } from "./compat/routes.ts";
+
+export const ENDPOINTS: Endpoint[] = [
+  ...uploadEndpoints,
+  ...historyEndpoints,
+  ...inventoryEndpoints,
+  ...decisionEndpoints,
+  ...ruleEndpoints,
+  ...archiveEndpoints,
+  ...agentScanEndpoints,
+  ...accessEndpoints,
+  ...fleetEndpoints,
+  ...alertEndpoints,
+  ...operationEndpoints,
+];

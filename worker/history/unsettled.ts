@@ -1,0 +1,135 @@
+import type { Change, ChangeState } from "../../shared/change.ts";
+import { groupBy } from "../../shared/collections.ts";
+import type { Item } from "../../shared/definition.ts";
+import type { Difference } from "./compare.ts";
+
+export type UnsettledRow = {
+  seq: number;
+  installation: string;
+  standing: Lifecycle;
+  sighting: string;
+  state: ChangeState;
+};
+
+type Entry = ChangeDetails & { seq: number; installation: string; isApproved: boolean };
+
+const slotOf = ({ before, after }: Difference): string => {
+  const item = after ?? before;
+  return item ? `${item.kind}:${item.name}` : "";
+};
+
+const chainOf = (installation: string, track: string, difference: Difference): string =>
+  JSON.stringify([installation, track, slotOf(difference)]);
+
+/** A device's standing changes, and what one snapshot does to them. */
+export class UnsettledChanges {
+  readonly #entries: Map<string, Entry[]>;
+  /** The same entries, by the one definition in one view that they are about. */
+  readonly #chains: Map<string, Entry[]>;
+  readonly #rows: UnsettledRow[];
+  /** The new lifecycle of each change that was closed, by its number. */
+  readonly moves = new Map<number, Lifecycle>();
+  /** How many of its changes are open or blocked. */
+  readonly waiting: number;
+
+  constructor(rows: UnsettledRow[]) {
+    this.#rows = rows;
+    this.waiting = rows.filter(({ state }) => state !== "approved").length;
+    const entries = rows
+      .filter((row) => row.standing === "standing")
+      .map(
+        (row): Entry => ({
+          ...JSON.parse(row.sighting),
+          seq: row.seq,
+          installation: row.installation,
+          isApproved: row.state === "approved",
+        }),
+      );
+    this.#entries = groupBy(entries, (entry) => entry.installation);
+    this.#chains = groupBy(entries, (entry) => chainOf(entry.installation, entry.track, entry));
+  }
+
+  #unmoved(entries: Entry[] = []): Entry[] {
+    return entries.filter((entry) => !this.moves.has(entry.seq));
+  }
+
+  #standing(installation: string): Entry[] {
+    return this.#unmoved(this.#entries.get(installation));
+  }
+
+  #close(entry: Entry): void {
+    this.moves.set(entry.seq, entry.isApproved ? "superseded" : entry.isSticky ? "undone" : "reverted");
+  }
+
+  /** Notes a new difference, and says whether it goes back to what an unapproved change replaced. */
+  reverts(installation: string, track: string, difference: Difference): boolean {
+    const chain = this.#unmoved(this.#chains.get(chainOf(installation, track, difference)));
+    // Walking back link by link keeps apart the copies of a duplicated name.
+    const links: Entry[] = [];
+    let reached = difference.before?.fingerprint;
+    for (const entry of chain.toReversed()) {
+      if (entry.after?.fingerprint !== reached) continue;
+      if (entry.isApproved) {
+        if (links.length === 0) this.#close(entry);
+        return false;
+      }
+      links.push(entry);
+      reached = entry.before?.fingerprint;
+      if (reached === difference.after?.fingerprint) {
+        for (const link of links) this.#close(link);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the installation's own coming or going still waits for approval. */
+  hasUnapprovedPresence(installation: string): boolean {
+    return this.#standing(installation).some((entry) => slotOf(entry) === "" && !entry.isApproved);
+  }
+
+  /** The installation came back or went away. Says whether that undoes an unapproved going or coming. */
+  revertsPresence(installation: string): boolean {
+    const entries = this.#standing(installation).filter((entry) => slotOf(entry) === "");
+    for (const entry of entries) this.#close(entry);
+    return entries.some((entry) => !entry.isApproved);
+  }
+
+  /** The standing changes to an installation's definitions that nobody has approved, newest first. */
+  unapproved(installation: string): ChangeDetails[] {
+    return this.#standing(installation)
+      .filter((entry) => slotOf(entry) !== "" && !entry.isApproved)
+      .reverse();
+  }
+
+  /** Closes the changes to the definitions of an installation that is gone. Returns the unapproved ones, newest first. */
+  withdraw(installation: string): ChangeDetails[] {
+    const unapproved = this.unapproved(installation);
+    for (const entry of this.#standing(installation)) if (slotOf(entry) !== "") this.#close(entry);
+    return unapproved;
+  }
+
+  /** As it was loaded. */
+  copy(): UnsettledChanges {
+    return new UnsettledChanges(this.#rows);
+  }
+}
+
+/**
+ * What later readings did to a change. Decisions are not part of it.
+ * - `standing`: nothing has undone it.
+ * - `undone`: it was undone, but brought a high finding or came only after calls, so it still needs a review.
+ * - `reverted`: it was undone, or it undid another.
+ * - `superseded`: it was approved and has been replaced since, so an expiring approval does not reopen it.
+ */
+export type Lifecycle = "standing" | "undone" | "reverted" | "superseded";
+
+/** What one installation adds to a review. */
+export type ChangeDetails = Pick<Change, "agent" | "source" | "view"> & {
+  /** The view whose readings can revert it, or `EVERY_VIEW`. */
+  track: string;
+  /** Both absent when the whole installation came or went. */
+  before?: Item;
+  after?: Item;
+  isSticky: boolean;
+};

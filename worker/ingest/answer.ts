@@ -1,0 +1,127 @@
+import { type Change, undoneLast } from "../../shared/change.ts";
+import { uniqueBy } from "../../shared/collections.ts";
+import type { SnapshotResult } from "../../shared/result.ts";
+import type { Deps } from "../deps.ts";
+import { isDisabled } from "../findings/contexts.ts";
+import type { Analysis } from "../findings/run-analysers.ts";
+import type { IdentifiedObservation } from "../history/advance.ts";
+import { type DecisionsInForce, indexDecisions } from "../history/decisions.ts";
+import type { DeviceState } from "../history/device.ts";
+import { findingsOf } from "../history/findings.ts";
+import { type TwinFinder, twinFinder } from "../history/moves.ts";
+import type { ReadSource } from "../history/plan.ts";
+import { currentItems, currentListings, launchItem } from "../history/record.ts";
+import { listChanges } from "../store/queries/changes.ts";
+import type { ContentStore } from "../store/queries/content.ts";
+import { loadDecisionsInForce } from "../store/queries/decisions.ts";
+import type { IngestTools } from "./receive.ts";
+
+type Outcome = {
+  before: DeviceState;
+  device: DeviceState;
+  seen: IdentifiedObservation[];
+  sources: ReadSource[];
+
+  analyses: Map<string, Analysis>;
+  inForce: DecisionsInForce;
+};
+
+type Answer = Omit<SnapshotResult, "device" | "latestCounter">;
+
+async function reportedChanges(
+  deps: Deps,
+  outcome: Outcome,
+  inEffect: Set<string>,
+  twinsOf: TwinFinder,
+): Promise<Change[]> {
+  const { device, seen, sources } = outcome;
+  const read = new Set(sources.map((source) => source.id));
+  const inReadSources = [...device.records.values()].filter((record) => read.has(record.sourceId));
+  const installations = [...seen.map(({ id }) => id), ...inReadSources.map((record) => record.installation.id)];
+  const own = new Set(installations);
+  const twins = seen.flatMap(({ id }) => twinsOf(id)).map(({ id }) => id);
+  const changes = await listChanges(deps, {
+    device: device.id,
+    installations: [...new Set([...own, ...twins])],
+    states: ["open", "blocked"],
+  });
+  const reported = changes.filter(
+    (change) =>
+      own.has(change.installation) &&
+      (change.state === "open" || inEffect.has(`${change.installation} ${change.after}`)),
+  );
+  // A change that still stands was taken over when the project moved. One that was undone has left nothing to compare.
+  const shown = new Set(reported.map(({ after }) => after));
+  const leftBehind = changes.filter(({ state, undone, after }) => state === "open" && undone && !shown.has(after));
+  // Two views, or a server that flips back and forth, can show the same change again.
+  return uniqueBy(undoneLast([...reported, ...leftBehind]), (change) => `${change.installation} ${change.review}`);
+}
+
+/** For the proxy's policy, since the collector has no rules to class tools by. */
+async function destructiveTools(contents: ContentStore, manifest: string): Promise<string[]> {
+  const { toolCapabilities } = await import("../analysis/capabilities.ts");
+  await contents.loadContent([manifest]);
+  return contents
+    .definitionsOf(manifest)
+    .filter(({ kind, body }) => kind === "tool" && toolCapabilities(body).destructive !== undefined)
+    .map(({ fingerprint }) => fingerprint);
+}
+
+/** Where the things that a snapshot read stand now, with decisions applied. */
+export async function answerFor({ deps, contents, analyst }: IngestTools, outcome: Outcome): Promise<Answer> {
+  const { device, inForce } = outcome;
+  const result: Answer = { observations: [], findings: [], suppressed: [], changes: [], blocked: [], failures: [] };
+  const inEffect = new Set<string>();
+  const twinsOf = twinFinder(device);
+  // A local script's subject holds its path, so a block stays behind when its project moves.
+  const twinSubjects = outcome.seen.flatMap(({ id }) => twinsOf(id)).map(({ subject }) => subject);
+  const ofTwins = indexDecisions(
+    twinSubjects.length === 0 ? [] : await loadDecisionsInForce(deps.store, twinSubjects, deps.now()),
+  );
+  for (const { id, kind, name, manifest, view } of outcome.seen) {
+    const record = device.records.get(id);
+    const { subject = "", fingerprint = manifest } = record?.installation ?? {};
+    const sent = contents.manifest(manifest).items;
+    const accepted = inForce.acceptedAmong(subject, sent);
+    result.observations.push({
+      installation: id,
+      subject,
+      fingerprint,
+      manifest,
+      items: sent,
+      launch: record && launchItem(contents, record)?.fingerprint,
+      isNew: !outcome.before.records.has(id),
+      ...(accepted.length > 0 && { accepted }),
+      ...(view.via === "live" && { destructive: await destructiveTools(contents, manifest) }),
+    });
+
+    // A late upload does not become current, but whoever sent it must still hear what it holds.
+    const analyses = [analyst.ofManifest(manifest), outcome.analyses.get(id) ?? []].flat();
+    for (const finding of await findingsOf(
+      analyses.flatMap((a) => a.detections),
+      { kind, name },
+      id,
+    )) {
+      (inForce.suppresses(subject, finding) ? result.suppressed : result.findings).push(finding);
+    }
+    for (const reason of uniqueBy(
+      analyses.flatMap((a) => a.failures),
+      (f) => f.message,
+    )) {
+      result.failures.push({ ...reason, subject: { kind, name } });
+    }
+
+    if (record === undefined || isDisabled(record)) continue;
+    const items = [...currentItems(contents, record), ...sent];
+    const manifests = [fingerprint, manifest, ...currentListings(record).map((listing) => listing.manifest)];
+    const blocked = [
+      ...inForce.blocksOn(record.installation, manifests, items),
+      ...twinsOf(id).flatMap((twin) =>
+        ofTwins.blocksOn({ ...record.installation, subject: twin.subject }, manifests, items),
+      ),
+    ];
+    result.blocked.push(...uniqueBy(blocked, ({ itemKind, item }) => `${itemKind} ${item}`));
+    for (const held of [...manifests, ...items.map((item) => item.fingerprint)]) inEffect.add(`${id} ${held}`);
+  }
+  return { ...result, blocks: inForce.allBlocks, changes: await reportedChanges(deps, outcome, inEffect, twinsOf) };
+}

@@ -1,0 +1,43 @@
+import { uniqueBy } from "../../shared/collections.ts";
+import type { Installation } from "../../shared/installation.ts";
+import { withAccepted } from "../../shared/unread.ts";
+import type { Analysis } from "../findings/bounds.ts";
+import { type DecisionsInForce, indexDecisions } from "../history/decisions.ts";
+import type { DeviceState } from "../history/device.ts";
+import { findingsOf } from "../history/findings.ts";
+import type { InstallationRecord } from "../history/record.ts";
+import { loadDecisionsInForce } from "../store/queries/decisions.ts";
+import type { Assessed } from "../store/queries/findings.ts";
+import type { IngestTools } from "./receive.ts";
+
+/** Without this mark, the fleet's inventory would show it as read in full, with nothing found. */
+function markUnanalysed(installation: Installation, { failures }: Analysis): void {
+  if (failures.length === 0) return;
+  installation.failures = uniqueBy([...installation.failures, ...failures], ({ message }) => message);
+  if (installation.status === "inspected") installation.status = "partial";
+}
+
+type Assessment = { analyses: Map<string, Analysis>; inForce: DecisionsInForce; assessed: Assessed[] };
+
+/** Finds what today's rules and decisions say of `records`, and notes in each what is accepted or was not analysed. */
+export async function assessRecords(
+  { deps, contents, analyst }: IngestTools,
+  records: InstallationRecord[],
+  device: DeviceState,
+): Promise<Assessment> {
+  const analyses = await analyst.assess(records, [...device.records.values()]);
+  const subjects = records.map(({ installation }) => installation.subject);
+  const inForce = indexDecisions(await loadDecisionsInForce(deps.store, subjects, deps.now()));
+  const assessed: Assessed[] = [];
+  for (const record of records) {
+    const { installation } = record;
+    const analysis = analyses.get(installation.id) ?? { detections: [], failures: [] };
+    if (installation.failures.some(({ file }) => file)) {
+      const { items } = contents.manifest(installation.fingerprint);
+      installation.failures = withAccepted(installation.failures, inForce.acceptedAmong(installation.subject, items));
+    }
+    markUnanalysed(installation, analysis);
+    assessed.push({ record, findings: await findingsOf(analysis.detections, installation, installation.id) });
+  }
+  return { analyses, inForce, assessed };
+}

@@ -1,0 +1,166 @@
+// Turns the differences that a plan found into changes: each with its diff, its meanings and the findings that it brought.
+import type { Review } from "../../shared/change.ts";
+import { groupBy } from "../../shared/collections.ts";
+import type { Item } from "../../shared/definition.ts";
+import type { Detection } from "../../shared/finding.ts";
+import { VARYING_KINDS } from "../../shared/kinds.ts";
+import { remembering } from "../../shared/memo.ts";
+import { analysedManifests } from "../findings/analyst.ts";
+import type { Analysis } from "../findings/bounds.ts";
+import { EVERY_VIEW } from "../history/advance.ts";
+import type { Difference } from "../history/compare.ts";
+import type { DecisionsInForce } from "../history/decisions.ts";
+import { diffFields } from "../history/diff.ts";
+import { distinctDetections } from "../history/findings.ts";
+import { idOf } from "../history/fingerprint/identity.ts";
+import { newlyReadAmong } from "../history/newly-read.ts";
+import type { Step } from "../history/plan.ts";
+import { currentItems } from "../history/record.ts";
+import { isOnlyRedaction } from "../history/redaction-only.ts";
+import {
+  costOf,
+  isHigh,
+  isOfWithheldValue,
+  missingFrom,
+  type NewChange,
+  outcomeOf,
+  type ReviewFacts,
+  reviewOf,
+} from "../history/review.ts";
+import type { ChangeDetails, UnsettledChanges } from "../history/unsettled.ts";
+import { pacer } from "../pace.ts";
+import { type ContentReader, contentReader } from "../store/queries/content-reader.ts";
+import { everApproved } from "../store/queries/decisions.ts";
+import { findingsOfInstallations } from "../store/queries/findings.ts";
+import { storeAhead } from "../store/queries/review-bodies.ts";
+import type { Store } from "../store/store.ts";
+import type { IngestTools } from "./receive.ts";
+
+/** In characters. Past this much, the reviews made so far are stored ahead of the snapshot's batch. */
+const REVIEWS_HELD = 1_500_000;
+
+type Tools = IngestTools & { unsettled: UnsettledChanges; inForce: DecisionsInForce };
+
+const itemsOf = ({ differences }: Step): Item[] =>
+  differences.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+
+async function* changesOf(
+  tools: Tools & { content: ContentReader; inRound: (review: Review) => Promise<Review> },
+  step: Step,
+  was: Detection[],
+  is: Detection[],
+): AsyncGenerator<NewChange> {
+  const { contents, unsettled, inForce } = tools;
+  const { installation } = step.record;
+  const { detections: own, failures } = tools.analyst.ofRecord(step.record);
+  const pace = pacer();
+  const changeOf = async (
+    facts: Omit<ReviewFacts, "installation">,
+    at: Pick<ChangeDetails, "track" | "before" | "after">,
+    isRevert: boolean,
+  ): Promise<NewChange> => {
+    const review = await tools.inRound(await reviewOf({ installation, ...facts, isUnanalysed: failures.length > 0 }));
+    await pace(costOf(facts));
+    const { agent, source } = installation;
+    // A sleeper goes back to its honest face whenever it is restarted, whether or not a rule knew its other one.
+    const isSticky = review.brought.some(isHigh) || (facts.kind === "modified" && (step.view.afterCalls ?? 0) > 0);
+    return { installation, review, details: { ...at, agent, source, view: step.view, isSticky }, isRevert };
+  };
+
+  if (step.presence) {
+    const [brought, cleared] = step.presence === "added" ? [is, []] : [[], was];
+    yield changeOf(
+      { kind: step.presence, diff: [], brought, cleared },
+      { track: EVERY_VIEW },
+      unsettled.revertsPresence(installation.id),
+    );
+  }
+  if (step.differences.length === 0) return;
+
+  const byDefinition = (detections: Detection[]): Map<string | undefined, Detection[]> =>
+    groupBy(detections, (d) => d.fingerprint);
+  const [wasOf, isOf] = [byDefinition(was), byDefinition(is)];
+  // A change to one file of a skill can complete an attack whose evidence is in another, unchanged one.
+  const unchanged = new Set(step.base ? currentItems(contents, step.base).map((item) => item.fingerprint) : []);
+  let indirect = missingFrom(was, own).filter((detection) => isHigh(detection) && unchanged.has(detection.fingerprint));
+
+  const definitions = new Map((await tools.content.read(itemsOf(step))).map((one) => [one.fingerprint, one]));
+  const sidesOf = ({ before, after }: Difference): Pick<ReviewFacts, "before" | "after"> => ({
+    before: before && definitions.get(before.fingerprint),
+    after: after && definitions.get(after.fingerprint),
+  });
+  const isNewlyRead = newlyReadAmong(step.differences.map(sidesOf));
+
+  for (const { track, hasNewerRedactor, hasOlderRedactor, ...difference } of step.differences) {
+    const { before, after } = sidesOf(difference);
+    const isBlocked = before !== undefined && inForce.blocks(installation.subject, before.fingerprint);
+    if (!isBlocked && isNewlyRead({ before, after }, hasNewerRedactor)) continue;
+    const diff = diffFields(before?.body ?? {}, after?.body ?? {});
+    const [had, has] = [wasOf.get(before?.fingerprint) ?? [], isOf.get(after?.fingerprint) ?? []];
+    const brought = [...missingFrom(had, has), ...(after ? indirect : [])];
+    // A blocked definition must not slip its block by changing nothing but a token.
+    const isFree = before && after && (!isBlocked || inForce.blocks(installation.subject, after.fingerprint));
+    if (isFree && isOnlyRedaction(before, after, { hasNewerRedactor, hasOlderRedactor })) continue;
+    const isRevert = unsettled.reverts(installation.id, track, difference);
+    if (VARYING_KINDS.some((kind) => kind === (after ?? before)?.kind) && brought.length === 0 && !isRevert) continue;
+    if (after) indirect = [];
+    const kind = before && after ? "modified" : after ? "added" : "removed";
+    // An analyser that failed has not shown that anything is gone.
+    const cleared = after && failures.length > 0 ? [] : missingFrom(has, had);
+    yield changeOf({ kind, before, after, diff, brought, cleared }, { ...difference, track }, isRevert);
+  }
+}
+
+/** Turns differences into changes. Both sides are judged by today's rules, so a change of rules brings nothing. */
+export async function describeSteps(tools: Tools, steps: Step[], current: Map<string, Analysis>): Promise<NewChange[]> {
+  const { deps, contents, analyst } = tools;
+  const eventful = steps.filter((step) => step.presence !== undefined || step.differences.length > 0);
+  const bases = eventful.flatMap(({ base }) => base ?? []);
+  await analyst.analyseManifests(bases.flatMap(analysedManifests));
+  // Only the stored findings remember what the neighbouring servers gave.
+  const stored = await findingsOfInstallations(
+    deps.store,
+    bases.map((base) => base.installation.id),
+  );
+  const storedOf = groupBy(stored, (finding) => finding.installation);
+  // A review is shared by every device that sees the change, so it holds nothing of one installation.
+  const detectionsOf = (id: string): Detection[] =>
+    (storedOf.get(id) ?? []).map(
+      ({ id: _id, subject: _subject, installation: _installation, ...detection }) => detection,
+    );
+
+  const content = await contentReader(deps, contents, eventful.flatMap(itemsOf));
+  const inRound = inUnapprovedRounds(deps.store);
+  const changes: NewChange[] = [];
+  let [storedCount, heldSize] = [0, 0];
+  for (const step of eventful) {
+    const { base } = step;
+    const known = base ? [...analyst.ofRecord(base).detections, ...detectionsOf(base.installation.id)] : [];
+    const is = distinctDetections(current.get(step.record.installation.id)?.detections ?? []);
+    for await (const change of changesOf({ ...tools, content, inRound }, step, distinctDetections(known), is)) {
+      const size = JSON.stringify(change.review).length;
+      await deps.share.hold(size);
+      changes.push(change);
+      heldSize += size;
+      if (heldSize <= REVIEWS_HELD) continue;
+      await storeAhead(deps.store, changes.slice(storedCount), deps.now().toISOString());
+      [storedCount, heldSize] = [changes.length, 0];
+    }
+  }
+  return changes;
+}
+
+/**
+ * The worker knows that a withheld value changed, but not to what. Devices that report such a change share a review
+ * until it is approved. One that reports it later may have changed to something else, so this gives it another review.
+ */
+function inUnapprovedRounds(store: Store): (review: Review) => Promise<Review> {
+  const approvedOf = remembering(async (subject: string) => new Set(await everApproved(store, subject)));
+  return async (first) => {
+    if (!isOfWithheldValue(first)) return first;
+    const approved = await approvedOf(first.subject.id);
+    let review = first;
+    while (approved.has(await outcomeOf(review))) review = { ...review, review: await idOf(review.review) };
+    return review;
+  };
+}

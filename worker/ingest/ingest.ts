@@ -1,0 +1,132 @@
+// The one way from an upload into history: admit, redact, fingerprint, read, plan, assess, commit, answer.
+import { ok, type Result } from "../../shared/failure.ts";
+import type { SnapshotResult } from "../../shared/result.ts";
+import type { ManifestReceipt, ManifestUpload, Snapshot } from "../../shared/snapshot.ts";
+import { findingAlerts } from "../alerts/findings.ts";
+import type { Deps } from "../deps.ts";
+import { Analyst } from "../findings/analyst.ts";
+import { placeInSequence } from "../history/device.ts";
+import { deviceOf } from "../history/fingerprint/identity.ts";
+import { planSnapshot, recordsNeeded } from "../history/plan.ts";
+import { POSTPONED, takenNow } from "../history/postpone.ts";
+import { ContentStore } from "../store/queries/content.ts";
+import { type Exposure, exposureWrites } from "../store/queries/exposed-manifests.ts";
+import { commitSnapshot, loadForIngest } from "../store/queries/ingest.ts";
+import { sentManifestWrites } from "../store/queries/manifests.ts";
+import { retryingConflicts, write } from "../store/store.ts";
+import { answerFor } from "./answer.ts";
+import { wordingApprovals } from "./approve-wording.ts";
+import { assessRecords } from "./assess.ts";
+import { carryDecisions } from "./carry-decisions.ts";
+import { describeSteps } from "./describe.ts";
+import { checkUploader, loadReplaced, receiveObservations } from "./receive.ts";
+import { exposureAlerts, inSentNames, redactManifests, redactUpload } from "./redact.ts";
+
+/** `owner` is the device that the uploader's token speaks for. An admin's token speaks for any, and has none. */
+export async function ingestSnapshot(
+  deps: Deps,
+  owner: string | undefined,
+  sent: Snapshot,
+): Promise<Result<SnapshotResult>> {
+  const device = await deviceOf(sent, owner);
+  const allowed = await checkUploader(deps, owner, device, sent);
+  if (!allowed.ok) return allowed;
+  const redacted = await redactUpload(deps, device, sent);
+  if (!redacted.ok) return redacted;
+  const { snapshot, exposures } = redacted.value;
+  const result = await recordSnapshot(deps, device, snapshot, { owner, exposures });
+  return result.ok ? ok(inSentNames(result.value, sent.observations, snapshot.observations)) : result;
+}
+
+/** Records a redacted snapshot, all of it or none, and says what needs a look on that device now. */
+export async function recordSnapshot(
+  deps: Deps,
+  deviceId: string,
+  snapshot: Snapshot,
+  { owner, exposures = [] }: { owner?: string; exposures?: (Exposure | undefined)[] } = {},
+): Promise<Result<SnapshotResult>> {
+  const contents = new ContentStore(deps);
+  const analyst = new Analyst(deps, contents);
+  const tools = { deps, contents, analyst };
+  const received = await receiveObservations(tools, deviceId, snapshot);
+  if (!received.ok) return received;
+  const { seen, sources } = received.value;
+  // Analysis is slow, and may call a judge. Doing it before the device is read keeps the window for conflicts short.
+  await contents.save();
+  await analyst.analyseManifests(seen.map(({ manifest }) => manifest));
+
+  return retryingConflicts(async () => {
+    const { before, receipts } = await loadForIngest(deps, deviceId, snapshot);
+    const sequence = placeInSequence(receipts, snapshot);
+    if (!sequence.ok) return sequence;
+    const { position, isRetry, latestCounter, lacksEarlier } = sequence.value;
+    const context = {
+      contents,
+      device: deviceId,
+      position,
+      redactor: snapshot.redactorVersion,
+      now: deps.now().toISOString(),
+    };
+    const loaded = await loadReplaced(
+      tools,
+      recordsNeeded(before, context, received.value),
+      snapshot.redactorVersion,
+      seen,
+    );
+    if (!loaded.ok) return loaded;
+
+    const { postponed, ...taken } = takenNow(contents, before, { seen, sources });
+    const { after, steps } = isRetry ? { after: before, steps: [] } : await planSnapshot(before, context, taken);
+
+    const records = isRetry ? seen.flatMap(({ id }) => after.records.get(id) ?? []) : steps.map(({ record }) => record);
+    await carryDecisions(deps, contents, steps);
+    const { analyses, inForce, assessed } = await assessRecords(tools, records, after);
+
+    if (!isRetry) {
+      const changes = await describeSteps({ ...tools, unsettled: after.unsettled, inForce }, steps, analyses);
+      const { hostname } = snapshot.device;
+      const alerts = [
+        ...(await findingAlerts(deps, { hostname, assessed, changes, inForce })),
+        ...(await exposureAlerts(deps, { id: deviceId, hostname }, seen, exposures, after)),
+      ];
+      const approvals = await wordingApprovals(deps, changes, new Date(context.now));
+      await contents.save();
+      await commitSnapshot(deps.store, {
+        ...{ snapshot, sequence: sequence.value, now: context.now, device: after, owner, seen, exposures },
+        ...{ steps, assessed, changes, approvals, alerts },
+      });
+    }
+
+    // A postponed entry's findings come from its manifest alone, and a retry must say so again.
+    for (const { id } of postponed) analyses.set(id, { detections: [], failures: [POSTPONED] });
+    const answer = await answerFor(tools, { before, device: after, seen, sources, analyses, inForce });
+    return ok({ device: deviceId, latestCounter, lacksEarlier, isNewDevice: before.head === 0, ...answer });
+  });
+}
+
+/** Stores and analyses a part that goes ahead of its snapshot, which spreads the work over several requests. */
+export async function ingestManifests(
+  deps: Deps,
+  owner: string | undefined,
+  sent: ManifestUpload,
+): Promise<Result<ManifestReceipt>> {
+  const contents = new ContentStore(deps);
+  const redacted = await redactManifests(deps, sent);
+  const manifests: string[] = [];
+  for (const { kind, definitions } of redacted) {
+    const received = await contents.receive(kind, definitions);
+    if (!received.ok) return received;
+    manifests.push(received.value.fingerprint);
+  }
+  await contents.save();
+  await new Analyst(deps, contents).analyseManifests(manifests);
+  // The alert for an exposed secret waits for the snapshot that says where it is installed.
+  await write(deps.store, [
+    ...sentManifestWrites(owner, manifests),
+    ...exposureWrites(
+      manifests,
+      redacted.map(({ exposure }) => exposure),
+    ),
+  ]);
+  return ok({ manifests });
+}

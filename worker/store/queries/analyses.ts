@@ -1,0 +1,43 @@
+import { byteLength } from "../../../shared/json.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import { insertRows, KEEP_EXISTING } from "../insert.ts";
+import { sql } from "../sql.ts";
+import { type Store, write } from "../store.ts";
+import { StoredTexts } from "../texts.ts";
+
+/** `digest` names the analyser and its version, and each input names what was analysed. */
+export const cachedAnalyses = (store: Store, digest: string, inputs: string[]): Promise<StoredTexts> =>
+  StoredTexts.open(
+    store,
+    { table: "analyses", key: "input", column: "output", where: sql`digest = ${digest}` },
+    inputs,
+  );
+
+/** Gathers results, and stores them a few at a time. */
+export class CacheWriter {
+  readonly #store: Store;
+  readonly #digest: string;
+  #rows: { digest: string; input: string; output: string }[] = [];
+  #bytes = 0;
+
+  constructor(store: Store, digest: string) {
+    this.#store = store;
+    this.#digest = digest;
+  }
+
+  async add(input: string, result: unknown): Promise<void> {
+    const output = JSON.stringify(result);
+    const bytes = byteLength(output);
+    // What does not fit in a row is worked out again next time.
+    if (bytes > LIMITS.definitionBytes) return;
+    if (this.#bytes + bytes > LIMITS.definitionBytes) await this.flush();
+    this.#rows.push({ digest: this.#digest, input, output });
+    this.#bytes += bytes;
+  }
+
+  async flush(): Promise<void> {
+    const rows = this.#rows.sort((a, b) => (a.input < b.input ? -1 : 1));
+    [this.#rows, this.#bytes] = [[], 0];
+    await write(this.#store, insertRows("analyses", rows, KEEP_EXISTING));
+  }
+}

@@ -1,0 +1,170 @@
+import { inBatches } from "../../../shared/collections.ts";
+import type { Definition, Item } from "../../../shared/definition.ts";
+import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import { byteLength } from "../../../shared/json.ts";
+import type { DefinitionKind, SubjectKind } from "../../../shared/kinds.ts";
+import { LIMITS } from "../../../shared/limits.ts";
+import type { Fingerprinted } from "../../analysis/types.ts";
+import { contentOf, type Manifest, manifestOf } from "../../history/fingerprint/manifest.ts";
+import { pacer } from "../../pace.ts";
+import { insertRows, KEEP_EXISTING } from "../insert.ts";
+import { anyOf, type Sql, sql } from "../sql.ts";
+import { type Db, select, write } from "../store.ts";
+
+type ItemRow = { manifest: string; subject_kind: SubjectKind } & (Item | { fingerprint: null });
+type DefinitionRow = { fingerprint: string; kind: DefinitionKind; name: string; body: string };
+
+const BYTES_A_WRITE = 1_800_000;
+/** What a definition's row takes besides its body. */
+const ROW_BYTES = 150;
+
+// Two Postgres transactions that insert the same keys in different orders can deadlock.
+const byFingerprint = (a: { fingerprint: string }, b: { fingerprint: string }): number =>
+  a.fingerprint < b.fingerprint ? -1 : 1;
+
+/** Definitions and manifests for one request. They never change, so what was loaded stays good across retries. */
+export class ContentStore {
+  readonly #db: Db;
+  readonly #pace = pacer();
+  readonly #manifests = new Map<string, Manifest>();
+  readonly #definitions = new Map<string, Fingerprinted>();
+  readonly #unsavedManifests = new Map<string, Manifest>();
+  /** With the size of each in bytes. */
+  readonly #unsavedDefinitions = new Map<string, number>();
+
+  constructor(db: Db) {
+    this.#db = db;
+  }
+
+  /** Fingerprints what a collector sent. */
+  async receive(kind: SubjectKind, sent: Definition[]): Promise<Result<Manifest>> {
+    const { manifest, definitions } = await contentOf(kind, sent);
+    for (const definition of definitions) {
+      const bytes = byteLength(JSON.stringify(definition.body));
+      if (bytes > LIMITS.definitionBytes) {
+        const message = `The ${definition.kind} "${definition.name}" is over the limit of ${LIMITS.definitionBytes} bytes for one definition.`;
+        return fail(failure("too-large", message, "Leave it out, and report its server or skill as partly read."));
+      }
+      this.#definitions.set(definition.fingerprint, definition);
+      this.#unsavedDefinitions.set(definition.fingerprint, bytes);
+      await this.#pace(bytes);
+    }
+    return ok(this.#keep(manifest));
+  }
+
+  /** A manifest of definitions that are already known. */
+  async compose(kind: SubjectKind, items: Item[]): Promise<Manifest> {
+    await this.#pace(items.length);
+    return this.#keep(await manifestOf(kind, items));
+  }
+
+  #keep(manifest: Manifest): Manifest {
+    if (!this.#manifests.has(manifest.fingerprint)) {
+      this.#manifests.set(manifest.fingerprint, manifest);
+      this.#unsavedManifests.set(manifest.fingerprint, manifest);
+    }
+    return manifest;
+  }
+
+  /** Returns the fingerprints that the store does not have. */
+  async loadManifests(fingerprints: string[]): Promise<string[]> {
+    const wanted = fingerprints.filter((fingerprint) => !this.#manifests.has(fingerprint));
+    if (wanted.length === 0) return [];
+    const rows = await select<ItemRow>(
+      this.#db.store,
+      sql`SELECT m.fingerprint AS manifest, m.kind AS subject_kind, i.kind, i.name, i.fingerprint
+        FROM manifests m LEFT JOIN manifest_items i ON i.manifest = m.fingerprint
+        WHERE m.fingerprint IN ${anyOf(wanted)} ORDER BY m.fingerprint, i.ordinal`,
+    );
+    for (const row of rows) {
+      const manifest = this.#manifests.get(row.manifest) ?? {
+        kind: row.subject_kind,
+        fingerprint: row.manifest,
+        items: [],
+      };
+      if (row.fingerprint !== null)
+        manifest.items.push({ kind: row.kind, name: row.name, fingerprint: row.fingerprint });
+      this.#manifests.set(row.manifest, manifest);
+    }
+    return wanted.filter((fingerprint) => !this.#manifests.has(fingerprint));
+  }
+
+  /** Returns the fingerprints that the store does not have. */
+  async loadDefinitions(fingerprints: string[]): Promise<string[]> {
+    const wanted = fingerprints.filter((fingerprint) => !this.#definitions.has(fingerprint));
+    if (wanted.length === 0) return [];
+    const rows = await select<DefinitionRow>(
+      this.#db.store,
+      sql`SELECT fingerprint, kind, name, body FROM definitions WHERE fingerprint IN ${anyOf(wanted)}`,
+    );
+    for (const row of rows) this.#definitions.set(row.fingerprint, { ...row, body: JSON.parse(row.body) });
+    return wanted.filter((fingerprint) => !this.#definitions.has(fingerprint));
+  }
+
+  /** Loads these manifests and every definition in them. */
+  async loadContent(manifests: string[]): Promise<void> {
+    await this.loadManifests(manifests);
+    await this.loadDefinitions(manifests.flatMap((m) => this.manifest(m).items.map((item) => item.fingerprint)));
+  }
+
+  manifest(fingerprint: string): Manifest {
+    return loaded(this.#manifests, fingerprint);
+  }
+
+  definition(fingerprint: string): Fingerprinted {
+    return loaded(this.#definitions, fingerprint);
+  }
+
+  /** Undefined unless it came with the request or has been loaded. */
+  held(fingerprint: string): Fingerprinted | undefined {
+    return this.#definitions.get(fingerprint);
+  }
+
+  definitionsOf(manifest: string): Fingerprinted[] {
+    return this.manifest(manifest).items.map((item) => this.definition(item.fingerprint));
+  }
+
+  /** Stores what is new. A stored manifest has all its definitions, so an unchanged upload writes nothing. */
+  async save(): Promise<void> {
+    if (this.#unsavedManifests.size === 0) return;
+    const stored = await select<{ fingerprint: string }>(
+      this.#db.store,
+      sql`SELECT fingerprint FROM manifests WHERE fingerprint IN ${anyOf(this.#unsavedManifests.keys())}`,
+    );
+    for (const { fingerprint } of stored) this.#unsavedManifests.delete(fingerprint);
+    const manifests = [...this.#unsavedManifests.values()].sort(byFingerprint);
+    const members = new Set(manifests.flatMap(({ items }) => items.map((item) => item.fingerprint)));
+    const first_seen_at = this.#db.now().toISOString();
+    const unsaved = [...members].filter((fingerprint) => this.#unsavedDefinitions.has(fingerprint)).sort();
+    const definitionWrites = (part: string[] = []): Sql[] => {
+      const rows = part.map((fingerprint) => {
+        const { kind, name, body } = this.definition(fingerprint);
+        return { fingerprint, kind, name, first_seen_at, body: JSON.stringify(body) };
+      });
+      return insertRows("definitions", rows, KEEP_EXISTING);
+    };
+    // Writing takes several copies, so a large upload's definitions go a part at a time, ahead of their manifests.
+    const parts = inBatches(unsaved, (key) => ROW_BYTES + (this.#unsavedDefinitions.get(key) ?? 0), BYTES_A_WRITE);
+    for (const part of parts.slice(0, -1)) {
+      await write(this.#db.store, definitionWrites(part));
+      await this.#pace(BYTES_A_WRITE);
+    }
+    const manifestRows = manifests.map(({ fingerprint, kind }) => ({ fingerprint, kind, first_seen_at }));
+    const itemRows = manifests.flatMap(({ fingerprint: manifest, items }) =>
+      items.map((item, ordinal) => ({ manifest, ordinal, ...item })),
+    );
+    await write(this.#db.store, [
+      ...definitionWrites(parts.at(-1)),
+      ...insertRows("manifests", manifestRows, KEEP_EXISTING),
+      ...insertRows("manifest_items", itemRows, KEEP_EXISTING),
+    ]);
+    this.#unsavedManifests.clear();
+    this.#unsavedDefinitions.clear();
+  }
+}
+
+function loaded<T>(known: Map<string, T>, fingerprint: string): T {
+  const value = known.get(fingerprint);
+  if (value === undefined) throw new Error(`${fingerprint} is cited by the store but was not loaded from it`);
+  return value;
+}

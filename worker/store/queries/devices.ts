@@ -1,0 +1,122 @@
+import type { Policy } from "../../../shared/access.ts";
+import type { Device, Subject } from "../../../shared/inventory.ts";
+import { KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
+import { HOUR, timeAfter } from "../../time.ts";
+import { insertRows, replacing } from "../insert.ts";
+import { type Page, type PageQuery, pageOf } from "../page.ts";
+import { allOf, anyOf, joined, matching, raw, type Sql, sql } from "../sql.ts";
+import { type Db, exists, pairs, type Store, select } from "../store.ts";
+import { auditWrites } from "./audit.ts";
+import type { InstallationFilter } from "./installations.ts";
+
+export async function listDevices(db: Db, query: PageQuery & { device?: string }): Promise<Page<Device>> {
+  const rows = await select<Omit<Device, "failures"> & { failures: string }>(
+    db.store,
+    sql`SELECT d.id, d.hostname, d.platform, d.collector_version AS "collectorVersion",
+        d.first_seen_at AS "firstSeenAt", d.last_seen_at AS "lastSeenAt", d.failures, ${INSTALLED_COUNTS}
+      FROM devices d WHERE ${allOf(sql`d.id > ${query.cursor ?? ""}`, matching("d.id", query.device))}
+      ORDER BY d.id LIMIT ${query.limit + 1}`,
+  );
+  return pageOf(
+    rows,
+    query,
+    (row) => row.id,
+    (row) => ({ ...row, failures: JSON.parse(row.failures) }),
+  );
+}
+
+export async function listSubjects(db: Db, query: PageQuery & InstallationFilter): Promise<Page<Subject>> {
+  const rows = await select<Subject>(
+    db.store,
+    sql`SELECT subject AS id, MIN(kind) AS kind, MIN(name) AS name,
+        COUNT(DISTINCT CASE WHEN present = 1 THEN device END) AS devices,
+        COUNT(CASE WHEN present = 1 THEN 1 END) AS installations,
+        COUNT(DISTINCT CASE WHEN present = 1 THEN fingerprint END) AS versions,
+        MIN(first_seen_at) AS "firstSeenAt", MAX(last_seen_at) AS "lastSeenAt"
+      FROM installations WHERE ${allOf(
+        sql`subject > ${query.cursor ?? ""}`,
+        matching("device", query.device),
+        matching("name", query.name),
+        matching("subject", query.subject),
+      )} GROUP BY subject ORDER BY subject LIMIT ${query.limit + 1}`,
+  );
+  return pageOf(
+    rows,
+    query,
+    (row) => row.id,
+    (row) => ({ ...row }),
+  );
+}
+
+/** The device of the token behind the device in `column`. It undoes `machineDevice`, which adds a client and 16 digits. */
+export const ownerOf = (column: string): Sql =>
+  raw(`CASE WHEN ${column} LIKE '%.machine.________________' THEN substr(${column}, 1, length(${column}) - 25)
+    WHEN ${column} LIKE '%.agent-scan.________________' THEN substr(${column}, 1, length(${column}) - 28)
+    ELSE ${column} END`);
+
+export type Silent = { id: string; hostname: string; since: string; has_reported: number };
+
+/** A device that was last heard from by this time is silent. Where the policy says never, it is before every time. */
+export const silenceCutoff = ({ silentAfterHours }: Policy, now: Date): string =>
+  silentAfterHours === 0 ? "" : timeAfter(now, -silentAfterHours * HOUR);
+
+/** Over the alias `d` of `devices`. One that reports again after it was retired is back in service. */
+export const IS_IN_SERVICE: Sql = sql`NOT EXISTS (
+  SELECT 1 FROM retired_devices r WHERE r.device = d.id AND r.retired_at >= d.last_seen_at)`;
+
+/**
+ * Devices that should have reported since `cutoff` and have not, those that enrolled and never did included. One whose
+ * every token is revoked is not expected to.
+ */
+export const silentDevices = (cutoff: string): Sql =>
+  sql`SELECT d.id, d.hostname, d.last_seen_at AS since, 1 AS has_reported FROM devices d
+      WHERE d.last_seen_at <= ${cutoff} AND ${IS_IN_SERVICE}
+        AND COALESCE((SELECT MAX(CASE WHEN t.revoked_at IS NULL THEN 1 ELSE 0 END) FROM tokens t WHERE t.device = d.id), 1) = 1
+    UNION ALL SELECT t.device, MIN(t.name), MIN(t.created_at), 0 FROM tokens t
+      WHERE t.device IS NOT NULL AND t.revoked_at IS NULL AND t.created_at <= ${cutoff}
+        AND NOT EXISTS (SELECT 1 FROM devices d WHERE d.id = t.device)
+      GROUP BY t.device`;
+
+export const loadHostnames = (store: Store, devices: string[]): Promise<Map<string, string>> =>
+  pairs(store, sql`SELECT id, hostname FROM devices WHERE id IN ${anyOf(devices)}`);
+
+export const devicesAfter = (store: Store, after: string, limit: number): Promise<{ id: string; hostname: string }[]> =>
+  select(store, sql`SELECT id, hostname FROM devices WHERE id > ${after} ORDER BY id LIMIT ${limit}`);
+
+export const listSilent = (store: Store, cutoff: string, after: string, limit: number): Promise<Silent[]> =>
+  select(store, sql`SELECT * FROM (${silentDevices(cutoff)}) silent WHERE id > ${after} ORDER BY id LIMIT ${limit}`);
+
+/** How many machines in service the token of `owner` has named, or 0 if `device` is one of them already. */
+export async function countOtherMachines(store: Store, owner: string, device: string): Promise<number> {
+  const [machines] = await select<{ total: number }>(
+    store,
+    sql`SELECT CASE WHEN EXISTS (SELECT 1 FROM devices d WHERE d.id = ${device} AND ${IS_IN_SERVICE}) THEN 0 ELSE (
+      SELECT COUNT(*) FROM devices d
+      WHERE d.id <> ${owner} AND ${ownerOf("d.id")} = ${owner.slice(0, 90)} AND ${IS_IN_SERVICE}) END AS total`,
+  );
+  return machines?.total ?? 0;
+}
+
+/** Says how many tokens it revoked. Undefined if there is no such device, enrolled or reporting. */
+export async function saveRetirement({ store, now }: Db, by: string, device: string): Promise<number | undefined> {
+  const known = sql`SELECT 1 FROM devices WHERE id = ${device} UNION ALL SELECT 1 FROM tokens WHERE device = ${device}`;
+  if (!(await exists(store, known))) return undefined;
+  const at = now();
+  const [revoked = []] = await store.batch([
+    sql`UPDATE tokens SET revoked_at = ${at.toISOString()} WHERE device = ${device} AND revoked_at IS NULL RETURNING id`,
+    ...insertRows("retired_devices", [{ device, retired_at: at.toISOString() }], replacing("device", ["retired_at"])),
+    ...auditWrites(at, { by, action: "device.retire", target: device }),
+  ]);
+  return revoked.length;
+}
+
+/** The columns that count what the device of the alias `d` has installed: of each kind, and not read in full. */
+export const INSTALLED_COUNTS: Sql = joined(
+  [
+    ...SUBJECT_KINDS.map((kind) => [KINDS[kind].plural, `i.kind = '${kind}'`]),
+    ["unread", "i.status <> 'inspected'"],
+  ].map(([name, condition]) =>
+    raw(`(SELECT COUNT(*) FROM installations i WHERE i.device = d.id AND i.present = 1 AND ${condition}) AS ${name}`),
+  ),
+  ", ",
+);

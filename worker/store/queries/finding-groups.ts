@@ -1,0 +1,81 @@
+import type { Review } from "../../../shared/change.ts";
+import { groupBy } from "../../../shared/collections.ts";
+import type { Detection, Finding } from "../../../shared/finding.ts";
+import type { Severity } from "../../../shared/severity.ts";
+import { distinctDetections } from "../../history/findings.ts";
+import type { Page } from "../page.ts";
+import { allOf, anyOf, matching, sql } from "../sql.ts";
+import { type Db, select } from "../store.ts";
+import { findingsOfInstallations } from "./findings.ts";
+import { isSuppressed } from "./state.ts";
+
+/** One rule's finding on one definition, with the evidence of one of the devices that have it. */
+export type FindingGroup = {
+  subject: string;
+  finding: Finding;
+  devices: number;
+  firstSeenAt: string;
+  isSuppressed: boolean;
+};
+
+export type GroupQuery = {
+  severities: readonly Severity[];
+  isSuppressed?: boolean;
+  exceptRule?: string;
+  subject?: string;
+  device?: string;
+  offset: number;
+  limit: number;
+};
+
+type GroupRow = Pick<Finding, "severity" | "rule" | "fingerprint"> & {
+  subject: string;
+  installation: string;
+  devices: number;
+  first_seen_at: string;
+};
+
+/** Worst first. The cursor is an offset. */
+export async function findingGroups(db: Db, query: GroupQuery): Promise<Page<FindingGroup>> {
+  const { offset, limit } = query;
+  const rows = await select<GroupRow>(
+    db.store,
+    sql`SELECT * FROM (
+        SELECT severity, subject, rule, fingerprint, MIN(installation) AS installation, COUNT(DISTINCT device) AS devices,
+          MIN(first_seen_at) AS first_seen_at
+        FROM findings WHERE ${allOf(sql`severity IN ${anyOf(query.severities)}`, matching("subject", query.subject), matching("device", query.device), query.exceptRule !== undefined && sql`rule <> ${query.exceptRule}`)}
+        GROUP BY severity, subject, rule, fingerprint) f
+      WHERE ${query.isSuppressed ? sql`` : sql`NOT`} ${isSuppressed(db.now())}
+      ORDER BY CASE f.severity WHEN 'critical' THEN 0 WHEN 'high' THEN 1 WHEN 'medium' THEN 2 ELSE 3 END,
+        f.devices DESC, f.subject, f.rule, f.fingerprint
+      LIMIT ${limit + 1} OFFSET ${offset}`,
+  );
+  const shown = rows.slice(0, limit);
+  const findings = await findingsOfInstallations(
+    db.store,
+    shown.map((row) => row.installation),
+  );
+  const keyOf = (of: Pick<Finding, "installation" | "severity" | "rule" | "fingerprint">): string =>
+    `${of.installation} ${of.severity} ${of.rule} ${of.fingerprint}`;
+  const byKey = groupBy(findings, keyOf);
+  const items = shown.flatMap((row) => {
+    const [finding] = byKey.get(keyOf(row)) ?? [];
+    const { subject, devices, first_seen_at: firstSeenAt } = row;
+    return finding ? [{ subject, finding, devices, firstSeenAt, isSuppressed: query.isSuppressed ?? false }] : [];
+  });
+  return { items, nextCursor: rows.length > limit ? String(offset + limit) : null };
+}
+
+/** The evidence on record for definitions of one subject: current findings, and those that a change brought. */
+export async function recordedDetections(db: Db, subject: string, fingerprints: string[]): Promise<Detection[]> {
+  const [current, reviews] = (await db.store.batch([
+    sql`SELECT body FROM findings WHERE fingerprint IN ${anyOf(fingerprints)} AND installation IN (
+      SELECT MIN(installation) FROM findings WHERE subject = ${subject} AND fingerprint IN ${anyOf(fingerprints)} GROUP BY fingerprint)`,
+    sql`SELECT body FROM reviews WHERE id IN (
+      SELECT MIN(id) FROM reviews WHERE subject = ${subject} AND outcome IN ${anyOf(fingerprints)} AND severity_rank > 0 GROUP BY outcome)`,
+  ])) as [{ body: string }[], { body: string }[]];
+  return distinctDetections([
+    ...current.map(({ body }): Detection => JSON.parse(body)),
+    ...reviews.flatMap(({ body }) => (JSON.parse(body) as Review).brought),
+  ]);
+}

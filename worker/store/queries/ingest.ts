@@ -1,0 +1,149 @@
+import { LIMITS } from "../../../shared/limits.ts";
+import type { Snapshot } from "../../../shared/snapshot.ts";
+import type { IdentifiedObservation } from "../../history/advance.ts";
+import { type DeviceState, failuresAfter, type Receipts, type Sequence } from "../../history/device.ts";
+import type { Step } from "../../history/plan.ts";
+import type { InstallationRecord } from "../../history/record.ts";
+import type { NewChange } from "../../history/review.ts";
+import { UnsettledChanges, type UnsettledRow } from "../../history/unsettled.ts";
+import { type Sql, sql } from "../sql.ts";
+import { type Db, type Store, select } from "../store.ts";
+import { alertWrites, type NewAlert } from "./alerts.ts";
+import { changeWrites, lifecycleWrites, unsettledChanges } from "./changes.ts";
+import { type Exposure, exposureWrites } from "./exposed-manifests.ts";
+import { type Assessed, findingWrites } from "./findings.ts";
+import { recordWrites } from "./installations.ts";
+import { sentManifestWrites } from "./manifests.ts";
+import { versionWrites } from "./versions.ts";
+
+type DeviceRow = { head: number; sources: string; failures: string };
+
+// The head is read first: if a write slips in between these statements, the guard then fails.
+const deviceReads = (id: string, now: Date): Sql[] => [
+  sql`SELECT head, sources, failures FROM devices WHERE id = ${id}`,
+  sql`SELECT record FROM installations WHERE device = ${id}`,
+  unsettledChanges(id, now),
+];
+
+function deviceOfRows(id: string, rows: unknown[][]): DeviceState {
+  const [devices, installations, unsettled] = rows as [DeviceRow[], { record: string }[], UnsettledRow[]];
+  const { head = 0, sources = "[]", failures = "[]" } = devices[0] ?? {};
+  const records = installations.map(({ record }): InstallationRecord => JSON.parse(record));
+  return {
+    id,
+    head,
+    sources: new Map(JSON.parse(sources)),
+    failures: JSON.parse(failures),
+    records: new Map(records.map((record) => [record.installation.id, record])),
+    unsettled: new UnsettledChanges(unsettled),
+  };
+}
+
+/** Put first in any batch that rests on `loadDevice`. It breaks a constraint if the device was written since. */
+export const guardOf = ({ id, head }: DeviceState): Sql =>
+  sql`UPDATE devices SET head = CASE WHEN head = ${head} THEN head + 1 END WHERE id = ${id}`;
+
+/** Gives a row if the worker has recorded the snapshot. Retention drops old receipts, and notes up to which counter. */
+export const receiptOf = (device: string, { id, epoch, counter }: NonNullable<Snapshot["follows"]>): Sql =>
+  sql`SELECT 1 FROM snapshots
+    WHERE device = ${device} AND ${id === undefined ? sql`epoch = ${epoch} AND counter = ${counter}` : sql`id = ${id}`}
+    UNION ALL SELECT 1 FROM epochs WHERE device = ${device} AND epoch = ${epoch} AND forgotten_through >= ${counter}`;
+
+/** The guard, and the device's own rows. `device.sources` already includes this snapshot's. */
+export function deviceWrites(device: DeviceState, snapshot: Snapshot, sequence: Sequence, now: string): Sql[] {
+  const { id } = device;
+  const { hostname, platform } = snapshot.device;
+  const sources = JSON.stringify(
+    [...device.sources].sort((a, b) => b[1] - a[1]).slice(0, 2 * LIMITS.sourcesPerSnapshot),
+  );
+  const failures = JSON.stringify(failuresAfter(device, snapshot));
+  return [
+    sql`INSERT INTO devices (id, head, hostname, platform, collector_version, first_seen_at, last_seen_at, failures, sources)
+      VALUES (${id}, 1, ${hostname}, ${platform}, ${snapshot.collectorVersion}, ${now}, ${now}, ${failures}, ${sources})
+      ON CONFLICT (id) DO UPDATE SET head = CASE WHEN devices.head = ${device.head} THEN devices.head + 1 END,
+        hostname = excluded.hostname, platform = excluded.platform, collector_version = excluded.collector_version,
+        last_seen_at = excluded.last_seen_at, failures = excluded.failures, sources = excluded.sources`,
+    sql`INSERT INTO epochs (device, epoch, ordinal, latest_counter)
+      VALUES (${id}, ${snapshot.epoch}, ${sequence.epochOrdinal}, ${sequence.latestCounter})
+      ON CONFLICT (device, epoch) DO UPDATE SET latest_counter = excluded.latest_counter`,
+    sql`INSERT INTO snapshots (device, epoch, counter, id, taken_at, received_at)
+      VALUES (${id}, ${snapshot.epoch}, ${snapshot.counter}, ${snapshot.id}, ${snapshot.takenAt}, ${now})`,
+  ];
+}
+
+export async function loadDevice(db: Db, id: string): Promise<DeviceState> {
+  return deviceOfRows(id, await db.store.batch(deviceReads(id, db.now())));
+}
+
+/** The device, and what the store knows of the snapshot's place in its sequence, in one round trip. */
+export async function loadForIngest(
+  db: Db,
+  device: string,
+  snapshot: Snapshot,
+): Promise<{ before: DeviceState; receipts: Receipts }> {
+  const { epoch, counter, follows } = snapshot;
+  const reads = deviceReads(device, db.now());
+  const rows = await db.store.batch([
+    ...reads,
+    sql`SELECT epoch, ordinal, latest_counter AS "latestCounter" FROM epochs
+      WHERE device = ${device} AND (epoch = ${epoch} OR ordinal = (SELECT MAX(ordinal) FROM epochs WHERE device = ${device}))`,
+    receiptOf(device, snapshot),
+    sql`SELECT id FROM snapshots WHERE device = ${device} AND epoch = ${epoch} AND counter = ${counter}`,
+    ...(follows ? [receiptOf(device, follows)] : []),
+  ]);
+  const [epochs, sameId, samePlace, earlier] = rows.slice(reads.length) as [
+    Receipts["epochs"],
+    unknown[],
+    { id: string }[],
+    unknown[]?,
+  ];
+  const receipts = {
+    epochs,
+    isRecorded: sameId.length > 0,
+    idAtCounter: samePlace[0]?.id,
+    lacksEarlier: earlier?.length === 0,
+  };
+  return { before: deviceOfRows(device, rows), receipts };
+}
+
+export async function latestCounter(store: Store, device: string, epoch: string): Promise<number> {
+  const statement = sql`SELECT latest_counter FROM epochs WHERE device = ${device} AND epoch = ${epoch}`;
+  return (await select<{ latest_counter: number }>(store, statement))[0]?.latest_counter ?? 0;
+}
+
+type Commit = {
+  snapshot: Snapshot;
+  sequence: Sequence;
+  now: string;
+  device: DeviceState;
+  owner?: string;
+  seen: IdentifiedObservation[];
+  /** In the order of `seen`. */
+  exposures: (Exposure | undefined)[];
+  steps: Step[];
+  assessed: Assessed[];
+  changes: NewChange[];
+  approvals: Sql[];
+  alerts: NewAlert[];
+};
+
+/** Everything that one snapshot adds to history, as one batch. It throws `Conflict` if the device was written meanwhile. */
+export async function commitSnapshot(store: Store, commit: Commit): Promise<void> {
+  const { snapshot, device, assessed, now } = commit;
+  const inFull = commit.seen.map(({ manifest }, index) =>
+    "definitions" in (snapshot.observations[index] ?? {}) ? manifest : undefined,
+  );
+  await store.batch([
+    ...deviceWrites(device, snapshot, commit.sequence, now),
+    ...sentManifestWrites(commit.owner, inFull),
+    ...exposureWrites(inFull, commit.exposures),
+    ...(await findingWrites(assessed, now)),
+    ...recordWrites(assessed.map(({ record }) => record)),
+    ...lifecycleWrites(device.unsettled.moves),
+    // These lock counters that all devices share, so they come last.
+    ...(await changeWrites(commit.changes, now)),
+    ...versionWrites(commit.steps, now),
+    ...commit.approvals,
+    ...alertWrites(commit.alerts, new Date(now)),
+  ]);
+}

@@ -1,0 +1,42 @@
+import type { Policy, PolicyUpdate } from "../../../shared/access.ts";
+import { insertRows, replacing } from "../insert.ts";
+import { sql } from "../sql.ts";
+import { type Db, select } from "../store.ts";
+import { auditWrites } from "./audit.ts";
+
+const DEFAULTS: Policy = {
+  contactRemoteServers: true,
+  approveWordingOnly: false,
+  silentAfterHours: 7 * 24,
+  unreadAfterHours: 3 * 24,
+  retentionDays: 90,
+};
+
+export async function loadPolicy(db: Db): Promise<Policy> {
+  const rows = await select<{ name: string; value: string }>(db.store, sql`SELECT name, value FROM policy`);
+  return { ...DEFAULTS, ...Object.fromEntries(rows.map(({ name, value }) => [name, JSON.parse(value)])) };
+}
+
+/** The policy cannot grant a device what the key that it enrolled with withheld. */
+export async function policyFor(db: Db, device: string | undefined): Promise<Policy> {
+  const policy = await loadPolicy(db);
+  if (device === undefined || !policy.contactRemoteServers) return policy;
+  const withheld = await select(
+    db.store,
+    sql`SELECT 1 FROM tokens t JOIN enrolment_keys k ON k.id = t.enrolment_key
+      WHERE t.device = ${device} AND k.contacts_remote = 0`,
+  );
+  return { ...policy, contactRemoteServers: withheld.length === 0 };
+}
+
+/** Each setting is its own row, so two admins who change different ones at once both succeed. */
+export async function updatePolicy(db: Db, by: string, update: PolicyUpdate): Promise<Policy> {
+  const rows = Object.entries(update).map(([name, value]) => ({ name, value: JSON.stringify(value) }));
+  if (rows.length > 0) {
+    await db.store.batch([
+      ...insertRows("policy", rows, replacing("name", ["value"])),
+      ...auditWrites(db.now(), { by, action: "policy.update", target: "policy", details: update }),
+    ]);
+  }
+  return loadPolicy(db);
+}

@@ -1,0 +1,61 @@
+// Removes the secrets that an older redactor let into a store. Until that is done, nothing is served from the store.
+import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import type { Deps } from "../deps.ts";
+import { pause } from "../pace.ts";
+import { meter } from "../store/meter.ts";
+import { CURRENT_FORMAT, MIGRATIONS } from "../store/migrations/index.ts";
+import { loadProgress, type Progress, progressWrite } from "../store/queries/clean-up.ts";
+import { Conflict, type Store, StoreFailure } from "../store/store.ts";
+
+/** The most that one page takes: a manifest of the largest size, whose definitions fill several statements. */
+const STATEMENTS_A_PAGE = 18;
+/** The same invocation may have read the store's format, and brought it up to date. */
+const STATEMENTS_BEFORE = 2 + (MIGRATIONS.find(({ format }) => format === CURRENT_FORMAT)?.statements.length ?? 0);
+/** What an ordinary request may need. */
+const STATEMENTS_A_REQUEST = 50;
+
+const UNDER_WAY = failure(
+  "busy",
+  "The worker is removing secrets that an earlier version stored, and answers nothing else until it has.",
+  "Try again in a moment. Each request takes the work further.",
+);
+
+const IMPORTING = failure(
+  "store-unavailable",
+  "The database is part of the way through the import of an archive that may hold secrets.",
+  "Let the import end, or run it again.",
+);
+
+/** Only an unused store takes an import, so one that is clean and in use stays clean. */
+const knownClean = new WeakSet<Store>();
+
+/** What is served is clean by now, so a failure, such as a full disk, stops nothing. The next start tries again. */
+async function compact(store: Store, { turn }: Progress): Promise<void> {
+  try {
+    await store.compact?.();
+    await store.batch([progressWrite({ turn: turn + 1, step: "done", lastKey: [] })]);
+  } catch (error) {
+    if (error instanceof Conflict) return;
+    if (!(error instanceof StoreFailure)) throw error;
+    console.error(`The database's unused space may still hold secrets. ${error.failure.message}`);
+  }
+}
+
+/** Takes the clean-up as far as the host allows one invocation, and says whether the store may now be used. */
+export async function cleanUpStore(given: Deps): Promise<Result<void>> {
+  if (knownClean.has(given.store)) return ok(undefined);
+  const { store, left } = meter(given.store, (given.queryLimit ?? Infinity) - STATEMENTS_BEFORE);
+  const found = await loadProgress(store);
+  let progress: Progress = found;
+  while (progress.step !== "compacting" && progress.step !== "done") {
+    if (progress.step === "importing") return fail(IMPORTING);
+    if (progress !== found && left() < STATEMENTS_A_PAGE) return fail(UNDER_WAY);
+    const { advance } = await import("./run.ts");
+    progress = await advance({ ...given, store }, progress);
+    // SQLite answers at once, so nothing else would get a turn.
+    await pause();
+  }
+  if (progress.step === "compacting") await compact(store, progress);
+  if (found.isInUse) knownClean.add(given.store);
+  return found.step === "done" || left() >= STATEMENTS_A_REQUEST ? ok(undefined) : fail(UNDER_WAY);
+}
