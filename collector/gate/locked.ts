@@ -83,7 +83,7 @@ export async function scanAgainstLockfile(context: Context, input: ScanInput): P
     .filter((one) => wasLookedFor(one, read.value, input))
     .map(withDigestsCompared);
   const compared = await compareOnWorker(context, input, matches, hasNewerRedactor);
-  const comparison = { against: "lockfile", ignored } as const;
+  const comparison = { against: "lockfile", ignored, ...(hasNewerRedactor && { isOutdated: true }) } as const;
   const report = reportOn(compared, {
     machine: context.machine,
     collection,

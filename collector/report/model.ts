@@ -49,7 +49,7 @@ export type UnreadFile = { skill: string; path: string; sha256: string };
 /** What a scan with no history was measured against. `ignored` names the configs and skills that git ignores. */
 export type Comparison = { ignored: string[]; unreadFiles?: UnreadFile[] } & (
   | { against: "base"; ref: string; commit: string | null; unchanged: number }
-  | { against: "lockfile" | "nothing" }
+  | { against: "lockfile" | "nothing"; isOutdated?: boolean }
 );
 
 /** What a scan came to. It is the JSON report, and every other format is drawn from it. */

@@ -1,4 +1,4 @@
-import { type Failure, fail, type Result } from "../../shared/failure.ts";
+import { type Failure, fail, ok, type Result } from "../../shared/failure.ts";
 import type { RefusedCall } from "../../shared/refusal.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Collection } from "../../shared/snapshot.ts";
@@ -10,7 +10,7 @@ import type { FullSnapshot } from "./deliver.ts";
 import { isRejection, replay } from "./replay.ts";
 import { hasFailingUploads, heldBack, setAside } from "./set-aside.ts";
 import { makeSnapshot, type Sender } from "./snapshot.ts";
-import { addItem, contentOf, removeItem, type SpoolItem, spoolFolder, waitingIn } from "./spool.ts";
+import { addItem, contentOf, markAsLost, removeItem, type SpoolItem, spoolFolder, waitingIn } from "./spool.ts";
 
 export type SendOptions = {
   /**
@@ -33,7 +33,12 @@ async function sendInTurn<T>(
   const orNothing = <V>(result: Result<V>): V | undefined =>
     result.ok ? result.value : void onProblem?.(result.failure);
   const held = (): Failure | undefined => (hasFailingUploads(folder) ? heldBack(folder, contentOf(item)) : undefined);
-  const keep = async (): Promise<string | undefined> => (held() ? undefined : orNothing(await addItem(folder, item)));
+  let hasNoRoom = false;
+  async function keep(): Promise<string | undefined> {
+    const kept = held() ? ok(undefined) : await addItem(folder, item);
+    hasNoRoom = !kept.ok;
+    return orNothing(kept);
+  }
   const keptFirst = spool === true ? await keep() : undefined;
   const ahead = (orNothing(waitingIn(folder)) ?? []).filter((file) => keptFirst === undefined || file < keptFirst);
 
@@ -42,6 +47,9 @@ async function sendInTurn<T>(
   const stopped = replayed.ok ? held() : replayed.failure;
   const sent = stopped ? fail(stopped) : await deliver(courier);
   const own = !sent.ok && spool === "on-failure" ? await keep() : keptFirst;
+  // A scan can be made again, but what a server showed an agent may never be seen twice.
+  const isLive = item.kind === "snapshot" && item.body.observations.some(({ view }) => view.via === "live");
+  if (!sent.ok && hasNoRoom && isLive) markAsLost(folder, item);
   if (own === undefined) return sent;
   if (sent.ok) removeItem(own);
   // The caller hears of a rejection from the result.

@@ -70,7 +70,11 @@ export function undelivered(folder: string): Failure[] {
   };
   return [
     ...lacks(aside, `set aside in ${asideIn(folder)}`, NEXT),
-    ...lacks(missing, `deleted from ${folder}`, "Restore the spool, or go on with `defwatch doctor --accept-loss`."),
+    ...lacks(
+      missing,
+      `deleted from ${folder}, or found no room there`,
+      "Restore the spool, or go on with `defwatch doctor --accept-loss`.",
+    ),
   ];
 }
 

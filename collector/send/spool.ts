@@ -97,6 +97,11 @@ export function addItem(folder: string, item: SpoolItem): Promise<Result<string 
   });
 }
 
+/** For an item that was neither delivered nor kept. An empty file usually fits on a full disk. */
+export function markAsLost(folder: string, item: SpoolItem): void {
+  writePrivateFile(markOf(join(folder, `${"0".repeat(12)}-${item.kind}-${contentOf(item)}-00000000.json`)), "");
+}
+
 /** Unmarked first, so that no other process takes it for missing. If it stays, the worker knows a repeat by its id. */
 export function removeItem(file: string): void {
   if (unmark(file).ok) removeAll([file]);

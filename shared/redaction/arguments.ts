@@ -4,7 +4,7 @@ import { SYSTEM_TOOLS } from "../launch/programs.ts";
 import { sliceOf, variablesReadBy, type Word } from "../launch/word.ts";
 import { PLAIN_VALUE } from "../marker.ts";
 import { findTokens } from "./formats.ts";
-import { freeTextSpans } from "./free-text.ts";
+import { freeTextSpans, isBareToken } from "./free-text.ts";
 import { isCommonWord, isHarmless, isNameLike } from "./harmless.ts";
 import { literalSpans } from "./literal.ts";
 import { carriesMessage, isPlainlyCode } from "./meaning.ts";
@@ -83,6 +83,8 @@ type Place = {
 
 function kindAfter(flag: string, value: string, { command, hasUser, isKnownProgram }: Place): string | undefined {
   if (Object.hasOwn(CREDENTIAL_FLAGS, command.name) && CREDENTIAL_FLAGS[command.name]?.test(flag)) return "password";
+  if (flag === "-a" && /redis|valkey/.test(command.name + command.target?.word.text)) return "password";
+  if (/^-[kt]$/.test(flag) && !isKnownProgram && isBareToken(value)) return "secret";
   const isPort = /^\d{2,5}$/.test(value) && Number(value) < 2 ** 16;
   return /^-[pPwW]$/.test(flag) && hasUser && !isKnownProgram && !isPort ? "password" : credentialKindOf(flag);
 }
@@ -105,7 +107,7 @@ function flagValueSpans(flag: string, value: string, place: Place): Span[] {
   const kind = kindAfter(flag, value, place);
   if (
     /^\$(?:[@*\d]|\w+)$/.test(value) &&
-    (value.length === 2 || (place.uses.has(value.slice(1)) && kind === undefined))
+    (value.length === 2 || (place.uses.has(value.slice(1)) && kind === undefined && !DOUBTFUL_FLAG.test(flag)))
   )
     return [];
   if (isPlainlyCode(value)) return freeTextSpans(value);
@@ -201,7 +203,8 @@ function assignmentSpans(word: Word, uses: VariableUses): WordSpans {
 /** Every word of `command`, with what goes from it. */
 export function commandSpans(command: Command, uses: VariableUses): WordSpans[] {
   const { name, program, variables, options, target, args } = command;
-  const hasUser = /^(?:mysql|mariadb|mongo)/.test(name) || args.some(({ text }) => /^(?:-[uU]|--user)/.test(text));
+  const hasUser =
+    /^(?:mysql|mariadb|mongo)/.test(name) || args.some(({ text }) => /^(?:-[uUh]|--user|--host)/.test(text));
   const code = (word: Word, spans: Span[]): WordSpans => ({ word, spans, name: "", isCode: true });
   const ofTarget = ({ kind, word }: NonNullable<Command["target"]>): WordSpans =>
     code(word, kind === "code" ? freeTextSpans(word.text) : targetSpans(word, options.at(-1)?.text ?? ""));

@@ -1,4 +1,7 @@
 // Values that a secret-like name is given, in the ways that languages, config formats and prose have of giving one.
+
+import { PLAIN_VALUE } from "../marker.ts";
+import { lazy } from "../memo.ts";
 import { secretKindOfName } from "./names.ts";
 import { beforeCommand, isPassword, isUnwordlike, passwordAt } from "./passwords.ts";
 import { lineBefore, literalAt, matchAt } from "./quoted.ts";
@@ -78,14 +81,14 @@ const BEFORE_LITERAL = [
   sticky(`(?:${QUOTE})?,?${BREAK}["']?(?:[Vv]alue|content)["']?${GAP}[:=]${GAP}`),
   sticky(String.raw`" \{[^{}]{0,200}?default${GAP}=${GAP}`),
 ];
-const QUOTE_IS_NEAR = /[^"'`]{0,160}["'`]/y;
+const QUOTE_IS_NEAR = /[^"'`]{0,160}(?:["'`]|\[\[)/y;
 const PAIRED = sticky(QUOTE, String.raw`\]?${GAP},${BREAK}(?:default(?:Value)? ?[=:] ?)?`);
 const PAIRING_CALL =
   /(?:env|get|fetch|set|put|add|define|header|propert|config|insert|append|fill|type|flag\.|\.of)\w*\(\s*(?:"[^"]*", "[^"]*", ){0,4}\\?["'`][#\w.:]*$/i;
 const SETTER = /^(?:(?:set|with)_?\w+|password|api_?key|token|bearer_?auth)$/i;
 const SETTER_OPENS = /\(|\.equals\(/y;
 /** Words after which a space is all that stands before the value. */
-const SPACED_BY = /(?:#define|\bENV|\bsetx|^\s*set|\bsetenv|\bset -\w{1,3}|\bconfig(?:ure)? set) +[\w.:/]*$/;
+const SPACED_BY = /(?:#define|\bENV|\bsetx|^\s*set|\bsetenv|\bset -\w{1,3}|\bconfig(?:ure)? set) +[\w.:/]*$|^\s*@$/;
 const DIRECTIVE = /^(?:--?[A-Za-z][\w-]+|Bearer|requirepass|masterauth)$/;
 const IN_PROSE =
   /\*{0,2} (?:for [\w .-]{1,40}? )?is:? \*{0,2}|(?<=(?:^|\n)\| [\w *]{1,24})\*{0,2} {1,40}\| {1,40}|(?<=[Pp]assword) (?=`[^\s`]*[\d!#][^\s`]*`)/y;
@@ -179,6 +182,8 @@ function bareValue(mention: Mention): Span[] {
     const isInCommand =
       kind === "password" &&
       (/(?:^|\s)--?\w[\w-]* \S+ +$|^\s*$/.test(before) || matchAt(ENDS_ARGUMENT, text, end) !== null);
+    if (isSpaced && inSettings && /^\s*$/.test(before) && !name.startsWith("-"))
+      return passwordAt(beforeCommand(matchAt(SHELL_WORD, text, end + 1)?.[0] ?? ""), end + 1, kind, accepts);
     if (isSpaced)
       return text[end + 1] === "-" ? [] : looseWord(mention, end + 1, isInCommand || SPACED_BY.test(before));
     const said = matchAt(IN_PROSE, text, end)?.[0];
@@ -216,9 +221,13 @@ function bareValue(mention: Mention): Span[] {
   return looseWord(named, start, isInList || isHeader || isNoted || (/["']$/.test(lead) && kind !== "password"));
 }
 
+const RUN_VARIABLE =
+  /(?:^|[;&|]|\beval|\bexec|sh -c)[ \t]{0,40}"?\$\{?(\w{1,64})|\b(?:eval|exec\w{0,4}|system|popen|Function)\(\$?(\w{1,64})/gm;
+
 /** `isSettings` says whether a place is in a format such as YAML or INI, where text needs no quotes. */
 export function assignedSecrets(text: string, isSettings: (index: number) => boolean): Span[] {
   const spans: Span[] = [];
+  const runVariables = lazy(() => new Set(Array.from(text.matchAll(RUN_VARIABLE), (match) => match[1] ?? match[2])));
   let done = 0;
   for (const { index } of text.matchAll(TELLING_WORD)) {
     if (index < done) continue;
@@ -233,7 +242,9 @@ export function assignedSecrets(text: string, isSettings: (index: number) => boo
     if (name === "pass" && /user/i.test(text.slice(Math.max(0, index - 80), index))) naming.accepts = isPassword;
     const mention = { ...naming, text, name, end, before, inSettings: isSettings(index) };
     const found = enclosedValue(mention) ?? quotedValue(mention) ?? bareValue(mention);
-    spans.push(...found);
+    // A variable that is run holds code, whatever it is called. A change to it must not pass for a rotation.
+    const isRun = found.length > 0 && runVariables().has(name);
+    spans.push(...(isRun ? found.map((span) => ({ ...span, kind: PLAIN_VALUE })) : found));
     done = found.at(-1)?.end ?? end;
   }
   return spans;

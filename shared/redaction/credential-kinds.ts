@@ -8,7 +8,7 @@ const anyOf = (...patterns: string[]): RegExp => new RegExp(`(?:^|/)(?:${pattern
 /** Copies and their like, which hold what the original did. */
 const COPY = /(?:\.(?:bak|backup|old|orig|save|swp|gz|local|example|sample|\d{1,8})|~|\.gz!\/[^/]*){1,3}$/;
 const DOCUMENT = /\.(?:mdx?|mdc|rst|html?|css|svg|pub|lock|xsd|d\.ts)$/;
-const SOURCE =
+export const SOURCE =
   /\.(?:py|[cm]?[jt]sx?|rb|php|go|rs|java|kt|cs|swift|lua|pl|r|c|h|cpp|sh|bash|zsh|fish|ps1|bat|cmd|sql|tf)$/;
 
 /** What may follow the telling word. `key-points.txt` and `session-notes.txt` are about something else. */
@@ -16,7 +16,7 @@ const ENDING = String.raw`(?:[_ -](?:\d+|prod\w*|dev|staging|test|old|new|backup
 
 const SETTINGS = anyOf(
   String.raw`\.env(?:rc|[._-][^/]*)?|(?:[^/]*[._-])?(?:dot)?env(?:\.(?:txt|list|json|ya?ml|prod\w*|dev\w*|staging|test))?|\.dev\.vars|\.flaskenv|\.renviron`,
-  String.raw`\.?(?:npmrc|yarnrc(?:\.yml)?|pypirc|my(?:login)?\.cnf|s3cfg|boto|dockercfg|databrickscfg|terraformrc|msmtprc|pg_service\.conf|edgerc)`,
+  String.raw`\.?(?:npmrc|yarnrc(?:\.yml)?|pypirc|my(?:login)?\.cnf|s3cfg|boto|dockercfg|databrickscfg|terraformrc|msmtprc|pg_service\.conf|edgerc|wgetrc)`,
   String.raw`[^/]*kube[_-]?config[^/]*|\.kube/[^/]+|\.docker/config\.json|\.(?:aws|azure|oci|gem|cargo|snowflake|dbt)/[^/]+|gcloud/[^/]+|gh/hosts\.yml`,
   String.raw`rclone\.conf|kaggle\.json|auth\.(?:json|toml|ya?ml)|[^/]*\.(?:tfvars|tfstate|postman_environment)(?:\.json)?|local\.settings\.json`,
 );
@@ -59,6 +59,13 @@ const MARKS: [CredentialKind, ...RegExp[]][] = [
   ],
   ["settings", /^kind: (?:Config|Secret)\b/m, /^(?:users|data|stringData):/m],
   ["settings", /^\[[\w .-]+\]\r?\n/m, /^aws_secret_access_key ?=/m],
+  ["settings", /^\s*[[{]/, /"kty": ?"/],
+  // A table with a column of secrets, as a browser or a password manager exports.
+  [
+    "settings",
+    /^(?:[\w "-]{0,40},){0,20}"?[\w -]{0,20}(?:password|secret|api.?key|token)"?(?:,[\w "-]{0,40}){0,20}\r?\n/i,
+    /^.*,/,
+  ],
   ["secrets", /^PuTTY-User-Key-File|^#LWP-Cookies/],
 ];
 const ENV_LINE = /^(?:export )?[A-Z][A-Z\d_]*=/;

@@ -24,12 +24,15 @@ export function redactDefinitions(
   const files = definitions.flatMap(({ kind, body }) => (kind === "file" ? [body] : []));
   const spansOf = new Map(files.map((file) => [file, file.text === undefined ? [] : search(file.path, file.text)]));
   const repeated = worthSeeking([...spansOf].flatMap(([{ text = "" }, spans]) => secretsAt(text, spans)));
+  // Everything else in such an archive is sent, so its hash would confirm a guess at what was not.
+  const holdingSecrets = new Set(files.flatMap((file) => (spansOf.get(file)?.length ? (file.within ?? []) : [])));
   const prose = (text: string): string => hideHome(redactDefinitionText(text, known));
 
   function redactFile(file: SkillFile): SkillFile {
     const { text, ...rest } = file;
     const redacted = redactJson(rest, prose) as SkillFile;
-    if (file.binary && hasGuessableHash(file)) redacted.binary = { ...file.binary, sha256: WITHHELD_HASH };
+    if (file.binary && (hasGuessableHash(file) || holdingSecrets.has(file.path)))
+      redacted.binary = { ...file.binary, sha256: WITHHELD_HASH };
     if (text === undefined) return redacted;
     const elsewhere = [...known.flatMap((secret) => occurrences(text, secret)), ...repeatsIn(text, repeated)];
     return { ...redacted, text: hideHome(replaceSpans(text, [...(spansOf.get(file) ?? []), ...elsewhere])) };
@@ -49,7 +52,7 @@ const secretsAt = (text: string, spans: Span[]): Secret[] =>
 
 /** What redaction withholds from a file although it may be no credential, so that a change to it must still count. */
 export function withheldSettings(file: SkillFile): string[] {
-  if (file.binary && hasGuessableHash(file)) return [file.binary.sha256];
+  if (file.binary) return file.binary.sha256 === WITHHELD_HASH ? [] : [file.binary.sha256];
   const withheld = file.text === undefined ? [] : secretsAt(file.text, fileSpans(file.path, file.text));
   return withheld.filter(({ kind }) => kind === PLAIN_VALUE).map(({ value }) => value);
 }

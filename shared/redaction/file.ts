@@ -2,9 +2,11 @@
 import type { SkillFile } from "../definition.ts";
 import { PLAIN_VALUE, redactionMarker } from "../marker.ts";
 import { lazy } from "../memo.ts";
+import { namingOf } from "./assigned.ts";
 import { credentialFileSpans } from "./credential-files.ts";
-import { credentialKindOf, isCredentialName } from "./credential-kinds.ts";
-import { passwordAt } from "./passwords.ts";
+import { credentialKindOf, isCredentialName, SOURCE } from "./credential-kinds.ts";
+import { isBareToken } from "./free-text.ts";
+import { isUnwordlike, passwordAt } from "./passwords.ts";
 import { looksGenerated } from "./shape.ts";
 import { merged, type Span } from "./span.ts";
 import { findSecrets } from "./text.ts";
@@ -32,10 +34,41 @@ function loneToken(text: string): Span[] {
   return isToken ? passwordAt(value, text.indexOf(value), PLAIN_VALUE) : [];
 }
 
+const CALL_ARGUMENT = /[(,] ?b?["']([\w+/-]{20,128}={0,2})["'](?=[,)])/g;
+const WALLET = /^(?:0x[0-9a-fA-F]{40}|bc1\w+|[13T][1-9A-HJ-NP-Za-km-z]{33})$/;
+
+/** No list of libraries can know every call that takes a key, so any argument that looks generated is withheld. */
+const generatedArguments = (text: string): Span[] =>
+  Array.from(text.matchAll(CALL_ARGUMENT)).flatMap(({ 0: whole, 1: value = "", index }) =>
+    isBareToken(value) && !WALLET.test(value) ? passwordAt(value, index + whole.indexOf(value), PLAIN_VALUE) : [],
+  );
+
+const TABLE = /^\|.{1,1000}\r?\n\|[ :|-]{3,1000}\r?\n(?:\|.*\n?)+/gm;
+
+/** The cells of a Markdown table whose column is headed by a secret's name. */
+const secretColumns = (text: string): Span[] =>
+  Array.from(text.matchAll(TABLE)).flatMap(({ 0: table, index }) => {
+    const [header, , ...rows] = table.matchAll(/.+/g);
+    const namings = header?.[0].split("|").map((title) => namingOf(title.trim().replaceAll(" ", "_"))) ?? [];
+    return (namings.some(Boolean) ? rows : []).flatMap((row) =>
+      Array.from(row[0].matchAll(/\|([ `]*)([^|`]*)/g)).flatMap(({ 1: lead = "", 2: cell = "", index: at }, column) => {
+        const [naming, value] = [namings[column + 1], cell.trimEnd()];
+        return naming && isUnwordlike(value)
+          ? passwordAt(value, index + row.index + at + 1 + lead.length, naming.kind)
+          : [];
+      }),
+    );
+  });
+
 export function fileSpans(path: string, text: string): Span[] {
   const kind = credentialKindOf(path, text);
   const secrets = findSecrets(text, settingsIn(path, text));
-  return merged([...secrets, ...(kind === undefined ? loneToken(text) : credentialFileSpans(path, text, kind))]);
+  const unnamed = SOURCE.test(path) ? generatedArguments(text) : secretColumns(text);
+  return merged([
+    ...secrets,
+    ...unnamed,
+    ...(kind === undefined ? loneToken(text) : credentialFileSpans(path, text, kind)),
+  ]);
 }
 
 /** A larger file holds a generated key or a salt, which nobody can guess. */

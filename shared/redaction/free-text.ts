@@ -63,7 +63,7 @@ function isBase64Key(word: string): boolean {
   return !isName && looksGenerated(pieces.join(""), 24);
 }
 
-const isBareToken = (word: string): boolean =>
+export const isBareToken = (word: string): boolean =>
   /^[\w+/-]{20,}={0,2}$/.test(word) &&
   (isBase64Key(word) || (!word.includes("/") && looksGenerated(word, 20))) &&
   isCredential(word);

@@ -141,7 +141,8 @@ const FORMS: Form[] = [
     0,
     isKey,
   ),
-  call(String.raw`(?:Client|OAuthHandler|OAuth1|jwt\.(?:sign|verify|encode|decode))\(`, 1, isKey),
+  call(String.raw`(?:Client|OAuthHandler|OAuth1)\(`, 1, isKey),
+  call(String.raw`(?:(?:jwt|JWT)\.(?:sign|verify|encode|decode)|createHmac)\(`, 1),
   {
     cue: String.raw`(?:btoa|b64encode|Buffer\.from|curl_setopt)\(`,
     find(text, end) {
@@ -150,6 +151,16 @@ const FORMS: Form[] = [
     },
   },
   command("curl", `(?:--(?:proxy-)?user|-[a-zA-Z]{0,4}[uU])${THEN}|-u(?=\\w)`, true),
+  // A line of .curlrc, one of .fetchmailrc, and the answer to a prompt in an Expect script.
+  {
+    cue: String.raw`(?<![^\n])(?:proxy-)?user ?= ?"`,
+    find: (text, end) => password(afterUser(text, wordAt(text, end - 1))),
+  },
+  thenWord(String.raw`\bpoll `, /[^\n]{1,200}?\s(?:with )?pass(?:word)? /y),
+  record(
+    String.raw`\bexpect `,
+    /[^\n]{0,80}(?:assword|assphrase)[^\n]{0,20}\s{1,20}send (?:-- )?"([^"\n]{1,200}?)(?:\\[rn])?"/dy,
+  ),
   command("https?|xh", `(?:-a|--auth)${THEN}`, true),
   command("mysql|mysqldump|mysqladmin|mariadb|7z|unrar", `-p(?=[^\\s,])`),
   command("lftp", String.raw`-u [\w.@-]{1,64},`),

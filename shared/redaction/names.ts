@@ -6,7 +6,7 @@ const SECRET =
 const SUFFIX = /^(?:\d+|v\d|value|string|header|json|base|b|hex|prod|production|dev|staging|test|live|old|new)$/;
 /** Words that make the next one harmless, as in `PUBLIC_KEY`, `pageToken` and `--no-auth`. */
 const HARMLESS_PREFIX =
-  /^(?:no|use|skip|enable|disable|require|allow|with|public|publishable|project|sort|partition|primary|foreign|cache|idempotency|issue|page|next|progress|continuation|max|eos|bos|pad)$/;
+  /^(?:no|use|skip|enable|disable|require|allow|with|public|publishable|project|sort|partition|primary|foreign|cache|idempotency|issue|page|next|progress|continuation|max|eos|bos|pad|kms)$/;
 
 /** The kind of secret that a variable, header, flag or field of this name holds, if its name says that it holds one. */
 export function secretKindOfName(name: string): "password" | "secret" | undefined {
@@ -66,6 +66,10 @@ export function isDescriptiveName(name: string): boolean {
   );
 }
 
+/** As in `KEY_VAULT` and `TOKEN_AUDIENCE`, which say where a secret is kept or what it is for. */
+const NAMES_A_PLACE =
+  /^(?:vault|store|ring|manager|engine|backend|provider|profile|audience|issuer|realm|scopes?|region|project|namespace|mount|role|account|tenant|source|server|service|alias|arn|prefix|bucket|cluster|domain)$/;
+
 const PASSWORD_WORD =
   /passw|passphrase|passcode|(?<!by|com)pass$|pwd$|^(?:\w{0,5}pw|psw|pin|otp|totp|mnemonic|seed|phrase)$/;
 const SECRET_WORD =
@@ -80,7 +84,8 @@ const ABOUT_A_SECRET =
  */
 export function credentialKindOf(name: string): "password" | "secret" | undefined {
   const words = wordsOfName(name);
-  const isAbout = ABOUT_A_SECRET.test(words.at(-1) ?? "") && !words.includes("for");
+  const isAbout =
+    (ABOUT_A_SECRET.test(words.at(-1) ?? "") || NAMES_A_PLACE.test(words.at(-1) ?? "")) && !words.includes("for");
   if (/^(?:OLD)?PWD$/.test(name) || isAbout) return undefined;
   const telling = words.filter((_, index) => !HARMLESS_PREFIX.test(words[index - 1] ?? ""));
   if (telling.some((word) => PASSWORD_WORD.test(word))) return "password";

@@ -2,6 +2,8 @@
 const STRING =
   /(?<prefix>(?:[rbufRLN@$]|r#)?)(?<quote>"""|'''|\\?["'`])(?<value>(?:(?!\k<quote>)(?:\\.|[^\\\n])){0,2000})\k<quote>/y;
 
+const LUA_STRING = /(?<quote>\[\[)(?<value>[^\s"'[\]]{1,2000})\]\]/y;
+
 /** What a literal holds and where that starts, and where the literal ends. */
 export type Literal = { value: string; start: number; after: number };
 
@@ -20,7 +22,7 @@ const LIKE_CODE_BETWEEN_STRINGS = /^[\s+.,;:)\]}%&|>]|[\s+(,[=]$/;
 
 /** The string literal that opens at `index`. In `"password: " + name + "!"`, the second quote opens none. */
 export function literalAt(text: string, index: number): Literal | undefined {
-  const match = matchAt(STRING, text, index);
+  const match = matchAt(STRING, text, index) ?? matchAt(LUA_STRING, text, index);
   if (match === null) return undefined;
   const { prefix = "", quote = "", value = "" } = match.groups ?? {};
   if (LIKE_CODE_BETWEEN_STRINGS.test(value) && lineBefore(text, index).split(quote).length % 2 === 0) return undefined;

@@ -53,7 +53,8 @@ export function withheldIn(name: string, raw: Definition, redacted: Definition):
   }
   if (raw.kind !== "file" || redacted.kind !== "file") return undefined;
   // Most files have nothing withheld, and are not searched a second time.
-  if (redacted.body.text?.includes(redactionMarker(PLAIN_VALUE)) === false) return undefined;
+  const { text, binary } = redacted.body;
+  if (!(text ?? binary?.sha256)?.includes(redactionMarker(PLAIN_VALUE))) return undefined;
   const values = withheldSettings(raw.body);
   return { owner: redacted.body.path, skill: name, slots: new Map(values.length > 0 ? [["content", values]] : []) };
 }

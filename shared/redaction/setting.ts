@@ -108,7 +108,11 @@ const HEADER = /^([A-Za-z][\w-]{0,63}):(?!\/\/|\\) */;
 function partSpans(name: string, value: string, kind: string | undefined, depth: number): Span[] {
   if (isPlainlyCode(value) || (kind !== "password" && isInstruction(value))) return readableSpans(value);
   if (kind === "password" || depth > DEEPEST) return valueSpans(name, value, kind);
-  if (isUrl(value) && !/\s--?\w/.test(value)) return addressSpans(value);
+  if (isUrl(value) && !/\s--?\w/.test(value)) {
+    // One address, or a list of them.
+    const listed = Array.from(value.matchAll(/(?:^|(?<=[,;]))(?:(?![,;]https?:\/\/).)+/gs));
+    return listed.flatMap(({ 0: address, index }) => shifted(addressSpans(address), index));
+  }
   const isConnection = /dsn|conn/i.test(name);
   if (kind !== undefined && !isConnection) return valueSpans(name, value, kind);
   if (/^(?:\\?["'])?\s*(?:\{\s*(?:\\*["']|\w+: |\})|\[\s*(?:\\*["']|[{\]]))/.test(value))

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { onTestFinished } from "vitest";
 
-/** Until the test ends or the result is called, a write below `folder` leaves an empty file and fails. */
+/** Until the test ends or the result is called, a write of any bytes below `folder` leaves an empty file and fails. */
 export function fillDisk(folder) {
   const { writeFileSync } = fs;
   const use = (write) => {
@@ -10,7 +10,7 @@ export function fillDisk(folder) {
     syncBuiltinESMExports();
   };
   use((path, data, options) => {
-    const isFull = String(path).startsWith(folder);
+    const isFull = String(path).startsWith(folder) && data.length > 0;
     writeFileSync(path, isFull ? "" : data, options);
     if (isFull) throw Object.assign(new Error("ENOSPC: no space left on device, write"), { code: "ENOSPC" });
   });

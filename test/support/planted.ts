@@ -15,6 +15,12 @@ export const QUOTED_PLACES = [
   ...inFile(".my.cnf", "[client]\nuser=root\npassword=§\n"),
   ...inFile(".pypirc", "[pypi]\nusername = ada\npassword = §\n"),
   ...inFile("token.txt", "§\n"),
+  ...inFile(".curlrc", 'user = "ada:§"'),
+  ...inFile(".fetchmailrc", 'poll mail.example user "ada" password "§"'),
+  ...inFile("logins.csv", 'url,username,password\nhttps://a.example,ada,"§"'),
+  ...inFile("sign.js", "jwt.sign(payload, '§')"),
+  ...inFile("client.ex", '@api_key "§"'),
+  ...inFile("login.exp", 'expect "password:"\nsend "§\\r"'),
   ...inFile("secrets/db", "§"),
   ...inFile("prod.tfvars", 'db_password = "§"'),
   ...inFile(
@@ -69,6 +75,7 @@ export const QUOTED_PLACES = [
 
 /** Only a secret with no spaces fits here. */
 export const BARE_PLACES = [
+  ...inFile("client.lua", "local api_key = [[§]]"),
   ...inFile(".netrc", "machine api.example login ada password §", "machine api.example\n  login ada\n  password §\n"),
   ...inFile(".pgpass", "db.example:5432:*:ada:§\n"),
   ...inFile(".npmrc", "//registry.example/:_authToken=§\n"),

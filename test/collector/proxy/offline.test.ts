@@ -4,6 +4,8 @@ import { expect, test } from "vitest";
 import { diff } from "../../../collector/cli/actions/diff.ts";
 import { redactCollection } from "../../../collector/redact/index.ts";
 import { sendCollection } from "../../../collector/send/send.ts";
+import { undelivered } from "../../../collector/send/set-aside.ts";
+import { spoolFolder } from "../../../collector/send/spool.ts";
 import { recentStops } from "../../../collector/verdicts/stopped.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { foundServer, machineWith } from "../../support/found.ts";
@@ -113,6 +115,18 @@ test("without the worker, `diff` still says why a tool was withheld", async () =
   const context = { ...place, machine: machineWith(), stderr: { style: PLAIN, write: (text) => said.push(text) } };
   expect((await diff(context, { worker: url })).failure.code).toBe("worker-unreachable");
   expect(said.join("")).toContain("did not start or contact it");
+});
+
+test("what a server showed while neither the worker nor the disk could take it is reported as missing", async () => {
+  const { place } = await afterSeeing([tool("one")]);
+  place.worker.reach = "down";
+  const free = fillDisk(place.stateFolder);
+  expect(await (await connect(place, await mockServer([{ ...tool("one"), description: POISON }]))).toolNames()).toEqual(
+    [],
+  );
+  free();
+  const lacking = () => undelivered(spoolFolder(place.stateFolder, "https://worker.example"));
+  await eventually(() => expect(lacking()).toMatchObject([{ message: expect.stringContaining("found no room") }]));
 });
 
 test("a block that a full disk could not store still holds when the worker then goes down", async () => {

@@ -46,6 +46,21 @@ describe("secrets stay home", () => {
     });
   });
 
+  test.each([
+    ["a.py", `cipher = Fernet(b"${KEY}")`],
+    ["a.swift", `request.setValue("${KEY}", forHTTPHeaderField: "X-Desk")`],
+    ["jwk.json", `{"kty":"oct","k":"${KEY}"}`],
+    ["notes.md", `| Service | API key |\n| --- | --- |\n| Desk | \`${KEY}\` |\n`],
+  ])("a key that nothing beside it names is withheld from %s", (path, text) => {
+    expect(redact(path, text).replace(/\[REDACTED:[a-z-]+\]/g, "")).not.toContain(KEY.slice(0, 8));
+  });
+
+  test("an archive that holds a secret has no hash to guess against", () => {
+    const binary = { sha256: noise(1, 32).toString("hex"), bytes: 90, executable: false };
+    const inner = { path: "a.gz!/a", within: "a.gz", text: "DB_PASSWORD=dragonfly7" };
+    expect(redactAll({ path: "a.gz", binary }, inner)[0].binary.sha256).toBe("[REDACTED:value]");
+  });
+
   test("a kubeconfig keeps its server and loses its encoded key", () => {
     const config = (key) =>
       `clusters:\n- cluster:\n    server: https://k8s.example:6443\nusers:\n- user:\n    client-key-data: ${key}\n`;
@@ -133,6 +148,10 @@ describe("redaction hides no change", () => {
   ])("%s stays, and its secret goes", (identity, secret, kind) => {
     expect(redact("post.sh", `curl -d @- ${identity}${secret}`)).toBe(`curl -d @- ${identity}[REDACTED:${kind}]`);
     expect(redact(".env", `HOOK=${identity}${secret}`)).toBe(`HOOK=${identity}[REDACTED:${kind}]`);
+  });
+
+  test.each(["SECRET=whoami; $SECRET", 'token = "print(1)"; exec(token)'])("%s is code, and no credential", (text) => {
+    expect(withheldSettings({ path: "run.sh", text })).toHaveLength(1);
   });
 
   test("a withheld value that may be no credential is handed over to be watched", () => {

@@ -88,6 +88,18 @@ describe("arguments", () => {
       ["--password", "-x9!"],
       ["--password", PASSWORD],
     ],
+    [
+      ["-p", "$uperman1988"],
+      ["-p", VALUE],
+    ],
+    [
+      ["-t", KEY],
+      ["-t", SECRET],
+    ],
+    [
+      ["-h", "db.example", "-P", "falcon"],
+      ["-h", "db.example", "-P", PASSWORD],
+    ],
     [["--api-key=a b"], [`--api-key=${SECRET}`]],
     [
       ["-e", "team=a b", "-e", "TOKEN", "abc"],
