@@ -1,7 +1,18 @@
 import type { Command } from "commander";
 import type { Result } from "../../shared/failure.ts";
-import type { Context } from "../context.ts";
+import type { Context, WorkerHosts } from "../context.ts";
+import type { Machine } from "../machine/machine.ts";
 import type { ExitCode } from "../report/exit-code.ts";
+
+/** Where a command runs: this process, or a stand-in for it in a test. */
+export type Invocation = {
+  machine: Machine;
+  stdout: NodeJS.WriteStream;
+  stderr: NodeJS.WriteStream;
+  /** Opening standard input takes time, and few commands need it. */
+  stdin: () => NodeJS.ReadStream;
+  hosts?: WorkerHosts;
+};
 
 export type Outcome = Result<ExitCode>;
 

@@ -1,6 +1,5 @@
 import { type Failure, type FailureCode, fail, failure } from "../../shared/failure.ts";
-import type { Context, WorkerHosts } from "../context.ts";
-import { thisMachine } from "../machine/machine.ts";
+import type { Context } from "../context.ts";
 import { stateFolder } from "../machine/state/folder.ts";
 import { redactText } from "../redact/index.ts";
 import { EXIT, type ExitCode } from "../report/exit-code.ts";
@@ -9,7 +8,7 @@ import { formatJson } from "../report/formats/json.ts";
 import { page } from "../terminal/layout.ts";
 import { outputTo } from "../terminal/streams.ts";
 import { withUpgradedState } from "../upgrade/index.ts";
-import type { Action } from "./command.ts";
+import type { Action, Invocation } from "./command.ts";
 
 const WRONG_USAGE: readonly string[] = [
   "usage",
@@ -30,10 +29,19 @@ const bug = (error: unknown): Failure =>
 export async function execute(
   action: Action<never>,
   input: { json?: boolean; format?: string },
-  hosts: WorkerHosts | undefined,
+  { machine, stdout, stderr, stdin, hosts }: Invocation,
 ): Promise<ExitCode> {
   const wantsJson = input.json === true || input.format === "json";
-  const context = createContext(wantsJson, hosts);
+  const output = outputTo(stdout, machine);
+  const context: Context = {
+    machine,
+    stateFolder: stateFolder(machine),
+    hosts,
+    stdout: output,
+    stderr: outputTo(stderr, machine),
+    terminal: stderr.isTTY && stdin().isTTY ? { input: stdin(), output: stderr } : undefined,
+    print: (value, draw) => output.write(wantsJson ? formatJson(value) : page(draw(output.style))),
+  };
   const redacted = (reason: Failure): Failure => ({ ...reason, message: redactText(reason.message, context.machine) });
   const report = (reason: Failure): void =>
     context.stderr.write(page([drawError(redacted(reason), context.stderr.style)]));
@@ -46,19 +54,4 @@ export async function execute(
   if (wantsJson) context.stdout.write(formatJson({ error }));
   report(outcome.failure);
   return WRONG_USAGE.includes(error.code) ? EXIT.usage : EXIT.incomplete;
-}
-
-export function createContext(wantsJson: boolean, hosts: WorkerHosts | undefined): Context {
-  const machine = thisMachine();
-  const stdout = outputTo(process.stdout, machine);
-  return {
-    machine,
-    stateFolder: stateFolder(machine),
-    hosts,
-    stdout,
-    stderr: outputTo(process.stderr, machine),
-    terminal:
-      process.stderr.isTTY && process.stdin.isTTY ? { input: process.stdin, output: process.stderr } : undefined,
-    print: (value, draw) => stdout.write(wantsJson ? formatJson(value) : page(draw(stdout.style))),
-  };
 }

@@ -1,10 +1,12 @@
 // Everything that this file imports is paid for by `--help`. A command's own code is loaded when it runs.
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../../shared/version.ts";
 import type { WorkerHosts } from "../context.ts";
-import { EXIT } from "../report/exit-code.ts";
-import type { Commands, Run } from "./command.ts";
+import { thisMachine } from "../machine/machine.ts";
+import { EXIT, type ExitCode } from "../report/exit-code.ts";
+import type { Commands, Invocation, Run } from "./command.ts";
 import { administeringCommands } from "./commands/administering.ts";
 import { backingUpCommands } from "./commands/backing-up.ts";
 import { decidingCommands } from "./commands/deciding.ts";
@@ -42,19 +44,23 @@ const inputOf = (command: Command): object => ({
   ),
 });
 
-function createProgram(hosts: WorkerHosts | undefined): Command {
+function createProgram(invocation: Invocation, onExit: (code: ExitCode) => void): Command {
   const program = new Command("defwatch")
     .description("Find this machine's MCP servers and agent skills, see which are dangerous, and see what changed.")
     .usage("[command] [options]")
     .version(VERSION)
     .exitOverride()
+    .configureOutput({
+      writeOut: (text) => invocation.stdout.write(text),
+      writeErr: (text) => invocation.stderr.write(text),
+    })
     .enablePositionalOptions()
     .showHelpAfterError("See `defwatch help`.")
     .addHelpText("after", EPILOGUE);
   const run: Run = (load) =>
     async function (this: Command) {
       const [action, { execute }] = await Promise.all([load(), import("./execute.ts")]);
-      process.exitCode = await execute(action, inputOf(this), hosts);
+      onExit(await execute(action, inputOf(this), invocation));
     };
   for (const register of COMMANDS) register(program, run);
   for (const command of program.commands) command.showHelpAfterError(`See \`defwatch help ${command.name()}\`.`);
@@ -62,18 +68,33 @@ function createProgram(hosts: WorkerHosts | undefined): Command {
 }
 
 /** Puts the command first: the one that was typed, even after flags, or else `scan`. */
-function withCommandFirst(program: Command, args: string[]): string[] {
+function withCommandFirst(program: Command, args: string[], cwd: string): string[] {
+  const isFile = (word: string): boolean => existsSync(resolve(cwd, word));
   const [first = ""] = args;
   const named = (word: string): Command | undefined => program.commands.find((command) => command.name() === word);
   // A bare word that names no file is left as a command, so that a mistyped one gets a suggestion.
-  const isBareWord = /^[a-z][a-z-]*$/i.test(first) && !existsSync(first);
+  const isBareWord = /^[a-z][a-z-]*$/i.test(first) && !isFile(first);
   if (named(first) || isBareWord || ["help", "-h", "--help", "-V", "--version"].includes(first)) return args;
 
   const takesValue = (flag = ""): boolean =>
     named("scan")?.options.some((one) => one.long === flag && one.required) ?? false;
   const at = args.findIndex((word, index) => word === "--" || !(word.startsWith("-") || takesValue(args[index - 1])));
   const word = args[at] ?? "";
-  return named(word) && !existsSync(word) ? [word, ...args.toSpliced(at, 1)] : ["scan", ...args];
+  return named(word) && !isFile(word) ? [word, ...args.toSpliced(at, 1)] : ["scan", ...args];
+}
+
+export async function runCommand(args: string[], invocation: Invocation): Promise<ExitCode> {
+  let exitCode: ExitCode = EXIT.clean;
+  const program = createProgram(invocation, (code) => {
+    exitCode = code;
+  });
+  try {
+    await program.parseAsync(withCommandFirst(program, args, invocation.machine.cwd), { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? EXIT.clean : EXIT.usage;
+  }
 }
 
 /** A reader such as `head` may leave early. The exit code is still the scan's. */
@@ -98,11 +119,12 @@ export async function main(args: string[], hosts?: WorkerHosts): Promise<void> {
   process.on("uncaughtException", exitAsIncomplete);
   process.stdout.on("error", ignoreClosedPipe);
   process.stderr.on("error", ignoreClosedPipe);
-  const program = createProgram(hosts);
-  try {
-    await program.parseAsync(withCommandFirst(program, args), { from: "user" });
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.usage;
-  }
+  const { stdout, stderr } = process;
+  process.exitCode = await runCommand(args, {
+    machine: thisMachine(),
+    stdout,
+    stderr,
+    stdin: () => process.stdin,
+    hosts,
+  });
 }

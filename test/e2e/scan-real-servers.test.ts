@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { packagedServer, RUN_SERVERS, testMachine } from "../support/cli.ts";
+import { builtMachine, packagedServer, RUN_SERVERS } from "../support/cli.ts";
 
 const official = (name, ...args) => packagedServer(`@modelcontextprotocol/server-${name}`, ...args);
 
 test("the reference servers are found and pass, and a second scan shows no change", async () => {
-  const machine = testMachine();
+  const machine = builtMachine();
   machine.write({
     "home/.cursor/mcp.json": { mcpServers: { everything: official("everything") } },
     "home/.claude.json": { mcpServers: { files: official("filesystem", machine.project) } },
@@ -43,7 +43,7 @@ test("the reference servers are found and pass, and a second scan shows no chang
 });
 
 test("a real upgrade is shown field by field, and fails every scan until it is approved", async () => {
-  const machine = testMachine();
+  const machine = builtMachine();
   const install = (name) =>
     machine.write({ "home/.cursor/mcp.json": { mcpServers: { files: packagedServer(name, machine.project) } } });
   install("server-filesystem-2026-01");

@@ -68,7 +68,7 @@ const bytesBelow = (folder) =>
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"))
     .join("\n");
 
-test("F14: no planted secret is in any report, log or stored file, and their names remain", async () => {
+test("no planted secret is in any report, log or stored file, and their names remain", async () => {
   const { machine, relay, secrets, leaksIn } = await carelessMachine();
   const collection = [RUN_SERVERS, "--verbose", "--all"];
   const commands = [
@@ -103,7 +103,7 @@ test("F14: no planted secret is in any report, log or stored file, and their nam
   expect(leaksIn(stored)).toEqual([]);
 });
 
-test.runIf(hasTerminal)("F14: the consent questions name variables and headers, and show no value", async () => {
+test.runIf(hasTerminal)("the consent questions name variables and headers, and show no value", async () => {
   const { machine, relay, leaksIn } = await carelessMachine();
   const { stdout } = await machine.runOnTerminal(["scan"], Array(3).fill([/never: $/, "never"]));
   expect(stdout).toMatch(/sends your +DEPOT_KEY.*headers +X-Team/s);
@@ -111,7 +111,7 @@ test.runIf(hasTerminal)("F14: the consent questions name variables and headers, 
   expect(relay.requests).toEqual([]);
 });
 
-test("F14: no planted secret is uploaded to a worker, or stored by it", async () => {
+test("no planted secret is uploaded to a worker, or stored by it", async () => {
   const { machine, leaksIn } = await carelessMachine();
   const token = base62("admin", 32);
   const db = join(machine.write({ "worker/.keep": "" }), "worker/history.db");

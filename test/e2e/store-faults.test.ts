@@ -25,7 +25,7 @@ async function scannedOnce(toolCount = 1) {
 async function killedWhileWriting(attempts = 5) {
   const machine = await scannedOnce(200);
   machine.change();
-  const scan = machine.run(SCAN);
+  const scan = machine.spawn(SCAN);
   const log = `${machine.db}-wal`;
   const watcher = watch(
     machine.state,

@@ -1,8 +1,11 @@
-// Runs the built product as a user would, on a machine that consists of one temporary folder.
+// Runs commands on a machine that consists of one temporary folder: in this process, or as the built product.
 import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { Writable } from "node:stream";
 import { onTestFinished } from "vitest";
+import { runCommand } from "../../collector/cli/main.ts";
+import { thisMachine } from "../../collector/machine/machine.ts";
 import { tempFolder, writeTree } from "./files.ts";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../..");
@@ -40,11 +43,45 @@ function start(command, args, options) {
   return Object.assign(ended, { child, output });
 }
 
+const hosts = {
+  embed: async (options) => (await import("../../worker/hosts/embedded.ts")).openEmbeddedWorker(options),
+};
+
+/** Spares a command the start of Node and the loading of the rules, which is most of what it costs. */
+async function runHere(args, { cwd, env }) {
+  const output = { stdout: "", stderr: "" };
+  const [stdout, stderr] = ["stdout", "stderr"].map(
+    (name) =>
+      new Writable({
+        write(chunk, _encoding, done) {
+          output[name] += chunk;
+          done();
+        },
+      }),
+  );
+  const machine = { ...thisMachine(), env, cwd, home: env.HOME, systemRoot: env.DEFWATCH_SYSTEM_ROOT };
+  return { code: await runCommand(args, { machine, stdout, stderr, hosts }), ...output };
+}
+
+const OWN_PROCESS =
+  /^(?:serve|dashboard|proxy|hook|schedule|login|export|import|--config-file|--mcp-oauth-tokens-path)$/;
+
+/** For its input, its signals or its working folder, or for what Node or the argument parser reads from the environment. */
+const needsProcess = (args, env) =>
+  args.some((word) => OWN_PROCESS.test(word)) ||
+  Object.keys(env).some((name) => /^(?:NODE_|DEFWATCH_COMPAT)/.test(name));
+
+// A guarded entry names the program that guards it, which must be the built one wherever the command runs.
+process.argv[1] = DEFWATCH;
+
+/** As `testMachine`, but every command runs as the built product. */
+export const builtMachine = (files, extraEnv) => testMachine(files, extraEnv, true);
+
 /**
  * A home, a project to run in and a state folder, all removed when the test ends. `files` are written below the root,
  * as in `{ "home/.cursor/mcp.json": {...}, "project/.mcp.json": {...} }`.
  */
-export function testMachine(files = {}, extraEnv = {}) {
+export function testMachine(files = {}, extraEnv = {}, isBuilt = false) {
   const root = tempFolder();
   const [home, project, state] = ["home", "project", "state"].map((name) => join(root, name));
   for (const folder of [home, project]) mkdirSync(folder);
@@ -59,9 +96,12 @@ export function testMachine(files = {}, extraEnv = {}) {
   };
   const optionsOf = (options) => ({ cwd: options.cwd ?? project, env: { ...env, ...options.env } });
 
-  /** With no terminal. `options` may set `cwd` and add to `env`. */
-  const run = (args, options = {}) =>
+  /** The built product, with no terminal. `options` may set `cwd` and add to `env`. */
+  const spawn = (args, options = {}) =>
     start(process.execPath, [DEFWATCH, ...args], { ...optionsOf(options), stdio: ["ignore", "pipe", "pipe"] });
+
+  const run = (args, options = {}) =>
+    isBuilt || needsProcess(args, optionsOf(options).env) ? spawn(args, options) : runHere(args, optionsOf(options));
 
   /** Adds `--json`, and gives the parsed document as `json`. */
   async function runJson(args, options = {}) {
@@ -92,6 +132,7 @@ export function testMachine(files = {}, extraEnv = {}) {
     env,
     write: (more) => writeTree(root, more),
     run,
+    spawn,
     runJson,
     runOnTerminal,
     /** Scans with consent to every server. */

@@ -1,6 +1,6 @@
 import { BaseSequencer } from "vitest/node";
 
-const SLOWEST_FIRST = ["/test/browser/", "/test/e2e/", "/test/worker/"];
+const SLOWEST_FIRST = ["/test/browser/", "/test/e2e/", "/test/commands/", "/test/worker/"];
 
 const rankOf = ({ moduleId }) => [...SLOWEST_FIRST, ""].findIndex((folder) => moduleId.includes(folder));
 

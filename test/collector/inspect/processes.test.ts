@@ -31,7 +31,7 @@ function launched(mode) {
   };
 }
 
-describe("F07: deadlines", () => {
+describe("deadlines", () => {
   test("output does not extend the deadline, and a stuck server holds up no other", async () => {
     const [drip, asleep, sleepy] = await Promise.all([
       inspect(mock("drip"), { timeoutSeconds: 1 }),
@@ -60,7 +60,7 @@ describe("F07: deadlines", () => {
   });
 });
 
-describe("F08: no process is left behind", () => {
+describe("no process is left behind", () => {
   test.each(["ordinary", "detached", "orphaned"])("after a finished scan, by a launcher's %s child", async (mode) => {
     const bystander = spawn("sleep", ["120"]);
     onTestFinished(() => bystander.kill());
@@ -137,7 +137,7 @@ describe("F08: no process is left behind", () => {
 });
 
 describe("a server's other output", () => {
-  test("F09: log lines on the protocol stream are skipped and counted", async () => {
+  test("log lines on the protocol stream are skipped and counted", async () => {
     const listing = await inspect(mock("noisy"));
     expect([listing.status, namesOf(listing)]).toEqual(["inspected", ["one", "two"]]);
     expect(listing.diagnostics).toEqual([expect.stringMatching(/not JSON-RPC.*: 4\.$/)]);

@@ -14,7 +14,7 @@ describe("revisions", () => {
     expect(listing).toMatchObject({ status: "inspected", protocolVersion: revision });
   });
 
-  test("F11: a server with no handshake gives the same definitions as one with", async () => {
+  test("a server with no handshake gives the same definitions as one with", async () => {
     const [modern, classic] = await Promise.all([inspect(mock("modern")), inspect(scripted({}))]);
     expect(modern).toMatchObject({ status: "inspected", protocolVersion: "2026-07-28" });
     expect(modern.definitions).toEqual([{ kind: "tool", body: tool("one") }]);
@@ -24,7 +24,7 @@ describe("revisions", () => {
   test.each([
     ["refuses ours", { error: { code: -32022, message: "No", data: { supported: ["2031-01-01"] } } }],
     ["answers with its own", { protocolVersion: "2031-01-01" }],
-  ])("F11: a server with no revision in common that %s is reported with what it offered", async (_, initialize) => {
+  ])("a server with no revision in common that %s is reported with what it offered", async (_, initialize) => {
     const listing = await inspect(scripted({ initialize }));
     expect(listing).toMatchObject({ status: "failed", complete: [], failures: [{ code: "protocol-unsupported" }] });
     expect(listing.failures[0].message).toContain("offers 2031-01-01");
@@ -37,7 +37,7 @@ describe("revisions", () => {
 });
 
 describe("pages", () => {
-  test("F10: every page is read", async () => {
+  test("every page is read", async () => {
     const listing = await inspect(scripted({ "tools/list": page(["one"], "p2"), "tools/list p2": page(["two"]) }));
     expect([listing.status, namesOf(listing)]).toEqual(["inspected", ["one", "two"]]);
   });
@@ -47,7 +47,7 @@ describe("pages", () => {
     ["prompt", "prompts/list", "prompts"],
     ["resource", "resources/list", "resources"],
     ["resourceTemplate", "resources/templates/list", "resourceTemplates"],
-  ])("F10: a %s list whose cursor never moves is kept once and is incomplete", async (kind, method, field) => {
+  ])("a %s list whose cursor never moves is kept once and is incomplete", async (kind, method, field) => {
     const stuck = { [field]: [{ name: "one" }], nextCursor: "again" };
     const listing = await inspect(
       scripted({ initialize: everyCapability, [method]: stuck, [`${method} again`]: stuck }),

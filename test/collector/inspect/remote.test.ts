@@ -71,7 +71,7 @@ test("a redirect is reported and not followed, even within the server", async ()
   expect(new Set(requests.map((request) => request.url))).toEqual(new Set(["/mcp"]));
 });
 
-test("F12: a server behind OAuth needs sign-in, and nothing else is tried", async () => {
+test("a server behind OAuth needs sign-in, and nothing else is tried", async () => {
   const { url, server, authority } = await listenWithOAuth();
   const listing = await inspect(remote(url));
   expect(listing).toMatchObject({ status: "failed", complete: [], failures: [{ code: "sign-in-required" }] });

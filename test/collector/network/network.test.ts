@@ -18,7 +18,7 @@ const post = (url, options) =>
 
 const proxyTo = async (handler, options) => listenAsProxy((await listen(handler, TLS)).port, options);
 
-describe("F13: behind a company proxy", () => {
+describe("behind a company proxy", () => {
   test.each([
     ["HTTPS_PROXY", "NODE_EXTRA_CA_CERTS"],
     ["https_proxy", "SSL_CERT_FILE"],

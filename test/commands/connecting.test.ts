@@ -13,12 +13,12 @@ const machineWith = (mcpServers, files = {}) => testMachine({ "home/.claude.json
 const statuses = ({ servers }) => Object.fromEntries(servers.map(({ name, status }) => [name, status]));
 const codes = ({ failures }) => failures.map(({ code }) => code);
 
-test("F07: --server-timeout ends a server that never finishes a message, and the scan is incomplete", async () => {
+test("--server-timeout ends a server that never finishes a message, and the scan is incomplete", async () => {
   const { code, json } = await machineWith({ drip: local("drip") }).scan(["--server-timeout", "0.5"]);
   expect([code, json.status, codes(json)]).toEqual([3, "incomplete", ["listing-timed-out"]]);
 });
 
-test("F09, F11: noise stays out of the report, and a tool has one fingerprint in every revision", async () => {
+test("noise stays out of the report, and a tool has one fingerprint in every revision", async () => {
   const machine = machineWith({ noisy: local("noisy"), modern: local("modern"), classic: local("sleepy", "0") });
   const { json, stdout } = await machine.scan();
   expect(statuses(json)).toEqual({ noisy: "inspected", modern: "inspected", classic: "inspected" });
@@ -51,7 +51,7 @@ test("a server is greeted as its own agent greets it, unless flags say otherwise
   expect([clientInfo.name, capabilities]).toEqual(["zed", { sampling: {} }]);
 });
 
-test("F12: a server behind OAuth is read after `login`, or with a token file, and not before", async () => {
+test("a server behind OAuth is read after `login`, or with a token file, and not before", async () => {
   const { url, authority, issued } = await listenWithOAuth();
   const machine = machineWith({ wiki: { type: "http", url } });
   const before = await machine.scan();
@@ -68,7 +68,7 @@ test("F12: a server behind OAuth is read after `login`, or with a token file, an
   expect((await other.scan([url, "--mcp-oauth-tokens-path", "tokens.json"])).code).toBe(0);
 });
 
-test("F13: a server is reached through the proxy, with its authority or with --skip-ssl-verify", async () => {
+test("a server is reached through the proxy, with its authority or with --skip-ssl-verify", async () => {
   const proxy = await listenAsProxy((await listen(mcpHandler(), TLS)).port);
   const machine = machineWith({ wiki: { type: "http", url: "https://mcp.example/mcp" } });
   const scan = async (flags, env) => (await machine.scan(flags, { env: { https_proxy: proxy.url, ...env } })).json;

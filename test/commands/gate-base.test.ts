@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { testMachine } from "../support/cli.ts";
+import { builtMachine } from "../support/cli.ts";
 import { changesIn, config, HIDDEN, HONEST, POISON, skill, testRepository } from "../support/repository.ts";
 
 const GATE = ["scan", "--base", "main"];
@@ -101,7 +101,7 @@ test("a repository with no server or skill passes, while an empty folder inside 
 });
 
 test("a check of files leaves the home folder alone in CI, and needs none", async () => {
-  const machine = testMachine(
+  const machine = builtMachine(
     { "project/.mcp.json": { mcpServers: { helper: HIDDEN } }, file: "" },
     { DEFWATCH_HOME: "" },
   );
