@@ -1,4 +1,4 @@
-// Writes docs/agents.md from the agents' data.
+// Writes docs/reference/agents.md from the agents' data.
 import { writeFileSync } from "node:fs";
 import { type Agent, KEYS, type Paths, type PluginLocation } from "../collector/discovery/agent.ts";
 import { AGENTS } from "../collector/discovery/agents/index.ts";
@@ -73,13 +73,13 @@ function sectionOf(agent: Agent): string {
 
 const INTRODUCTION = `# Agents
 
-Where defwatch looks for each of ${AGENTS.length} agents. [Discovery](discovery.md) says how the files are read.
+Where defwatch looks for each of ${AGENTS.length} agents. [Scanning](../scanning.md) says how the files are read.
 
 **Every location was tested on fixture trees only**, laid out for macOS, Linux and Windows and read on Linux. None was
 checked against a live installation, and some come from third parties' reports rather than from the vendor.
 \`defwatch doctor --all\` shows the real paths on your machine.
 
-\`npm run docs:agents\` writes this page from \`collector/discovery/agents/\`.`;
+\`npm run docs\` writes this page from \`collector/discovery/agents/\`.`;
 
 const NOTATION = table(
   ["In a path", "macOS", "Linux", "Windows"],
@@ -114,4 +114,4 @@ export const agentsPage = (): string =>
     ...AGENTS.map(sectionOf),
   ].join("\n\n")}\n`;
 
-if (process.argv[1] === import.meta.filename) writeFileSync("docs/agents.md", agentsPage());
+if (process.argv[1] === import.meta.filename) writeFileSync("docs/reference/agents.md", agentsPage());

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { REFERENCE_PAGES } from "../scripts/reference-pages.ts";
 
-const DOCS = readdirSync("docs")
+const DOCS = readdirSync("docs", { recursive: true })
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
 
@@ -25,6 +26,10 @@ const linksOf = (page) =>
     target: path === "" ? page : join(dirname(page), path),
     anchor,
   }));
+
+test.each(Object.entries(REFERENCE_PAGES))("%s is what `npm run docs` writes", (file, text) => {
+  expect(readFileSync(file, "utf8")).toBe(text);
+});
 
 test("every link between the pages leads somewhere, and the README leads to every page", () => {
   const links = ["README.md", "SECURITY.md", ...DOCS].flatMap(linksOf);

@@ -1,7 +1,7 @@
 // Everything that this file imports is paid for by `--help`. A command's own code is loaded when it runs.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, type OutputConfiguration } from "commander";
 import { VERSION } from "../../shared/version.ts";
 import type { WorkerHosts } from "../context.ts";
 import { thisMachine } from "../machine/machine.ts";
@@ -44,24 +44,17 @@ const inputOf = (command: Command): object => ({
   ),
 });
 
-function createProgram(invocation: Invocation, onExit: (code: ExitCode) => void): Command {
+export function createProgram(run: Run, output: OutputConfiguration = {}): Command {
   const program = new Command("defwatch")
     .description("Find this machine's MCP servers and agent skills, see which are dangerous, and see what changed.")
     .usage("[command] [options]")
     .version(VERSION)
     .exitOverride()
-    .configureOutput({
-      writeOut: (text) => invocation.stdout.write(text),
-      writeErr: (text) => invocation.stderr.write(text),
-    })
+    .configureOutput(output)
     .enablePositionalOptions()
     .showHelpAfterError("See `defwatch help`.")
     .addHelpText("after", EPILOGUE);
-  const run: Run = (load) =>
-    async function (this: Command) {
-      const [action, { execute }] = await Promise.all([load(), import("./execute.ts")]);
-      onExit(await execute(action, inputOf(this), invocation));
-    };
+
   for (const register of COMMANDS) register(program, run);
   for (const command of program.commands) command.showHelpAfterError(`See \`defwatch help ${command.name()}\`.`);
   return program;
@@ -85,8 +78,15 @@ function withCommandFirst(program: Command, args: string[], cwd: string): string
 
 export async function runCommand(args: string[], invocation: Invocation): Promise<ExitCode> {
   let exitCode: ExitCode = EXIT.clean;
-  const program = createProgram(invocation, (code) => {
-    exitCode = code;
+  const run: Run = (load) =>
+    async function (this: Command) {
+      const [action, { execute }] = await Promise.all([load(), import("./execute.ts")]);
+      exitCode = await execute(action, inputOf(this), invocation);
+    };
+  const { stdout, stderr } = invocation;
+  const program = createProgram(run, {
+    writeOut: (text) => stdout.write(text),
+    writeErr: (text) => stderr.write(text),
   });
   try {
     await program.parseAsync(withCommandFirst(program, args, invocation.machine.cwd), { from: "user" });

@@ -50,8 +50,8 @@ test("the fixture trees cover every agent", () => {
   expect(Object.keys(LOCATIONS).sort()).toEqual(AGENTS.map(({ id }) => id).sort());
 });
 
-test("the page of agents is current (npm run docs:agents)", () => {
-  expect(readFileSync(new URL("../../../docs/agents.md", import.meta.url), "utf8")).toBe(agentsPage());
+test("the page of agents is current (npm run docs)", () => {
+  expect(readFileSync(new URL("../../../docs/reference/agents.md", import.meta.url), "utf8")).toBe(agentsPage());
 });
 
 test("a packaged Windows app's config is read as well as the usual one", async () => {

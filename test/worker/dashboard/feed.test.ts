@@ -33,7 +33,7 @@ test("the feed has an entry for each distinct change, newest first, for a reader
 });
 
 test("the documented poller prints every change once, across pages and runs", async () => {
-  const [, poller] = /```js\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, "docs/dashboard.md"), "utf8"));
+  const [, poller] = /```js\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, "docs/api.md"), "utf8"));
   const folder = tempFolder();
   writeTree(folder, { "poll.mjs": poller });
   const { url, api } = await servedWorker();
