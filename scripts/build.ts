@@ -1,25 +1,34 @@
 // Everything is bundled with its dependencies, so that an installed defwatch needs no node_modules.
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { uniqueBy } from "../shared/collections.ts";
-import { bundle } from "./bundle.ts";
+import { bundle, WITHOUT_ADDRESS } from "./bundle.ts";
 import { checksumLine } from "./checksum.ts";
 import { writeRulesetDigest } from "./ruleset-digest.ts";
 import { noticesOf, sbomOf } from "./third-party.ts";
 
 const COLLECTOR = "dist/defwatch-collector.mjs";
 
+/** Each dynamic import starts a part of its own. What `--help` and a scan load is gathered, since every file takes time. */
+const EVERYDAY_PARTS = [
+  { name: "main", test: /cli[\\/]main\.ts$/, priority: 3 },
+  {
+    name: "scan",
+    test: /collector.(?:cli.actions.scan|cli.execute|report.formats.text|discovery.formats.json)\.ts$/,
+    priority: 2,
+  },
+  { name: "worker", test: /hosts[\\/]embedded\.ts$/, priority: 1 },
+];
+
 writeRulesetDigest();
 rmSync("dist", { recursive: true, force: true });
 const [command, collector, worker] = await Promise.all([
-  // Each dynamic import starts a part of its own, so a command loads only what it uses.
-  bundle({ entryPoints: ["defwatch.ts"], outdir: "dist", splitting: true, chunkNames: "parts/[name]-[hash]" }),
-  // With no address of its own it looks for no package beside it, where a scanned project could have put one.
-  bundle({
-    entryPoints: ["collector/cli/collector-only.ts"],
-    outfile: COLLECTOR,
-    define: { "import.meta.url": "undefined" },
+  bundle("defwatch.ts", {
+    dir: "dist",
+    chunkFileNames: "parts/[name]-[hash].js",
+    codeSplitting: { groups: EVERYDAY_PARTS },
   }),
-  bundle({ entryPoints: ["worker/hosts/deno.ts"], outfile: "dist/worker-deno.js" }),
+  bundle("collector/cli/collector-only.ts", { file: COLLECTOR }, WITHOUT_ADDRESS),
+  bundle("worker/hosts/deno.ts", { file: "dist/worker-deno.js" }),
 ]);
 // dist/ may be copied away from the package.json above it.
 writeFileSync("dist/package.json", '{ "type": "module" }\n');

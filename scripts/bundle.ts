@@ -1,52 +1,34 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { build, type InputOptions, type OutputOptions, type Plugin } from "rolldown";
 import * as z from "zod";
 
 const PackageJson = z.object({ name: z.string(), version: z.string(), license: z.string() });
 
 export type BundledPackage = z.infer<typeof PackageJson> & { licenceText?: string };
 
-const COMMON = {
-  bundle: true,
-  minify: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  // jsonc-parser's CommonJS entry loads its parts in a way that a bundler cannot follow.
-  mainFields: ["module", "main"],
-  external: ["libsql"],
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-  },
-  logLevel: "warning",
-} satisfies BuildOptions;
+/** Stands `code` in for a package's module, to leave out what nothing here uses. */
+const replacing = (id: RegExp, code: string): Plugin => ({
+  name: "replacing",
+  load: { filter: { id }, handler: () => code },
+});
 
-/** undici's entry is CommonJS, so it would bring in its WebSocket, mocks and caches, which nothing here uses. */
-const onlyUndicisClient: Plugin = {
-  name: "only-undicis-client",
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /node_modules[\\/]undici[\\/]index\.js$/ }, () => ({
-      // The entry also gives every dispatcher `connect`, with which a ProxyAgent opens its tunnels.
-      contents: `
-        import connect from "./lib/api/api-connect.js";
-        import Dispatcher from "./lib/dispatcher/dispatcher.js";
-        Dispatcher.prototype.connect = connect;
-        export { default as Agent } from "./lib/dispatcher/agent.js";
-        export { default as ProxyAgent } from "./lib/dispatcher/proxy-agent.js";
-        export { default as buildConnector } from "./lib/core/connect.js";
-        export { fetch } from "./lib/web/fetch/index.js";`,
-    })),
-};
-
-/** zod's entry exports its messages in sixty languages, and only English is ever chosen. */
-const onlyZodsEnglish: Plugin = {
-  name: "only-zods-english",
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /node_modules[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: 'export { default as en } from "./en.js";',
-    })),
-};
+const TRIMMED = [
+  // undici's entry is CommonJS, so it would bring in its WebSocket, mocks and caches. It also gives every dispatcher
+  // `connect`, with which a ProxyAgent opens its tunnels.
+  replacing(
+    /node_modules[\\/]undici[\\/]index\.js$/,
+    `import connect from "./lib/api/api-connect.js";
+    import Dispatcher from "./lib/dispatcher/dispatcher.js";
+    Dispatcher.prototype.connect = connect;
+    export { default as Agent } from "./lib/dispatcher/agent.js";
+    export { default as ProxyAgent } from "./lib/dispatcher/proxy-agent.js";
+    export { default as buildConnector } from "./lib/core/connect.js";
+    export { fetch } from "./lib/web/fetch/index.js";`,
+  ),
+  // zod has its messages in sixty languages, and only English is ever chosen.
+  replacing(/node_modules[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/, 'export { default as en } from "./en.js";'),
+];
 
 function packageIn(folder: string): BundledPackage {
   const licenceFile = readdirSync(folder).find((name) => /^(un)?licen[cs]e/i.test(name));
@@ -56,12 +38,29 @@ function packageIn(folder: string): BundledPackage {
   };
 }
 
-/** Bundles an entry point with its dependencies, and returns the packages whose code went in. */
-export async function bundle(options: BuildOptions): Promise<BundledPackage[]> {
-  const plugins = [onlyUndicisClient, onlyZodsEnglish, ...(options.plugins ?? [])];
-  const { metafile } = await build({ ...COMMON, ...options, plugins, metafile: true });
-  const folders = Object.values(metafile.outputs)
-    .flatMap(({ inputs }) => Object.keys(inputs))
-    .flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+/** With no address of its own, a bundle looks for no package beside it, where a scanned project could have put one. */
+export const WITHOUT_ADDRESS = { transform: { target: "node20.19", define: { "import.meta.url": "undefined" } } };
+
+/** Bundles `input` with its dependencies, as one file unless `output` splits it. Returns the packages that went in. */
+export async function bundle(
+  input: string,
+  output: OutputOptions,
+  options: InputOptions = {},
+): Promise<BundledPackage[]> {
+  const built = await build({
+    input,
+    platform: "node",
+    external: ["libsql"],
+    transform: { target: "node20.19" },
+    // jsonc-parser's CommonJS entry loads its parts in a way that a bundler cannot follow.
+    resolve: { mainFields: ["module", "main"] },
+    checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+    ...options,
+    plugins: [TRIMMED, options.plugins],
+    output: { minify: true, codeSplitting: false, ...output },
+  });
+  const folders = built.output
+    .flatMap((part) => (part.type === "chunk" ? part.moduleIds : []))
+    .flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path.replaceAll("\\", "/")) ?? []);
   return [...new Set(folders)].sort().map(packageIn);
 }

@@ -3,33 +3,24 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { BuildOptions, Plugin } from "esbuild";
-import { bundle } from "./bundle.ts";
+import type { OutputOptions, Plugin } from "rolldown";
+import { bundle, WITHOUT_ADDRESS } from "./bundle.ts";
 
 const FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
 
 /** It is native code, which cannot go inside, and asking `require` for it would print a warning. */
 const withoutLibsql: Plugin = {
   name: "without-libsql",
-  setup: ({ onResolve, onLoad }) => {
-    onResolve({ filter: /^libsql$/ }, ({ path }) => ({ path, namespace: "absent" }));
-    onLoad({ filter: /^/, namespace: "absent" }, () => ({
-      contents: 'throw new Error("the standalone executable does not include it");',
-    }));
-  },
+  resolveId: (id) => (id === "libsql" ? "\0libsql" : null),
+  load: (id) =>
+    id === "\0libsql" ? 'throw new Error("the standalone executable does not include it"); export default 0;' : null,
 };
 
 /**
  * In an executable, `import()` looks for packages in the current folder, which may be the project that is being scanned.
  * Its `require` loads only Node's own modules, and without an address `createRequire` loads nothing.
  */
-const SELF_CONTAINED = {
-  format: "cjs",
-  banner: {},
-  supported: { "dynamic-import": false },
-  define: { "import.meta.url": "undefined" },
-  plugins: [withoutLibsql],
-} satisfies BuildOptions;
+const WITH_REQUIRE: OutputOptions = { format: "cjs", dynamicImportInCjs: false };
 
 /** A Node whose code is in a shared library, as Debian's and conda-forge's is, cannot be made to stand alone. */
 export const canBuildExecutable = (): boolean => readFileSync(process.execPath).includes(FUSE);
@@ -39,7 +30,11 @@ export async function buildExecutable(file: string): Promise<void> {
   const [main, blob, config] = [join(scratch, "main.cjs"), join(scratch, "blob"), join(scratch, "config.json")];
   const isMac = process.platform === "darwin";
   try {
-    await bundle({ ...SELF_CONTAINED, entryPoints: ["defwatch.ts"], outfile: main });
+    await bundle(
+      "defwatch.ts",
+      { ...WITH_REQUIRE, file: main },
+      { ...WITHOUT_ADDRESS, external: [], plugins: [withoutLibsql] },
+    );
     writeFileSync(config, JSON.stringify({ main: "main.cjs", output: blob, disableExperimentalSEAWarning: true }));
     execFileSync(process.execPath, ["--experimental-sea-config", config], { cwd: scratch, stdio: "pipe" });
     copyFileSync(process.execPath, file);

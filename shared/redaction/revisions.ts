@@ -49,7 +49,8 @@ function ownerOf(launch: Launch): string {
 
 export function withheldIn(name: string, raw: Definition, redacted: Definition): Withheld | undefined {
   if (raw.kind === "launch" && redacted.kind === "launch") {
-    return { owner: ownerOf(redacted.body), slots: withheldInLaunch(raw.body) };
+    const hasWithheld = JSON.stringify(redacted.body).includes("[REDACTED:");
+    return { owner: ownerOf(redacted.body), slots: hasWithheld ? withheldInLaunch(raw.body) : new Map() };
   }
   if (raw.kind !== "file" || redacted.kind !== "file") return undefined;
   // Most files have nothing withheld, and are not searched a second time.

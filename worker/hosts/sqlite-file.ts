@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import process from "node:process";
+
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { migrate } from "../store/migrate.ts";
 import { type SqliteDatabase, sqliteStore } from "../store/sqlite.ts";
