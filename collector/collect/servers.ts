@@ -1,24 +1,20 @@
 import { groupsOf } from "../../shared/collections.ts";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
+import { counted } from "../../shared/text/words.ts";
 import { obtainConsent } from "../consent/index.ts";
 import type { Context } from "../context.ts";
 import type { FoundServer } from "../discovery/types.ts";
-import {
-  DEFAULT_CLIENT,
-  DEFAULT_CONCURRENCY,
-  DEFAULT_TIMEOUT_SECONDS,
-  fullyCapable,
-  inspectServer,
-} from "../inspect/index.ts";
+import { DEFAULT_CLIENT, fullyCapable } from "../inspect/client.ts";
+import { DEFAULT_CONCURRENCY, DEFAULT_TIMEOUT_SECONDS, inspectServer } from "../inspect/index.ts";
 import type { ClientIdentity, Connection, InspectOptions, Listing } from "../inspect/types.ts";
-import { loadBearerTokens } from "../login/index.ts";
+import { loadBearerTokens } from "../login/tokens.ts";
 import { createNetwork } from "../machine/network/index.ts";
-import { redactorFor, type ServerOutcome } from "../redact/index.ts";
+import { redactorFor } from "../redact/index.ts";
+import type { ServerOutcome } from "../redact/observation.ts";
 import { openSandbox } from "../sandbox/index.ts";
 import type { SandboxFlags } from "../settings/sandbox-flags.ts";
 import { createProgress, type Progress } from "../terminal/progress.ts";
-import { counted } from "../terminal/words.ts";
 
 export type ServerOptions = SandboxFlags & {
   dangerouslyRunMcpServers?: boolean;

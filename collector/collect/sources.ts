@@ -8,7 +8,7 @@ import type { Collection, Source } from "../../shared/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
 import { readCache, writeIfChanged } from "../machine/state/files.ts";
 import { withLock } from "../machine/state/lock.ts";
-import type { Redacted } from "../redact/index.ts";
+import type { Redacted } from "../redact/collection.ts";
 import { sourcesFile } from "../send/receipts.ts";
 
 /** A config file or skills folder that held something, named as it was sent. */

@@ -2,7 +2,7 @@
 import { type Command, Option } from "commander";
 
 export type Line = "0.5" | "0.6";
-export type ControlServer = { url: string; identifier?: string; headers: Record<string, string> };
+type ControlServer = { url: string; identifier?: string; headers: Record<string, string> };
 
 export type AgentScanFlags = {
   compat?: Line;

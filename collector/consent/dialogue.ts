@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import type { Terminal } from "../terminal/streams.ts";
 
 export type Answer = "yes" | "no" | "always" | "never";
-export type Dialogue = { ask(description: string, question: string): Promise<Answer>; close(): void };
+type Dialogue = { ask(description: string, question: string): Promise<Answer>; close(): void };
 
 const ANSWERS = new Map<string, Answer>([
   ["", "no"],

@@ -10,9 +10,7 @@ import { configurationOf, needsConsent } from "./entry.ts";
 import { describe } from "./question.ts";
 import { type Recall, recallFrom, rememberConsent } from "./records.ts";
 
-export { type Consent, type LastingAnswer, listConsents, rememberConsent, revokeConsents } from "./records.ts";
-
-export type ConsentOptions = {
+type ConsentOptions = {
   stateFolder: string;
   machine: Machine;
   /** `--dangerously-run-mcp-servers`. */

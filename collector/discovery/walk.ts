@@ -5,7 +5,7 @@ import { below, listFolder } from "../machine/disk.ts";
 /** `name` is the path from where the walk began, with `/` on every platform. */
 export type Folder = { path: string; name: string; depth: number };
 
-export type Walk = {
+type Walk = {
   depth: number;
   folders: number;
   /** What the root holds, if the caller has listed it already. */

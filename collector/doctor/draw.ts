@@ -1,12 +1,12 @@
 import { uniqueBy } from "../../shared/collections.ts";
 import type { Failure } from "../../shared/failure.ts";
+import { counted } from "../../shared/text/words.ts";
 import { visible } from "../../shared/visible.ts";
 import { SHARED_AGENT } from "../discovery/agent.ts";
 import type { SettingsCheck } from "../fleet/checkup.ts";
 import { drawError, drawFailures } from "../report/failures.ts";
 import { type Cell, indented, paragraph, table } from "../terminal/layout.ts";
 import type { Style } from "../terminal/style.ts";
-import { counted } from "../terminal/words.ts";
 import type { AgentCheck, Inventory, LookedAt } from "./inventory.ts";
 
 export type Check = { where: string; ok: boolean; failure?: Failure };

@@ -11,7 +11,7 @@ import type { FoundServer } from "../discovery/types.ts";
 import { DEFAULT_CLIENT } from "../inspect/client.ts";
 import { resolveCommand } from "../inspect/stdio/command.ts";
 import type { Machine } from "../machine/machine.ts";
-import { redactCollection } from "../redact/index.ts";
+import { redactCollection } from "../redact/collection.ts";
 import { buildReport, type ReportedFailure } from "../report/model.ts";
 
 export type LookedAt = Pick<Holding, "holds" | "scope"> & {

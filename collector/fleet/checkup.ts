@@ -1,16 +1,16 @@
 // What `defwatch doctor` says of the settings and the fleet.
 import type { Failure } from "../../shared/failure.ts";
+import { counted, timeOf } from "../../shared/text/words.ts";
 import type { Context } from "../context.ts";
 import { redactText } from "../redact/index.ts";
 import { spoolFolder, waitingIn } from "../send/spool.ts";
 import { workerUrl } from "../settings/address.ts";
 import { LOCAL_WORKER, loadSettings, orNothing, type Settings } from "../settings/settings.ts";
-import { counted, timeOf } from "../terminal/words.ts";
 import { policyCoversRemote } from "./coverage.ts";
 import { checkInstalledJob, readInstalledJob } from "./job.ts";
 import { readLastPush } from "./pacing.ts";
 
-export type SettingRow = { name: string; value: string; from?: string };
+type SettingRow = { name: string; value: string; from?: string };
 export type SettingsCheck = { values: SettingRow[]; failures: Failure[] };
 
 function fleetRows({ stateFolder }: Context, settings: Settings, url: string): SettingRow[] {

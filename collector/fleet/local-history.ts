@@ -15,9 +15,9 @@ import { readSequence } from "../send/sequence.ts";
 import { LOCAL_WORKER } from "../settings/settings.ts";
 import { historyFile } from "../settings/worker-choice.ts";
 
-export type PastReading = { takenAt: string; collection: Collection };
+type PastReading = { takenAt: string; collection: Collection };
 /** `truncated`: a server or skill had more versions than the worker gives, and its oldest are left out. */
-export type LocalHistory = { readings: PastReading[]; versions: number; truncated: boolean };
+type LocalHistory = { readings: PastReading[]; versions: number; truncated: boolean };
 
 const MOST_VERSIONS = 1_000;
 const Manifest = z.object({ items: z.array(Item) });

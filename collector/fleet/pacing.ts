@@ -22,7 +22,7 @@ const LastPush = z.object({
   outage: z.object({ since: Time, attempts: z.int(), askedMs: Wait, backoffMs: Wait, failure: Failure }).optional(),
   toldAt: Time.optional(),
 });
-export type LastPush = z.infer<typeof LastPush>;
+type LastPush = z.infer<typeof LastPush>;
 
 const fileIn = (stateFolder: string): string => fleetFile(stateFolder, "last-push.json");
 

@@ -4,7 +4,7 @@ import type { Collection } from "../../shared/snapshot.ts";
 import { collect } from "../collect/collect.ts";
 import { rememberSources } from "../collect/sources.ts";
 import type { Context } from "../context.ts";
-import type { Redacted } from "../redact/index.ts";
+import type { Redacted } from "../redact/collection.ts";
 import { withWorker } from "../send/connection.ts";
 import { sendCollection } from "../send/send.ts";
 import { undelivered } from "../send/set-aside.ts";
@@ -16,7 +16,7 @@ import { fleetConsent, policyCoversRemote, refreshPolicy } from "./coverage.ts";
 import { joinFleet, selfEnrolmentKey, TOKEN_REFUSED } from "./join.ts";
 import { uploadHistory } from "./upload-history.ts";
 
-export type PushFlags = WorkerFlags & { worker: string; verbose?: boolean };
+type PushFlags = WorkerFlags & { worker: string; verbose?: boolean };
 
 /** `stopped` is why the worker does not have the reading. `problems` did not stand in its way. */
 export type Pushed = { collection?: Collection; stopped?: Failure; problems: Failure[] };

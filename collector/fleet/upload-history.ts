@@ -2,7 +2,7 @@ import { type Failure, fail, failure, ok, type Result } from "../../shared/failu
 import { InstallationPage } from "../../shared/installation.ts";
 import type { Collection } from "../../shared/snapshot.ts";
 import type { Context } from "../context.ts";
-import type { Redacted } from "../redact/index.ts";
+import type { Redacted } from "../redact/collection.ts";
 import type { WorkerClient } from "../send/client.ts";
 import { sendSpool } from "../send/send.ts";
 import { makeSnapshot } from "../send/snapshot.ts";

@@ -4,7 +4,7 @@ import type { Collection } from "../../shared/snapshot.ts";
 import { collect } from "../collect/collect.ts";
 import type { ScanInput, Scanned } from "../collect/scan-input.ts";
 import type { Context } from "../context.ts";
-import type { Redacted } from "../redact/index.ts";
+import type { Redacted } from "../redact/collection.ts";
 import type { Report } from "../report/model.ts";
 import { scanAgainstBase } from "./base.ts";
 import { scanAgainstLockfile } from "./locked.ts";

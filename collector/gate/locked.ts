@@ -7,11 +7,11 @@ import { hasPart } from "../../shared/kinds.ts";
 import { redactContent } from "../../shared/redaction/observation.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
 import { agreeWhereShown } from "../../shared/redaction/same.ts";
+import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 import type { ScanInput, Scanned } from "../collect/scan-input.ts";
 import type { Context } from "../context.ts";
 import { kindAt, realPath } from "../machine/disk.ts";
-import { REDACTOR_VERSION } from "../redact/index.ts";
 import { ACCEPTED_FILE, LOCKFILE } from "../report/repository-files.ts";
 import { type Accepted, acceptedIn } from "./accepted.ts";
 import { ignoredPaths } from "./git.ts";
@@ -105,7 +105,7 @@ function entryFor({ place, was, is }: Match, hasNewerRedactor: boolean): Earlier
   return isAsBefore && listed.length > 0 ? { ...was, definitions: [...launchOf(is), ...listed] } : place;
 }
 
-export type Locking = Scanned & {
+type Locking = Scanned & {
   /** Absent when something could not be read, and so nothing was written. */
   locked?: Earlier[];
   /** Why nothing could be kept from the lockfile that was replaced. */

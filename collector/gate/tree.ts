@@ -11,7 +11,7 @@ import type { Context } from "../context.ts";
 import { discover } from "../discovery/index.ts";
 import type { Discovery } from "../discovery/types.ts";
 import { isWithin, relativeTo } from "../machine/disk.ts";
-import { redactCollection } from "../redact/index.ts";
+import { redactCollection } from "../redact/collection.ts";
 import { type Accepted, withAcceptedFiles } from "./accepted.ts";
 
 export type Tree = {

@@ -9,7 +9,7 @@ import { inMebibytes, limitExceeded } from "./limits.ts";
 const KEPT_FOR_LAUNCH = { definitions: 1, bytes: 64 * 1024, values: 10_000 };
 const QUOTED_NAME_LENGTH = 128;
 
-export type Rejection = {
+type Rejection = {
   failure: Failure;
   /** Whether the server's whole allowance is spent, so that further pages are not worth asking for. */
   isFinal: boolean;

@@ -2,9 +2,6 @@ import { listDefinitions } from "./lists.ts";
 import { withSession } from "./session.ts";
 import type { Connection, InspectOptions, Listing } from "./types.ts";
 
-export { DEFAULT_CLIENT, fullyCapable } from "./client.ts";
-export type { InspectOptions } from "./types.ts";
-
 /** How many servers to inspect at once. They mostly wait, but each local one is a process with its own memory. */
 export const DEFAULT_CONCURRENCY = 10;
 

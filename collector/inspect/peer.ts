@@ -18,7 +18,7 @@ export type Peer = {
   transport: Transport;
 };
 
-export type PeerOptions = Omit<TransportOptions, "onMessage" | "onEnd"> & {
+type PeerOptions = Omit<TransportOptions, "onMessage" | "onEnd"> & {
   /** Resolves when the caller stops waiting, which fails every request with its reason. */
   givenUp: Promise<Failure>;
 };

@@ -4,11 +4,7 @@ import type { Connection } from "../inspect/types.ts";
 import type { FlowOptions } from "./flow.ts";
 import { saveLogin } from "./store.ts";
 
-export { openInBrowser } from "./browser.ts";
-export { logout } from "./store.ts";
-export { loadBearerTokens } from "./tokens.ts";
-
-export type LoginOptions = FlowOptions & { stateFolder: string };
+type LoginOptions = FlowOptions & { stateFolder: string };
 
 /**
  * Signs in to a remote server in the user's browser, and stores the tokens for `loadBearerTokens` to find.

@@ -6,7 +6,7 @@ import { bindingOf } from "./binding.ts";
 import { type Login, loginFile, readLogin, saveLogin } from "./store.ts";
 import { readTokenFile } from "./token-file.ts";
 
-export type TokenSources = {
+type TokenSources = {
   stateFolder: string;
   network: Pick<Network, "fetch">;
   /** The file that `--mcp-oauth-tokens-path` names. It comes before what `login` stored, and is never written. */

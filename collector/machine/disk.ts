@@ -17,7 +17,7 @@ import { inMib } from "../../shared/limits.ts";
 import { remembering } from "../../shared/memo.ts";
 
 /** What a path leads to, links followed. `special` is a pipe, socket or device. */
-export type PathKind = "file" | "folder" | "special" | "absent" | "broken-link" | "unreadable";
+type PathKind = "file" | "folder" | "special" | "absent" | "broken-link" | "unreadable";
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "unknown error";
 const NAMES_NOTHING = ["ENOENT", "ENOTDIR", "ENAMETOOLONG", "ELOOP", "ERR_INVALID_ARG_VALUE"];

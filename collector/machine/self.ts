@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { posix, win32 } from "node:path";
 
 /** How this process was started. */
-export type Runtime = {
+type Runtime = {
   kind: "node" | "deno" | "executable";
   /** Node, Deno, or the standalone executable. */
   execPath: string;

@@ -4,8 +4,9 @@ import { canonicalJson, type JsonObject } from "../../shared/json.ts";
 import { fieldOf } from "../../shared/json-fields.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Collection } from "../../shared/snapshot.ts";
+import { counted } from "../../shared/text/words.ts";
 import type { FoundServer } from "../discovery/types.ts";
-import { DEFAULT_CLIENT } from "../inspect/index.ts";
+import { DEFAULT_CLIENT } from "../inspect/client.ts";
 import { type Lists, listDefinitions } from "../inspect/lists.ts";
 import { type Session, withSession } from "../inspect/session.ts";
 import type { Connection, InspectOptions } from "../inspect/types.ts";
@@ -13,14 +14,14 @@ import { redactorFor, redactServer } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";
 import { sendCollection } from "../send/send.ts";
 import type { Sender } from "../send/snapshot.ts";
-import { counted, someOf } from "../terminal/words.ts";
+import { someOf } from "../terminal/words.ts";
 import { echoRemover } from "./echoes.ts";
 import { createScreen, getPrompts } from "./prompts.ts";
 
 export type ProbePlan = { found: FoundServer; connection: Connection; tool: string; args: JsonObject; calls: number };
 
 /** The last reading, what the worker made of it, and how many calls were made. */
-export type Probed = { collection: Collection; result?: SnapshotResult; failures: Failure[]; calls: number };
+type Probed = { collection: Collection; result?: SnapshotResult; failures: Failure[]; calls: number };
 
 type Options = InspectOptions & Sender & { worker: WorkerClient };
 type Recorder = (lists: Lists, calls: number) => Promise<Probed>;

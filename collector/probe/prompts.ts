@@ -10,7 +10,7 @@ import type { ServerRedactor } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";
 import { isHigh } from "../verdicts/verdict.ts";
 
-export type PromptResults = { definitions: Definition[]; failures: Failure[] };
+type PromptResults = { definitions: Definition[]; failures: Failure[] };
 
 const MOST_PROMPTS = 50;
 /** Levels that a definition and a request put around a result. */

@@ -37,7 +37,7 @@ export type Catalog = {
   close(): void;
 };
 
-export type CatalogOptions = {
+type CatalogOptions = {
   checker: Checker;
   notes: Notes;
   describe: () => Pick<LiveListing["listing"], "capabilities" | "protocolVersion" | "serverInfo">;

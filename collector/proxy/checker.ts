@@ -10,7 +10,8 @@ import type { Collection, Observation } from "../../shared/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Listing } from "../inspect/types.ts";
 import { clip } from "../redact/bounds.ts";
-import { type Redacted, redactServer, type ServerRedactor } from "../redact/index.ts";
+import type { Redacted } from "../redact/collection.ts";
+import { redactServer, type ServerRedactor } from "../redact/index.ts";
 import type { FullSnapshot } from "../send/deliver.ts";
 import { sendRefusal, sendSnapshot } from "../send/send.ts";
 import { deviceId } from "../send/sequence.ts";
@@ -45,7 +46,7 @@ export type Checker = {
   alert(call: Pick<RefusedCall, "tool" | "reason" | "fingerprint" | "rule">): void;
 };
 
-export type CheckerOptions = {
+type CheckerOptions = {
   found: FoundServer;
   /** Credentials that the server was given beyond those in its entry. */
   secrets: () => string[];

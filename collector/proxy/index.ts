@@ -26,7 +26,7 @@ import { newSession, offers } from "./session.ts";
 import { openUpstream } from "./upstream.ts";
 import { linkWorker } from "./worker-link.ts";
 
-export type ProxyOptions = Sender &
+type ProxyOptions = Sender &
   Entry &
   AgentStreams &
   Pick<InspectOptions, "network" | "bearerToken" | "sandbox"> & {

@@ -18,7 +18,7 @@ export type Notes = {
   relay(line: string): void;
 };
 
-export type NotesOptions = {
+type NotesOptions = {
   server: string;
   stateFolder: string;
   isObserving: boolean;

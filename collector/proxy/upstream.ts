@@ -23,7 +23,7 @@ export type Upstream = {
   close(): Promise<void>;
 };
 
-export type UpstreamOptions = Omit<TransportOptions, "onMessage" | "onDropped" | "onEnd"> & {
+type UpstreamOptions = Omit<TransportOptions, "onMessage" | "onDropped" | "onEnd"> & {
   /** The server's requests and notifications. */
   onCall(call: Call): void;
   /** A remote server has begun a new session, in which it may offer other things. */

@@ -10,10 +10,6 @@ import { createRedactor } from "./redactor.ts";
 import { numbersIn } from "./revisions.ts";
 import { configuredValues } from "./secrets.ts";
 
-export { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
-export { type RawCollection, type Redacted, redactCollection } from "./collection.ts";
-export type { ServerOutcome } from "./observation.ts";
-
 export type ServerRedactor = {
   /** For the server's stderr, and for logs and errors about it. */
   text(line: string): string;

@@ -1,23 +1,15 @@
 import { type Change, undoneLast } from "../../shared/change.ts";
 import { groupsOf, uniqueBy } from "../../shared/collections.ts";
 import { isAtLeast, severityRank } from "../../shared/severity.ts";
+import { counted, itemNoun, shortFingerprint, timeOf } from "../../shared/text/words.ts";
 import { visible } from "../../shared/visible.ts";
 import { indented, labelled, labelledCommand, paragraph, spaced } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
-import {
-  commandLine,
-  counted,
-  itemNoun,
-  itemPath,
-  shortFingerprint,
-  someOf,
-  timeOf,
-  typedFingerprint,
-} from "../terminal/words.ts";
+import { commandLine, itemPath, someOf, typedFingerprint } from "../terminal/words.ts";
 import { drawFieldDiffs } from "./field-diff.ts";
 import type { DiffRow } from "./text-diff.ts";
 
-export type ChangesView = {
+type ChangesView = {
   /** The fingerprint that approves an installation as it now is, by the installation's id. */
   fingerprints: Map<string, string>;
   /** Whether to shorten long diffs. `defwatch diff` and `defwatch approve` never do. */

@@ -1,10 +1,11 @@
 // What a report says in place of `approve` and `suppress`, when it rests on no history.
 import { uniqueBy } from "../../shared/collections.ts";
 import { isAtLeast } from "../../shared/severity.ts";
+import { counted, shortFingerprint } from "../../shared/text/words.ts";
 import { visible } from "../../shared/visible.ts";
 import { paragraph } from "../terminal/layout.ts";
 import type { Style } from "../terminal/style.ts";
-import { counted, itemPath, shortFingerprint, someOf } from "../terminal/words.ts";
+import { itemPath, someOf } from "../terminal/words.ts";
 import { changeFails, type Report } from "./model.ts";
 import { ACCEPTED_FILE, LOCKFILE } from "./repository-files.ts";
 

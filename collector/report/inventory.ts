@@ -2,10 +2,10 @@ import { groupsOf } from "../../shared/collections.ts";
 import { isByChoice } from "../../shared/failure.ts";
 import { isAtLeast } from "../../shared/severity.ts";
 import { NO_AGENT } from "../../shared/snapshot.ts";
+import { counted, itemNoun, shortFingerprint } from "../../shared/text/words.ts";
 import { visible } from "../../shared/visible.ts";
 import { type Cell, table } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
-import { counted, itemNoun, shortFingerprint } from "../terminal/words.ts";
 import { entriesOf, failsScan, type Report, type ReportedEntry } from "./model.ts";
 
 type Verdict = { text: string; ink: Ink };

@@ -20,7 +20,7 @@ import { commandLine, shellWord, typedFingerprint } from "../terminal/words.ts";
 import { replacesValue } from "./replaced.ts";
 
 /** Fingerprints come from the worker, so they are null where it gave no answer. */
-export type ReportedItem = { kind: DefinitionKind; name: string; fingerprint: string | null };
+type ReportedItem = { kind: DefinitionKind; name: string; fingerprint: string | null };
 
 export type ReportedEntry = Omit<Observation, "definitions" | "complete"> & {
   fingerprint: string | null;
@@ -76,7 +76,7 @@ export type Report = PerKind<ReportedEntry[]> & {
   failures: ReportedFailure[];
 };
 
-export type ReportInput = {
+type ReportInput = {
   collection: Collection;
   /** Absent when nothing was sent, or when sending failed. */
   result?: SnapshotResult;

@@ -1,6 +1,6 @@
+import { timeOf } from "../../shared/text/words.ts";
 import { table } from "../terminal/layout.ts";
 import type { Style } from "../terminal/style.ts";
-import { timeOf } from "../terminal/words.ts";
 import type { Stop } from "../verdicts/stopped.ts";
 
 export function drawStops(stops: Stop[], style: Style): string[] {

@@ -1,8 +1,9 @@
 import { KINDS, SUBJECT_KINDS } from "../../shared/kinds.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
+import { counted } from "../../shared/text/words.ts";
 import { columnsOf, paragraph } from "../terminal/layout.ts";
 import type { Ink, Style } from "../terminal/style.ts";
-import { counted, someOf } from "../terminal/words.ts";
+import { someOf } from "../terminal/words.ts";
 import { comparisonSentences } from "./comparison.ts";
 import type { SortedFindings } from "./findings.ts";
 import { entriesOf, failsScan, type Report, type ReportedEntry } from "./model.ts";

@@ -3,10 +3,11 @@ import { groupsOf } from "../../shared/collections.ts";
 import type { Decision, DecisionResult, DecisionTarget } from "../../shared/decision.ts";
 import type { Timeline, Version } from "../../shared/installation.ts";
 import { isSubjectKind } from "../../shared/kinds.ts";
+import { counted, shortFingerprint, timeOf } from "../../shared/text/words.ts";
 import { visible } from "../../shared/visible.ts";
 import { type Cell, labelledCommand, paragraph, table } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
-import { commandLine, counted, itemPath, itemTitle, shortFingerprint, someOf, timeOf } from "../terminal/words.ts";
+import { commandLine, itemPath, itemTitle, someOf } from "../terminal/words.ts";
 import { CHANGE_VERBS, fingerprintArrow, howSeen } from "./changes.ts";
 
 const DECIDED: Record<Decision["action"], string> = {

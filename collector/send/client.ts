@@ -21,7 +21,7 @@ export type WorkerClient = {
   delete<T>(path: string, answer: z.ZodType<T>): Promise<Result<T>>;
 };
 
-export type ClientOptions = {
+type ClientOptions = {
   url: string;
   fetch: Fetch;
   headers: Record<string, string>;

@@ -17,7 +17,7 @@ const Receipt = z.object({
   /** The worker lacked the snapshot when it was last asked. */
   isLost: z.boolean().optional(),
 });
-export type Receipt = z.infer<typeof Receipt>;
+type Receipt = z.infer<typeof Receipt>;
 
 const folderIn = (stateFolder: string): string => join(stateFolder, "receipts");
 

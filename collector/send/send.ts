@@ -2,7 +2,7 @@ import { type Failure, fail, ok, type Result } from "../../shared/failure.ts";
 import type { RefusedCall } from "../../shared/refusal.ts";
 import type { SnapshotResult } from "../../shared/result.ts";
 import type { Collection } from "../../shared/snapshot.ts";
-import type { Redacted } from "../redact/index.ts";
+import type { Redacted } from "../redact/collection.ts";
 import type { WorkerClient } from "./client.ts";
 import { lossShownBy } from "./continuity.ts";
 import { type Courier, createCourier } from "./courier.ts";

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
+import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
 import type { Collection, Snapshot } from "../../shared/snapshot.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Machine } from "../machine/machine.ts";
-import { REDACTOR_VERSION, type Redacted } from "../redact/index.ts";
+import type { Redacted } from "../redact/collection.ts";
 import type { FullSnapshot } from "./deliver.ts";
 import { takeCounter } from "./sequence.ts";
 

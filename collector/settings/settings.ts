@@ -13,7 +13,7 @@ import {
 import { type Membership, readMembership } from "./membership.ts";
 
 export type Origin = "flag" | "environment" | "user-file" | "admin-file" | "enrolment";
-export type Sourced<T> = { value: T; from: Origin };
+type Sourced<T> = { value: T; from: Origin };
 
 export type Settings = {
   userFile: SettingsFile<UserSettings>;

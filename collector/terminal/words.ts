@@ -1,8 +1,7 @@
 import type { Review } from "../../shared/change.ts";
 import { isSubjectKind } from "../../shared/kinds.ts";
+import { itemNoun } from "../../shared/text/words.ts";
 import { visible } from "../../shared/visible.ts";
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The first few of `names`, on one line, and how many more there are. */
 export function someOf(names: string[], most: number): string {
@@ -11,15 +10,8 @@ export function someOf(names: string[], most: number): string {
   return distinct.length > most ? `${shown} and ${distinct.length - most} more` : shown;
 }
 
-export const shortFingerprint = (fingerprint: string): string => fingerprint.slice(0, 8);
-
 /** Longer than what is shown for reading, since a server could prepare two faces that share eight digits. */
 export const typedFingerprint = (fingerprint: string): string => fingerprint.slice(0, 16);
-
-export function timeOf(timestamp: string): string {
-  const time = new Date(timestamp);
-  return Number.isNaN(time.getTime()) ? timestamp : `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
-}
 
 export const shellWord = (word: string): string =>
   /^[\w@+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
@@ -32,14 +24,6 @@ export const commandLine = (verb: string, ...operands: string[]): string =>
     ...(operands.some((operand) => operand.startsWith("-")) ? ["--"] : []),
     ...operands.map(shellWord),
   ].join(" ");
-
-const ITEM_NOUNS = new Map([
-  ["resourceTemplate", "resource template"],
-  ["promptResult", "result of prompt"],
-  ["launch", "launch settings"],
-]);
-
-export const itemNoun = (kind: string): string => ITEM_NOUNS.get(kind) ?? kind;
 
 /** Such as `tool save_note`. A server has only one of `launch` and `instructions`, so they need no name. */
 export const itemTitle = (kind: string, name: string): string =>

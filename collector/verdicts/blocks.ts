@@ -32,7 +32,7 @@ const fileOf = ({ stateFolder, worker }: Memory): string =>
 
 const hasExpired = ({ expiresAt }: Block): boolean => expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
 
-export type HeardBlocks = {
+type HeardBlocks = {
   /** False if there may be blocks that this machine has lost, or never asked about. */
   isComplete: boolean;
   /** Whether the subject is blocked in all its versions, or in one of these. */

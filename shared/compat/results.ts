@@ -19,7 +19,7 @@ export type EntityKind = (typeof ENTITY_KINDS)[number];
 /** v0.5 presents a skill as a server, with its files as these. */
 const KIND_OF_FILE = { instruction: "prompt", asset: "resource", script: "tool" } as const;
 
-export type Entity = { kind: EntityKind; definition: Definition; index: number };
+type Entity = { kind: EntityKind; definition: Definition; index: number };
 
 export function entitiesOf({ definitions }: Observation): Entity[] {
   const isManifest = (definition: Definition): boolean =>

@@ -9,7 +9,7 @@ export type Dialect = "posix" | "windows";
 export const dialectOf = (text: string): Dialect => (/\b[A-Za-z]:\\|[%~.]\\\w/.test(text) ? "windows" : "posix");
 
 /** `words` begin with any `NAME=value`. `isSubstituted` is set inside `$(…)`. */
-export type SimpleCommand = { words: Word[]; isSubstituted: boolean };
+type SimpleCommand = { words: Word[]; isSubstituted: boolean };
 
 /** A stretch of the script, and the text that it stands for. */
 type Piece = Stretch & { value: string };

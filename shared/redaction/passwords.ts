@@ -41,7 +41,7 @@ const TELLING_PLACE =
   /:\/\/|~\/\.?[a-z]{3}|\/(?:etc|dev|bin|tmp|usr|var|home)\/|\bid_(?:rsa|dsa|ecdsa|ed25519)|^\.[a-z]{3,}(?:[./]|$)|^0x[0-9a-fA-F]{40}$/;
 
 /** Where data is taken from or sent to: a path, host, address or wallet. */
-export const isPlace = (value: string): boolean =>
+const isPlace = (value: string): boolean =>
   (isPath(value) && /^[\w\s./\\:~@+*-]+$/.test(value)) || HOST_OR_FILE.test(value) || TELLING_PLACE.test(value);
 
 /** Characters that hide text, and scripts that write a sentence without spaces. */
@@ -91,7 +91,7 @@ const describesSecret = (value: string): boolean =>
   (/^\p{Lu}/u.test(value) || value.split(" ").some((word) => GRAMMAR.has(word)));
 
 /** Whether a value stands for a secret that is kept elsewhere. */
-export const standsIn = (value: string): boolean =>
+const standsIn = (value: string): boolean =>
   REFERENCE.test(value) || STOCK_WORD.test(value) || describesSecret(value) || isPlaceholder(value);
 
 const SHORTEST_PASSWORD = 4;

@@ -9,7 +9,7 @@ import type { Share } from "../pace.ts";
 
 export type Analysis = { detections: Detection[]; failures: Failure[] };
 
-export const TOO_MANY_FINDINGS = failure(
+const TOO_MANY_FINDINGS = failure(
   "limit-exceeded",
   "It has more findings than the worker lists at once. The gravest are shown, and the rest were left out.",
   "Treat all of it as unreviewed. Remove it, or scan it alone to see more.",

@@ -167,7 +167,7 @@ function installationSeen(
   });
 }
 
-export type Advance = {
+type Advance = {
   record: InstallationRecord;
   differences: TrackedDifference[];
   /** Set when the timeline gains an entry. */

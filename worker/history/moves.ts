@@ -10,7 +10,7 @@ import { currentItems, type InstallationRecord, isLaunch } from "./record.ts";
 import { withdrawn } from "./withdraw.ts";
 
 /** What an entry at a new place takes over from its former self. */
-export type Former = {
+type Former = {
   /** The definitions that were last accepted there. */
   accepted: InstallationRecord;
   /** Its coming was never approved. */

@@ -6,7 +6,7 @@ import { createApp } from "../app.ts";
 import { depsFrom, type WorkerEnvironment } from "./configure.ts";
 import { openStore } from "./open-store.ts";
 
-export type EmbeddedWorker = { fetch: Fetch; close: () => Promise<void> };
+type EmbeddedWorker = { fetch: Fetch; close: () => Promise<void> };
 
 const ACTOR = "x-defwatch-actor";
 

@@ -9,8 +9,8 @@ import type { WorkerEnvironment } from "./configure.ts";
 import { hostCheck } from "./host-check.ts";
 import { openSelfHosted } from "./self-hosted.ts";
 
-export type ServeOptions = { port: number; host: string; db: string; env: WorkerEnvironment; adminName?: string };
-export type RunningWorker = { url: string; generatedToken?: string; close: () => Promise<void> };
+type ServeOptions = { port: number; host: string; db: string; env: WorkerEnvironment; adminName?: string };
+type RunningWorker = { url: string; generatedToken?: string; close: () => Promise<void> };
 
 export async function serveWorker({ port, host, db, env, adminName }: ServeOptions): Promise<Result<RunningWorker>> {
   const worker = await openSelfHosted(db, env, adminName);

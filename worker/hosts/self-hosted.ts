@@ -7,7 +7,7 @@ import { adminTokenFrom, countFrom, depsFrom, type WorkerEnvironment } from "./c
 import { openStore } from "./open-store.ts";
 import { startTimer } from "./timer.ts";
 
-export type SelfHosted = {
+type SelfHosted = {
   app: App;
   /** Set when the environment named no admin token. It lasts until the process ends. */
   generatedToken?: string;

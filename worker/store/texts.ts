@@ -2,7 +2,7 @@ import { anyOf, raw, type Sql, sql } from "./sql.ts";
 import { type Store, select } from "./store.ts";
 
 /** Where texts are kept: a table, its key, the column that holds them, and what else narrows the rows. */
-export type TextSource = { table: string; key: string; column: string; where?: Sql };
+type TextSource = { table: string; key: string; column: string; where?: Sql };
 
 /** In characters. Most requests need less in all, and then make one query. */
 const PART_SIZE = 2_000_000;

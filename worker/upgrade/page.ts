@@ -7,7 +7,7 @@ import { TABLES } from "../store/tables.ts";
 import { hashesIn, Renames } from "./renames.ts";
 
 /** `taken` counts the rows, from the first, that `writes` deal with. */
-export type Rewritten = { taken: number; writes: Sql[] };
+type Rewritten = { taken: number; writes: Sql[] };
 
 /** Rewrites a page of one table. A row may come again under its new key, and must then stay as it is. */
 export type Step = { table: KeyedTable; rewrite: (deps: Deps, rows: Row[]) => Promise<Rewritten> };

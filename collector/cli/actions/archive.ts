@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import { counted } from "../../../shared/text/words.ts";
 import { exportHistory, importHistory, type Tally } from "../../archive/transfer.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import type { WorkerClient } from "../../send/client.ts";
 import type { WorkerFlags } from "../../settings/flags.ts";
 import { chooseWorker } from "../../settings/worker-choice.ts";
-import { counted } from "../../terminal/words.ts";
 import { showWhatToRotate } from "../../upgrade/rotation-notice.ts";
 import type { Action } from "../command.ts";
 import { workerAction } from "../worker-action.ts";

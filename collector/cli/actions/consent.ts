@@ -1,9 +1,9 @@
 import { fail, failure, ok } from "../../../shared/failure.ts";
+import { counted } from "../../../shared/text/words.ts";
 import { type ServerName, serversNamed } from "../../collect/named.ts";
-import { type Consent, listConsents, rememberConsent, revokeConsents } from "../../consent/index.ts";
+import { type Consent, listConsents, rememberConsent, revokeConsents } from "../../consent/records.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { type Cell, table } from "../../terminal/layout.ts";
-import { counted } from "../../terminal/words.ts";
 import type { Action } from "../command.ts";
 
 const rowOf = ({ id, answer, name, source, runs }: Consent): Cell[] => [

@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import { counted } from "../../../shared/text/words.ts";
 import type { Context } from "../../context.ts";
 import { policyCoversRemote, refreshPolicy } from "../../fleet/coverage.ts";
 import { readInstalledJob } from "../../fleet/job.ts";
@@ -18,7 +19,6 @@ import { fleetFile, forgetMembership, type Membership } from "../../settings/mem
 import { loadSettings, orNothing, type Settings } from "../../settings/settings.ts";
 import { confirm } from "../../terminal/confirm.ts";
 import { page, paragraph } from "../../terminal/layout.ts";
-import { counted } from "../../terminal/words.ts";
 import type { Action, Outcome } from "../command.ts";
 
 type Input = WorkerFlags & { key?: string; uploadHistory?: boolean; force?: boolean; leave?: boolean; json?: boolean };

@@ -1,5 +1,6 @@
 import { ok } from "../../../shared/failure.ts";
 import { SUBJECT_KINDS } from "../../../shared/kinds.ts";
+import { counted } from "../../../shared/text/words.ts";
 import type { ScanInput } from "../../collect/scan-input.ts";
 import { lockFolder } from "../../gate/locked.ts";
 import type { Earlier } from "../../gate/pairs.ts";
@@ -8,7 +9,7 @@ import { formatTerminal } from "../../report/formats/text.ts";
 import { LOCKFILE } from "../../report/repository-files.ts";
 import { chooseWorker } from "../../settings/worker-choice.ts";
 import { paragraph } from "../../terminal/layout.ts";
-import { counted, someOf } from "../../terminal/words.ts";
+import { someOf } from "../../terminal/words.ts";
 import type { Action } from "../command.ts";
 
 type LockInput = Omit<ScanInput, "targets" | "format" | "failOn"> & { folder: string; allowUnread?: boolean };

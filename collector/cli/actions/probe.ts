@@ -1,14 +1,16 @@
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { isNestedDeeperThan, isObject, type JsonObject } from "../../../shared/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { counted } from "../../../shared/text/words.ts";
 import { visible } from "../../../shared/visible.ts";
 import { type ServerName, serversNamed } from "../../collect/named.ts";
 import type { ScanInput } from "../../collect/scan-input.ts";
 import { refusalsFor } from "../../collect/servers.ts";
 import { describe } from "../../consent/question.ts";
 import type { Context } from "../../context.ts";
-import { DEFAULT_TIMEOUT_SECONDS, fullyCapable } from "../../inspect/index.ts";
-import { loadBearerTokens } from "../../login/index.ts";
+import { fullyCapable } from "../../inspect/client.ts";
+import { DEFAULT_TIMEOUT_SECONDS } from "../../inspect/index.ts";
+import { loadBearerTokens } from "../../login/tokens.ts";
 import { createNetwork } from "../../machine/network/index.ts";
 import { type ProbePlan, runProbe } from "../../probe/index.ts";
 import { redactorFor } from "../../redact/index.ts";
@@ -17,7 +19,6 @@ import { buildReport } from "../../report/model.ts";
 import { openSandbox } from "../../sandbox/index.ts";
 import { printScan } from "../../scan/run.ts";
 import { confirm } from "../../terminal/confirm.ts";
-import { counted } from "../../terminal/words.ts";
 import { workerAction } from "../worker-action.ts";
 
 type ProbeInput = ScanInput & ServerName & { tool: string; args: string; calls: number; yes?: boolean };

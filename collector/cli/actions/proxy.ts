@@ -1,6 +1,6 @@
 import { ok } from "../../../shared/failure.ts";
 import { knownConfigs } from "../../collect/sources.ts";
-import { loadBearerTokens } from "../../login/index.ts";
+import { loadBearerTokens } from "../../login/tokens.ts";
 import { createNetwork } from "../../machine/network/index.ts";
 import { findEntry } from "../../proxy/entry.ts";
 import { runProxy } from "../../proxy/index.ts";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ok } from "../../../shared/failure.ts";
+import { counted } from "../../../shared/text/words.ts";
 import type { Context } from "../../context.ts";
 import { checkInstalledJob, readInstalledJob } from "../../fleet/job.ts";
 import { fleetWorker } from "../../fleet/join.ts";
@@ -22,7 +23,6 @@ import type { WorkerFlags } from "../../settings/flags.ts";
 import { fleetFile } from "../../settings/membership.ts";
 import { loadSettings, orNothing } from "../../settings/settings.ts";
 import { page } from "../../terminal/layout.ts";
-import { counted } from "../../terminal/words.ts";
 import type { Action, Outcome } from "../command.ts";
 
 type Input = WorkerFlags & {

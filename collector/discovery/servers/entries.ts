@@ -23,7 +23,7 @@ export type Entry = {
 /** `misshapen` are the places that should hold servers and hold something else. */
 export type Entries = { entries: Entry[]; misshapen: EntryPath[] };
 
-export type Leniency = {
+type Leniency = {
   /** A plugin may list paths in place of servers, and connectors that have no address yet. */
   inPlugin: boolean;
   /** In a file of no known agent, a key such as `extensions` can mean anything. */

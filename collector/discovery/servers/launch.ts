@@ -5,7 +5,7 @@ import type { Dialect } from "../agent.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 
 /** An entry in our own terms. One with a `problem` keeps whatever could be read, which is still analysed. */
-export type ReadEntry = { launch?: Launch; problem?: string };
+type ReadEntry = { launch?: Launch; problem?: string };
 
 const URL_FIELDS = ["url", "serverUrl", "httpUrl", "uri"];
 const HELPER_FIELDS = ["headersHelper", "http_headers_helper"];

@@ -15,7 +15,7 @@ export type Listed = { path: string; name: string };
 /** Read only if the skill points at it. `folder` is the `.git` or the installed packages that it is in. */
 export type PassedOver = Listed & ({ as: "litter" } | { as: "git" | "installed"; folder: string });
 
-export type SkillListing = {
+type SkillListing = {
   own: (Listed & { entry: Dirent })[];
   passedOver: PassedOver[];
   installed: Result<Content>[];

@@ -22,7 +22,7 @@ function asOpenFile(content: Buffer, mode = 0): OpenFile {
 const leavesContainer = (path: string, link: string): boolean =>
   posix.isAbsolute(link) || posix.join(posix.dirname(path.split("!/").at(-1) ?? ""), link).startsWith("..");
 
-export type Packed = { files: SkillFile[]; gaps: Gap[]; sha256: string };
+type Packed = { files: SkillFile[]; gaps: Gap[]; sha256: string };
 
 /** `within` is the container's path in its skill. */
 export async function readPacked(within: string, bytes: Buffer, allowance: Allowance, budget: Budget): Promise<Packed> {

@@ -4,7 +4,7 @@ import type { Machine } from "../../machine/machine.ts";
 import type { Job } from "../job.ts";
 
 /** One file of a job. `name` is where it goes, or what it is called. */
-export type JobFile = { name: string; text: string };
+type JobFile = { name: string; text: string };
 
 export type Scheduler = {
   /** Why this word cannot be written in a job, if so. */

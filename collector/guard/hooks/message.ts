@@ -1,7 +1,7 @@
 import { KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
 import { isAtLeast } from "../../../shared/severity.ts";
+import { counted } from "../../../shared/text/words.ts";
 import { entriesOf, failsScan, type Report } from "../../report/model.ts";
-import { counted } from "../../terminal/words.ts";
 
 export const NOT_CHECKED =
   "defwatch could not check this machine's MCP servers and skills. Run `defwatch` in a terminal to see why.";

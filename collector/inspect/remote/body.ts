@@ -19,7 +19,7 @@ export async function readText(response: Response): Promise<string> {
   throw tooLarge();
 }
 
-export type EventHandlers = Pick<ParserCallbacks, "onRetry"> & {
+type EventHandlers = Pick<ParserCallbacks, "onRetry"> & {
   onEvent: NonNullable<ParserCallbacks["onEvent"]>;
   isFinished?: () => boolean;
 };

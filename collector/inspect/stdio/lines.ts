@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 
-export type LineHandlers = {
+type LineHandlers = {
   maxBytes: number;
   /** Without its line ending. A last line that has none is delivered when the stream ends. */
   onLine(line: string): void;

@@ -8,7 +8,7 @@ import { HAS_PROCESS_GROUPS, stop, supervise } from "./cleanup.ts";
 
 export type Exit = { code: number | null; signal: NodeJS.Signals | null };
 
-export type ServerProcess = {
+type ServerProcess = {
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;

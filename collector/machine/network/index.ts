@@ -11,7 +11,7 @@ import type { Trust } from "./trust.ts";
 
 export { explainNetworkError };
 
-export type NetworkOptions = {
+type NetworkOptions = {
   env: Environment;
   skipTlsVerification?: boolean;
   /** A PEM file of authorities to trust, besides those that the environment names. */

@@ -3,7 +3,7 @@ import type { Machine } from "../../machine/machine.ts";
 import type { Style } from "../../terminal/style.ts";
 import type { Report } from "../model.ts";
 
-export type FormatOptions = {
+type FormatOptions = {
   /** The definitions behind the report. */
   collection: Collection;
   style: Style;

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { describe, expect, test } from "vitest";
-import { listConsents, obtainConsent, rememberConsent, revokeConsents } from "../../../collector/consent/index.ts";
+import { obtainConsent } from "../../../collector/consent/index.ts";
+import { listConsents, rememberConsent, revokeConsents } from "../../../collector/consent/records.ts";
 import { createKey } from "../../../collector/machine/state/key.ts";
 import { fail, failure } from "../../../shared/failure.ts";
 import { tempFolder } from "../../support/files.ts";

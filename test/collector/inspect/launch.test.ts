@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
 import { describe, expect, test, vi } from "vitest";
-import { DEFAULT_CLIENT } from "../../../collector/inspect/index.ts";
+import { DEFAULT_CLIENT } from "../../../collector/inspect/client.ts";
 import { resolveCommand } from "../../../collector/inspect/stdio/command.ts";
 import { readLines } from "../../../collector/inspect/stdio/lines.ts";
 import { writeTree } from "../../support/files.ts";

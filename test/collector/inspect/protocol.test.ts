@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { DEFAULT_CLIENT } from "../../../collector/inspect/index.ts";
+import { DEFAULT_CLIENT } from "../../../collector/inspect/client.ts";
 import { listDefinitions } from "../../../collector/inspect/lists.ts";
 import { withSession } from "../../../collector/inspect/session.ts";
 import { tool } from "../../fixtures/servers/stdio.mjs";

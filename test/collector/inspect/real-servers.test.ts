@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
-import { DEFAULT_CLIENT } from "../../../collector/inspect/index.ts";
+import { DEFAULT_CLIENT } from "../../../collector/inspect/client.ts";
 import { withSession } from "../../../collector/inspect/session.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { createServer } from "../../fixtures/servers/sdk-modern.mjs";

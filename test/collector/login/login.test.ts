@@ -1,7 +1,10 @@
 import { appendFileSync, chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { loadBearerTokens, login, logout, openInBrowser } from "../../../collector/login/index.ts";
+import { openInBrowser } from "../../../collector/login/browser.ts";
+import { login } from "../../../collector/login/index.ts";
+import { logout } from "../../../collector/login/store.ts";
+import { loadBearerTokens } from "../../../collector/login/tokens.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { listenWithOAuth } from "../../fixtures/servers/oauth.mjs";
 import { tempFolder, writeTree } from "../../support/files.ts";

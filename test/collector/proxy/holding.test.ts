@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { decide, tellProxies } from "../../../collector/cli/actions/decide.ts";
-import { redactCollection } from "../../../collector/redact/index.ts";
+import { redactCollection } from "../../../collector/redact/collection.ts";
 import { sendCollection } from "../../../collector/send/send.ts";
 import { launchTarget } from "../../../collector/verdicts/launch-target.ts";
 import { Decision } from "../../../shared/decision.ts";

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { diff } from "../../../collector/cli/actions/diff.ts";
-import { redactCollection } from "../../../collector/redact/index.ts";
+import { redactCollection } from "../../../collector/redact/collection.ts";
 import { sendCollection } from "../../../collector/send/send.ts";
 import { undelivered } from "../../../collector/send/set-aside.ts";
 import { spoolFolder } from "../../../collector/send/spool.ts";

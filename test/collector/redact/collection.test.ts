@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { redactCollection, redactorFor, redactText, secretsOf } from "../../../collector/redact/index.ts";
+import { redactCollection } from "../../../collector/redact/collection.ts";
+import { redactorFor, redactText, secretsOf } from "../../../collector/redact/index.ts";
 import { fail, failure } from "../../../shared/failure.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { Observation, Source, SourceFailure } from "../../../shared/snapshot.ts";

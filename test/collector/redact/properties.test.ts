@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { redactCollection, redactorFor } from "../../../collector/redact/index.ts";
+import { redactCollection } from "../../../collector/redact/collection.ts";
+import { redactorFor } from "../../../collector/redact/index.ts";
 import { redactLaunch } from "../../../shared/redaction/launch.ts";
 import { redactDefinitionText } from "../../../shared/redaction/text.ts";
 import { foundServer, HOME, listingOf, machineWith, placeWith } from "../../support/found.ts";

@@ -1,4 +1,5 @@
 import { type Alert, AlertKind } from "../../../shared/alerts.ts";
+import { timeOf } from "../../../shared/text/words.ts";
 import { listAlerts } from "../../store/queries/alerts.ts";
 import { definitionLink, deviceLink, link, reviewLink, subjectLink } from "../paths.ts";
 import { choiceOf, digitsOf } from "../query.ts";
@@ -8,7 +9,7 @@ import { Page } from "../ui/layout.tsx";
 import { Card, Empty, SeverityBadge, Time } from "../ui/parts.tsx";
 import { Filter, Lead, optionsOf, PAGE_SIZE, Pager, Table } from "../ui/table.tsx";
 import { mayDecide, type PageContext } from "../visit.ts";
-import { exactTime, labelOf } from "../words.ts";
+import { labelOf } from "../words.ts";
 
 const ISO_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/g;
 
@@ -28,7 +29,7 @@ const describe = (alert: Alert) => (
         <SeverityBadge severity={alert.severity} />
       </span>
     }
-    detail={alert.summary.replace(ISO_TIME, exactTime)}
+    detail={alert.summary.replace(ISO_TIME, timeOf)}
   />
 );
 

@@ -1,4 +1,5 @@
 import type { PastInstallation } from "../../../shared/incidents.ts";
+import { capitalised } from "../../../shared/text/words.ts";
 import { deviceAt } from "../../search/device-at.ts";
 import { DAY, timeAfter } from "../../time.ts";
 import { link, subjectLink } from "../paths.ts";
@@ -7,7 +8,6 @@ import { VERSION_COLUMN } from "../ui/installations.tsx";
 import { Card, Empty, Field, Time } from "../ui/parts.tsx";
 import { Lead, PAGE_SIZE, Pager, Table } from "../ui/table.tsx";
 import type { PageContext } from "../visit.ts";
-import { capitalised } from "../words.ts";
 
 const name = ({ name, subject, source, credentials }: PastInstallation) => (
   <Lead

@@ -1,5 +1,6 @@
 import type { Installation } from "../../../shared/installation.ts";
 import type { Device } from "../../../shared/inventory.ts";
+import { capitalised, figure } from "../../../shared/text/words.ts";
 import { listDevices } from "../../store/queries/devices.ts";
 import { loadRecords } from "../../store/queries/installations.ts";
 import { deviceRows, loadRisks, type Risk } from "../../store/queries/risks.ts";
@@ -13,7 +14,7 @@ import { Page } from "../ui/layout.tsx";
 import { Card, Confirm, Empty, Notice, Time } from "../ui/parts.tsx";
 import { Lead, PAGE_SIZE, Pager, Table, Tabs } from "../ui/table.tsx";
 import { mayDecide, type PageContext } from "../visit.ts";
-import { capitalised, figure, platformName } from "../words.ts";
+import { platformName } from "../words.ts";
 import { changeList } from "./changes.tsx";
 import { pastInventory } from "./device-past.tsx";
 import { findingList } from "./findings.tsx";

@@ -1,4 +1,5 @@
 import { KINDS, type SubjectKind } from "../../../shared/kinds.ts";
+import { capitalised } from "../../../shared/text/words.ts";
 import { deviceRows, subjectRows } from "../../store/queries/risks.ts";
 import { link } from "../paths.ts";
 import { choiceOf, keyOf, textOf } from "../query.ts";
@@ -8,7 +9,6 @@ import { Page } from "../ui/layout.tsx";
 import { Card, Empty } from "../ui/parts.tsx";
 import { Filter, NameFilter, optionsOf, PAGE_SIZE, Pager } from "../ui/table.tsx";
 import type { PageContext } from "../visit.ts";
-import { capitalised } from "../words.ts";
 
 const NoMatch = () => (
   <Empty icon="search" title="Nothing matches">

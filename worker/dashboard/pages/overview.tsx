@@ -1,6 +1,7 @@
 import type { Child } from "hono/jsx";
 import { hasPart } from "../../../shared/kinds.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
+import { capitalised, counted, figure } from "../../../shared/text/words.ts";
 import {
   type BySeverity,
   type Coverage,
@@ -20,7 +21,6 @@ import { Page } from "../ui/layout.tsx";
 import { Card, Empty, type Tone } from "../ui/parts.tsx";
 import { Filter } from "../ui/table.tsx";
 import type { PageContext } from "../visit.ts";
-import { capitalised, counted, figure } from "../words.ts";
 
 const MOST_URGENT = 5;
 const WORST_FIRST = SEVERITIES.toReversed();

@@ -2,6 +2,7 @@ import type { Change } from "../../../shared/change.ts";
 import { uniqueBy } from "../../../shared/collections.ts";
 import type { Detection } from "../../../shared/finding.ts";
 import type { FleetReview } from "../../../shared/incidents.ts";
+import { counted, howSeen, itemNoun } from "../../../shared/text/words.ts";
 import { getReview } from "../../store/queries/reviews.ts";
 import { loadReviewDetail, type ReviewDetail } from "../data/review.ts";
 import { deviceLink, link, reviewLink, subjectLink } from "../paths.ts";
@@ -15,7 +16,7 @@ import { FindingView, placeOf } from "../ui/findings.tsx";
 import { Page } from "../ui/layout.tsx";
 import { Card, Notice, SeverityBadge, StateBadge, Time } from "../ui/parts.tsx";
 import type { PageContext } from "../visit.ts";
-import { brief, changeEvent, changePath, counted, howSeen, itemNoun } from "../words.ts";
+import { brief, changeEvent, changePath } from "../words.ts";
 
 function Meanings({ review, first }: { review: FleetReview; first?: Change }) {
   const meanings = review.meanings.map(({ summary }) => summary);

@@ -1,6 +1,7 @@
 import { uniqueBy } from "../../../shared/collections.ts";
 import { fail } from "../../../shared/failure.ts";
 import { type Exposure, Question } from "../../../shared/incidents.ts";
+import { clipped, figure } from "../../../shared/text/words.ts";
 import { exportExposures } from "../../api/exports.ts";
 import { findExposures } from "../../search/exposures.ts";
 import { deviceRows, subjectRows } from "../../store/queries/risks.ts";
@@ -15,7 +16,6 @@ import { Page } from "../ui/layout.tsx";
 import { Badge, Card, Empty, Time } from "../ui/parts.tsx";
 import { Filter, Lead, PAGE_SIZE, Pager, Table } from "../ui/table.tsx";
 import type { PageContext } from "../visit.ts";
-import { clipped, figure } from "../words.ts";
 
 const KINDS = ["text", "package", "url", "fingerprint"] as const;
 type Kind = (typeof KINDS)[number];

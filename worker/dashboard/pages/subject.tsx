@@ -1,6 +1,7 @@
 import type { Installation } from "../../../shared/installation.ts";
 import type { Subject } from "../../../shared/inventory.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
+import { counted } from "../../../shared/text/words.ts";
 import { indexDecisions } from "../../history/decisions.ts";
 import { listDecisions, loadDecisionsInForce } from "../../store/queries/decisions.ts";
 import { listSubjects, loadHostnames } from "../../store/queries/devices.ts";
@@ -24,7 +25,6 @@ import { Badge, Card, Empty, Notice, Time } from "../ui/parts.tsx";
 import { Lead, PAGE_SIZE, Pager, Table, Tabs } from "../ui/table.tsx";
 import { CompareForm, VersionTimeline } from "../ui/versions.tsx";
 import { mayDecide, type PageContext } from "../visit.ts";
-import { counted } from "../words.ts";
 import { changeList } from "./changes.tsx";
 import { findingList } from "./findings.tsx";
 import { definitionsTab } from "./versions.tsx";

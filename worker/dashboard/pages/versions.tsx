@@ -1,5 +1,6 @@
 import { tryDecodeURIComponent } from "hono/utils/url";
 import type { Subject } from "../../../shared/inventory.ts";
+import { counted } from "../../../shared/text/words.ts";
 import { visible } from "../../../shared/visible.ts";
 import { getDefinition, getManifest } from "../../review/content.ts";
 import { listSubjects } from "../../store/queries/devices.ts";
@@ -16,7 +17,6 @@ import { Page } from "../ui/layout.tsx";
 import { Card, Empty, Hash } from "../ui/parts.tsx";
 import { CompareForm, VersionTimeline } from "../ui/versions.tsx";
 import type { PageContext } from "../visit.ts";
-import { counted } from "../words.ts";
 
 const VERSIONS_OFFERED = 30;
 

@@ -1,8 +1,9 @@
 import type { Change, Review } from "../../../shared/change.ts";
 import type { View } from "../../../shared/snapshot.ts";
+import { figure, howSeen } from "../../../shared/text/words.ts";
 import type { QueueRow } from "../../store/queries/reviews.ts";
 import { deviceLink, reviewLink } from "../paths.ts";
-import { changeEvent, changePath, changeSummary, figure, howSeen } from "../words.ts";
+import { changeEvent, changePath, changeSummary } from "../words.ts";
 import { Icon } from "./icons.tsx";
 import { Badge, SeverityBadge, StateBadge, Time } from "./parts.tsx";
 import { type Column, Lead, Table } from "./table.tsx";

@@ -1,6 +1,7 @@
 import { SEVERITIES, type Severity } from "../../../shared/severity.ts";
+import { capitalised, counted, figure } from "../../../shared/text/words.ts";
 import type { DayOfChanges } from "../../store/queries/overview.ts";
-import { capitalised, counted, figure, shortDay } from "../words.ts";
+import { shortDay } from "../words.ts";
 import type { Tone } from "./parts.tsx";
 
 // Horizontal positions are percentages and there is no viewBox, so a chart fills any width while its text keeps its size.

@@ -1,8 +1,9 @@
 import { pageBudget } from "../../../shared/diff/lines.ts";
+import { capitalised, isNameless, itemNoun } from "../../../shared/text/words.ts";
 import type { Page } from "../../store/page.ts";
 import type { ItemComparison } from "../data/comparison.ts";
 import { definitionLink } from "../paths.ts";
-import { brief, capitalised, isNameless, itemNoun } from "../words.ts";
+import { brief } from "../words.ts";
 import { Diff } from "./diff.tsx";
 import { Icon } from "./icons.tsx";
 import { Card, Hash } from "./parts.tsx";

@@ -1,8 +1,9 @@
 import type { Action, Decision, DecisionTarget } from "../../../shared/decision.ts";
 import { isSubjectKind } from "../../../shared/kinds.ts";
+import { capitalised, figure, isNameless, itemNoun } from "../../../shared/text/words.ts";
 import { type Query, withQuery } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
-import { brief, capitalised, figure, isNameless, itemNoun } from "../words.ts";
+import { brief } from "../words.ts";
 import { Badge, Field, Form, Select, Time, type Tone } from "./parts.tsx";
 import { Lead, Table } from "./table.tsx";
 

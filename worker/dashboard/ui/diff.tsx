@@ -1,8 +1,8 @@
 import type { Child } from "hono/jsx";
 import type { Budget, Sign } from "../../../shared/diff/lines.ts";
+import { clipped, counted, figure } from "../../../shared/text/words.ts";
 import type { FieldTexts } from "../diff/fields.ts";
 import { type Piece, type Row, rowsOf } from "../diff/rows.ts";
-import { clipped, counted, figure } from "../words.ts";
 import { Scanned } from "./scanned.tsx";
 
 const MOST_FIELDS = 100;

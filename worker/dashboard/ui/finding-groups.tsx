@@ -1,7 +1,7 @@
+import { counted } from "../../../shared/text/words.ts";
 import type { FindingGroup } from "../../store/queries/finding-groups.ts";
 import { definitionLink, subjectLink, withQuery } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
-import { counted } from "../words.ts";
 import { EXPIRIES } from "./decisions.tsx";
 import { FindingView } from "./findings.tsx";
 import { Badge, Field, Form, Hash, Select, Time } from "./parts.tsx";

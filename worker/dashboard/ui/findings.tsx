@@ -1,8 +1,9 @@
 import type { Child } from "hono/jsx";
 import type { Detection } from "../../../shared/finding.ts";
+import { figure, isNameless, itemNoun } from "../../../shared/text/words.ts";
 import type { Flow, FlowOnDevice } from "../../store/queries/flows.ts";
 import { deviceLink } from "../paths.ts";
-import { brief, figure, isNameless, itemNoun } from "../words.ts";
+import { brief } from "../words.ts";
 import { Icon } from "./icons.tsx";
 import { Card, SeverityBadge } from "./parts.tsx";
 import { Scanned } from "./scanned.tsx";

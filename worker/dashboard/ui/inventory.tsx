@@ -1,7 +1,8 @@
 import { KINDS } from "../../../shared/kinds.ts";
+import { capitalised, figure } from "../../../shared/text/words.ts";
 import type { DeviceRow, Risk, SubjectRow } from "../../store/queries/risks.ts";
 import { deviceLink, subjectLink } from "../paths.ts";
-import { capitalised, figure, platformName } from "../words.ts";
+import { platformName } from "../words.ts";
 import { Badge, SeverityBadge, Time } from "./parts.tsx";
 import { type Column, Lead, Table } from "./table.tsx";
 

@@ -1,9 +1,9 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import type { Decision } from "../../../shared/decision.ts";
 import { KINDS, SUBJECT_KINDS, type SubjectKind } from "../../../shared/kinds.ts";
+import { capitalised, clipped } from "../../../shared/text/words.ts";
 import { link } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
-import { capitalised, clipped } from "../words.ts";
 import { describeTargets, PAST_TENSE, RevokeButton } from "./decisions.tsx";
 import { FAVICON, Icon, type IconName, Logo } from "./icons.tsx";
 import { Form } from "./parts.tsx";
@@ -28,7 +28,7 @@ const SECTIONS = {
   settings: { text: "Settings", path: "/settings", icon: "settings" },
 } satisfies Record<string, SectionLink>;
 
-export type Section = keyof typeof SECTIONS;
+type Section = keyof typeof SECTIONS;
 
 const SHORTCUTS: [string[], string][] = [
   [["j", "k"], "Next or previous row; on a change, the next or previous change"],

@@ -2,9 +2,10 @@ import type { Child, PropsWithChildren } from "hono/jsx";
 import type { ChangeState } from "../../../shared/change.ts";
 import type { Severity } from "../../../shared/severity.ts";
 import type { ReadStatus } from "../../../shared/snapshot.ts";
+import { capitalised, timeOf } from "../../../shared/text/words.ts";
 import { link, type Query, withQuery } from "../paths.ts";
 import { useVisit } from "../visit.ts";
-import { capitalised, exactTime, relativeTime } from "../words.ts";
+import { relativeTime } from "../words.ts";
 import { Icon, type IconName } from "./icons.tsx";
 
 export type Tone = Severity | "good" | "info" | "plain";
@@ -34,7 +35,7 @@ export const ReadBadge = ({ status }: { status: ReadStatus }) =>
   status === "inspected" ? null : <Badge tone="medium">{UNREAD[status]}</Badge>;
 
 export const Time = ({ at }: { at: string }) => (
-  <time datetime={at} title={exactTime(at)}>
+  <time datetime={at} title={timeOf(at)}>
     {relativeTime(at, useVisit().now)}
   </time>
 );

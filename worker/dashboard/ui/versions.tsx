@@ -1,7 +1,8 @@
 import { groupBy } from "../../../shared/collections.ts";
+import { clipped, counted } from "../../../shared/text/words.ts";
 import { differingItems, type SubjectVersion } from "../data/versions.ts";
 import { link, subjectLink } from "../paths.ts";
-import { clipped, counted, shortDay } from "../words.ts";
+import { shortDay } from "../words.ts";
 import { RugPullBadge } from "./changes.tsx";
 import { Badge, Field, Hash, Select, Time } from "./parts.tsx";
 

@@ -17,7 +17,7 @@ const PAGE_ROWS = 2_000;
 const PAGE_CHARACTERS = 1_000_000;
 
 /** How many of the next rows make a page. It is at least one, however long that is. */
-export async function rowsThatFit(store: Store, { long }: Table, rest: Sql): Promise<number> {
+async function rowsThatFit(store: Store, { long }: Table, rest: Sql): Promise<number> {
   if (long === undefined) return PAGE_ROWS;
   const length = raw(long.map((column) => `LENGTH(${column})`).join(" + "));
   const sizes = await select<{ size: number }>(store, sql`SELECT ${length} AS size ${rest} LIMIT ${PAGE_ROWS}`);

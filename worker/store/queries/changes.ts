@@ -14,7 +14,7 @@ export const unsettledChanges = (device: string, now: Date): Sql =>
   sql`SELECT c.seq, c.installation, c.standing, c.sighting, ${stateOf(now)} AS state
     FROM changes c JOIN reviews r ON r.id = c.review WHERE c.device = ${device} AND ${IS_UNSETTLED} ORDER BY c.seq`;
 
-export type ChangeQuery = {
+type ChangeQuery = {
   after?: number;
   before?: number;
   newestFirst?: boolean;

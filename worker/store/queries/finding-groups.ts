@@ -18,7 +18,7 @@ export type FindingGroup = {
   isSuppressed: boolean;
 };
 
-export type GroupQuery = {
+type GroupQuery = {
   severities: readonly Severity[];
   isSuppressed?: boolean;
   exceptRule?: string;

@@ -49,7 +49,7 @@ export async function findingsOfInstallations(store: Store, installations: strin
   return rows.map(({ body }) => JSON.parse(body));
 }
 
-export type FindingQuery = PageQuery & { device?: string; subject?: string; severity?: Severity; rule?: string };
+type FindingQuery = PageQuery & { device?: string; subject?: string; severity?: Severity; rule?: string };
 
 type FindingRow = {
   installation: string;

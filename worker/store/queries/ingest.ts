@@ -44,13 +44,13 @@ export const guardOf = ({ id, head }: DeviceState): Sql =>
   sql`UPDATE devices SET head = CASE WHEN head = ${head} THEN head + 1 END WHERE id = ${id}`;
 
 /** Gives a row if the worker has recorded the snapshot. Retention drops old receipts, and notes up to which counter. */
-export const receiptOf = (device: string, { id, epoch, counter }: NonNullable<Snapshot["follows"]>): Sql =>
+const receiptOf = (device: string, { id, epoch, counter }: NonNullable<Snapshot["follows"]>): Sql =>
   sql`SELECT 1 FROM snapshots
     WHERE device = ${device} AND ${id === undefined ? sql`epoch = ${epoch} AND counter = ${counter}` : sql`id = ${id}`}
     UNION ALL SELECT 1 FROM epochs WHERE device = ${device} AND epoch = ${epoch} AND forgotten_through >= ${counter}`;
 
 /** The guard, and the device's own rows. `device.sources` already includes this snapshot's. */
-export function deviceWrites(device: DeviceState, snapshot: Snapshot, sequence: Sequence, now: string): Sql[] {
+function deviceWrites(device: DeviceState, snapshot: Snapshot, sequence: Sequence, now: string): Sql[] {
   const { id } = device;
   const { hostname, platform } = snapshot.device;
   const sources = JSON.stringify(

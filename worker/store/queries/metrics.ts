@@ -25,7 +25,7 @@ export type Metric = {
   values?: readonly string[];
 };
 
-export const metricsAt = (now: Date, silentBefore: string): Metric[] => [
+const metricsAt = (now: Date, silentBefore: string): Metric[] => [
   { name: "devices", help: "Devices that have reported.", query: sql`SELECT COUNT(*) AS value FROM devices` },
   {
     name: "silent_devices",

@@ -2,9 +2,9 @@ import { insertRows, replacing } from "../insert.ts";
 import { raw, type Sql, sql } from "../sql.ts";
 import type { Db } from "../store.ts";
 
-export const ROWS_A_STEP = 5_000;
+const ROWS_A_STEP = 5_000;
 
-export const dropSome = (table: string, key: string, condition: Sql): Sql =>
+const dropSome = (table: string, key: string, condition: Sql): Sql =>
   sql`DELETE FROM ${raw(table)} WHERE (${raw(key)}) IN
     (SELECT ${raw(key)} FROM ${raw(table)} WHERE ${condition} LIMIT ${ROWS_A_STEP}) RETURNING 1`;
 

@@ -14,7 +14,7 @@ import { hasChange, isUnsettledReview, reviewState } from "./state.ts";
 
 export const REVIEW_CURSOR = /^(\d)_([\d:.TZ-]+)_([0-9a-f]+)$/;
 
-export type ReviewQuery = PageQuery & { state?: ChangeState; severity?: Severity; subject?: string; id?: string };
+type ReviewQuery = PageQuery & { state?: ChangeState; severity?: Severity; subject?: string; id?: string };
 
 type ReviewRow = Pick<FleetReview, "state" | "devices" | "firstSeenAt" | "lastSeenAt"> & {
   id: string;

@@ -65,7 +65,7 @@ type SubjectCounts = {
   lastSeenAt: string;
 };
 export type SubjectRow = SubjectCounts & Risk;
-export type SubjectQuery = PageQuery & {
+type SubjectQuery = PageQuery & {
   id?: string;
   kind?: SubjectKind;
   name?: string;
@@ -103,7 +103,7 @@ type DeviceCounts = PerKind<number> & {
   service: "reporting" | "silent" | "retired";
 };
 export type DeviceRow = DeviceCounts & Risk;
-export type DeviceQuery = PageQuery & { id?: string; name?: string; show?: "silent" | "unread" | "retired" | "any" };
+type DeviceQuery = PageQuery & { id?: string; name?: string; show?: "silent" | "unread" | "retired" | "any" };
 
 /** By hostname. Retired devices are left out, unless `show` says otherwise. */
 export async function deviceRows(db: Db, query: DeviceQuery): Promise<Page<DeviceRow>> {

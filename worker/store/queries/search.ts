@@ -62,9 +62,9 @@ export type Wanted = { subject?: string; definitions: string[]; manifests: strin
 export const MATCHES_ALLOWED = 20_000;
 
 /** Bodies are JSON, so the text is escaped as they are. */
-export const bodyContains = (text: string): Sql => contains("body", JSON.stringify(text).slice(1, -1));
+const bodyContains = (text: string): Sql => contains("body", JSON.stringify(text).slice(1, -1));
 
-export async function fingerprintsIn(db: Db, table: Sql, condition: Sql): Promise<string[]> {
+async function fingerprintsIn(db: Db, table: Sql, condition: Sql): Promise<string[]> {
   return column(db.store, sql`SELECT fingerprint FROM ${table} WHERE ${condition} LIMIT ${MATCHES_ALLOWED + 1}`);
 }
 

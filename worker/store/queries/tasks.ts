@@ -6,7 +6,7 @@ export type TaskRow = { name: string; due_at: string; succeeded_at: string | nul
 export const loadTasks = (store: Store): Promise<TaskRow[]> =>
   select(store, sql`SELECT name, due_at, succeeded_at FROM tasks`);
 
-export type Lease = { name: string; holder: string; now: string; until: string };
+type Lease = { name: string; holder: string; now: string; until: string };
 
 /** Gives the task's cursor, unless another instance holds it, or it is not due and not `isForced`. */
 export async function takeLease(

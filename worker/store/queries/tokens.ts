@@ -53,7 +53,7 @@ export const listTokens = (
     matching("device", query.device),
   );
 
-export type UsableToken = {
+type UsableToken = {
   id: string;
   role: TokenRole;
   name: string;

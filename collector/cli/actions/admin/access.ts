@@ -13,12 +13,12 @@ import {
 } from "../../../../shared/access.ts";
 import { ok } from "../../../../shared/failure.ts";
 import { fields } from "../../../../shared/tabular.ts";
+import { timeOf } from "../../../../shared/text/words.ts";
 import type { Context } from "../../../context.ts";
 import { EXIT } from "../../../report/exit-code.ts";
 import type { WorkerFlags } from "../../../settings/flags.ts";
 import { chooseWorker } from "../../../settings/worker-choice.ts";
 import { table } from "../../../terminal/layout.ts";
-import { timeOf } from "../../../terminal/words.ts";
 import { workerAction } from "../../worker-action.ts";
 import { type ListFlags, pathTo, printDone, printList, printSecret, tableOf } from "./rows.ts";
 

@@ -12,11 +12,11 @@ import {
 import { ok } from "../../../../shared/failure.ts";
 import type { RefusedCall } from "../../../../shared/refusal.ts";
 import { fields } from "../../../../shared/tabular.ts";
+import { timeOf } from "../../../../shared/text/words.ts";
 import { visible } from "../../../../shared/visible.ts";
 import { EXIT } from "../../../report/exit-code.ts";
 import { indented, labelledCommand, paragraph } from "../../../terminal/layout.ts";
 import { SEVERITY_INK, type Style } from "../../../terminal/style.ts";
-import { timeOf } from "../../../terminal/words.ts";
 import { workerAction } from "../../worker-action.ts";
 import { type ListFlags, pathTo, printDone, printList, printRows, printSecret, tableOf } from "./rows.ts";
 

@@ -13,6 +13,7 @@ import {
 } from "../../../../shared/incidents.ts";
 import type { Device } from "../../../../shared/inventory.ts";
 import { EXPOSURE_COLUMNS, fields, PAST_COLUMNS } from "../../../../shared/tabular.ts";
+import { counted, shortFingerprint, timeOf } from "../../../../shared/text/words.ts";
 import type { Context } from "../../../context.ts";
 import { drawChangesOf } from "../../../report/changes.ts";
 import { EXIT } from "../../../report/exit-code.ts";
@@ -21,7 +22,7 @@ import type { WorkerClient } from "../../../send/client.ts";
 import { readPages } from "../../../send/queries.ts";
 import { labelled, labelledCommand, paragraph } from "../../../terminal/layout.ts";
 import { SEVERITY_INK, type Style } from "../../../terminal/style.ts";
-import { counted, itemPath, shortFingerprint, someOf, timeOf } from "../../../terminal/words.ts";
+import { itemPath, someOf } from "../../../terminal/words.ts";
 import type { Action, Outcome } from "../../command.ts";
 import { workerAction } from "../../worker-action.ts";
 import { tellProxies } from "../decide.ts";

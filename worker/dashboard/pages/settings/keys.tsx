@@ -1,4 +1,5 @@
 import { type EnrolmentKey, KeyRequest, type NewKey } from "../../../../shared/access.ts";
+import { figure } from "../../../../shared/text/words.ts";
 import { createKey } from "../../../access/enrolment.ts";
 import { listKeys } from "../../../store/queries/enrolment-keys.ts";
 import { checked, expiryOf } from "../../actions.ts";
@@ -10,7 +11,6 @@ import { EXPIRIES } from "../../ui/decisions.tsx";
 import { Card, Confirm, Empty, Field, Form, Select, Time } from "../../ui/parts.tsx";
 import { Lead, PAGE_SIZE, Pager, Table } from "../../ui/table.tsx";
 import { type PageContext, useVisit } from "../../visit.ts";
-import { figure } from "../../words.ts";
 import { EndingBadge, endingOf, NewSecret, Settings } from "./frame.tsx";
 
 function KeyTable({ keys }: { keys: EnrolmentKey[] }) {

@@ -1,4 +1,5 @@
 import type { AuditEntry } from "../../../../shared/access.ts";
+import { clipped, timeOf } from "../../../../shared/text/words.ts";
 import { listAudit } from "../../../store/queries/audit.ts";
 import { listDecisions } from "../../../store/queries/decisions.ts";
 import { reviewLink, withQuery } from "../../paths.ts";
@@ -8,7 +9,6 @@ import { DecisionTable } from "../../ui/decisions.tsx";
 import { Card, Empty } from "../../ui/parts.tsx";
 import { PAGE_SIZE, Pager, Table } from "../../ui/table.tsx";
 import type { PageContext } from "../../visit.ts";
-import { clipped, exactTime } from "../../words.ts";
 import { Settings, settingsLink } from "./frame.tsx";
 
 export async function decisionsPage(c: PageContext): Promise<Response> {
@@ -57,7 +57,7 @@ export async function auditPage(c: PageContext): Promise<Response> {
           <code>{entry.action}</code>
         </a>
         <span class="detail">by {entry.by}</span>
-        <span class="detail narrow">{exactTime(entry.at)}</span>
+        <span class="detail narrow">{timeOf(entry.at)}</span>
       </div>
       <Details entry={entry} />
     </>
@@ -71,7 +71,7 @@ export async function auditPage(c: PageContext): Promise<Response> {
             rows={items}
             columns={[
               { title: "Event", style: "main", cell: event },
-              { title: "When", style: "wide soft number", cell: ({ at }) => exactTime(at) },
+              { title: "When", style: "wide soft number", cell: ({ at }) => timeOf(at) },
             ]}
           />
         ) : (

@@ -1,4 +1,5 @@
 import { type NewToken, type Token, TokenRequest } from "../../../../shared/access.ts";
+import { capitalised } from "../../../../shared/text/words.ts";
 import { createToken } from "../../../access/tokens.ts";
 import { listTokens } from "../../../store/queries/tokens.ts";
 import { checked, expiryOf } from "../../actions.ts";
@@ -9,7 +10,6 @@ import { EXPIRIES } from "../../ui/decisions.tsx";
 import { Card, Confirm, Empty, Field, Form, Select } from "../../ui/parts.tsx";
 import { Filter, Lead, optionsOf, PAGE_SIZE, Pager, Table } from "../../ui/table.tsx";
 import { type PageContext, useVisit } from "../../visit.ts";
-import { capitalised } from "../../words.ts";
 import { EndingBadge, endingOf, NewSecret, Settings, TimeOrNever } from "./frame.tsx";
 
 const ROLES: [string, string][] = [

@@ -1,5 +1,6 @@
 import type { Child } from "hono/jsx";
 import { AlertKind, type Webhook, WebhookRequest } from "../../../../shared/alerts.ts";
+import { figure } from "../../../../shared/text/words.ts";
 import { createWebhook, testWebhook } from "../../../alerts/webhooks/webhooks.ts";
 import { listWebhooks } from "../../../store/queries/webhooks.ts";
 import { checked } from "../../actions.ts";
@@ -8,7 +9,7 @@ import { render } from "../../render.tsx";
 import { Badge, Card, Confirm, Empty, Field, Form, Notice, Select, Time } from "../../ui/parts.tsx";
 import { Lead } from "../../ui/table.tsx";
 import type { PageContext } from "../../visit.ts";
-import { figure, labelOf } from "../../words.ts";
+import { labelOf } from "../../words.ts";
 import { NewSecret, Settings, settingsLink } from "./frame.tsx";
 
 const FORMATS: [string, string][] = [
