@@ -1,4 +1,5 @@
 // An archive is gzipped JSON lines: a header, the parts, and an end mark.
+
 import { createReadStream, createWriteStream, rmSync } from "node:fs";
 import { readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -11,22 +12,13 @@ import { LIMITS } from "../../shared/limits.ts";
 import { hasMoreValuesThan } from "../../shared/measure-json.ts";
 import { kindAt, withFile } from "../machine/disk.ts";
 import { checkedBy } from "../machine/edited-json.ts";
+import { jsonOrNothing } from "../machine/text.ts";
 
 const Header = z.object({ defwatchArchive: z.literal(1), id: z.uuid(), format: z.int(), exportedAt: z.string() });
 export type Header = z.infer<typeof Header>;
 
 const GZIP_START = "1f8b";
 const END = JSON.stringify({ end: true });
-
-/** Stops the writing of an archive with an expected failure. */
-class Stopped extends Error {
-  readonly result: Result<never>;
-
-  constructor(result: Result<never>) {
-    super();
-    this.result = result;
-  }
-}
 
 /** A slip such as naming the database itself must not cost the history. */
 function mayBeReplaced(file: string): boolean {
@@ -79,9 +71,13 @@ export async function writeArchive(
     const message = `${file} exists and is no archive, so it was not replaced.`;
     return fail(failure("usage", message, "Name a new file, such as history.ndjson.gz."));
   }
+  let stopped: Result<never> | undefined;
   async function* lines(): AsyncGenerator<string> {
     for await (const record of records) {
-      if (!record.ok) throw new Stopped(record);
+      if (!record.ok) {
+        stopped = record;
+        throw new Error(record.failure.message);
+      }
       yield `${JSON.stringify(record.value)}\n`;
     }
     yield `${END}\n`;
@@ -95,7 +91,7 @@ export async function writeArchive(
     return ok(undefined);
   } catch (error) {
     await rm(unfinished, { force: true }).catch(() => {});
-    if (error instanceof Stopped) return error.result;
+    if (stopped) return stopped;
     const message = `The archive could not be written: ${messageOf(error)}`;
     return fail(failure("state-unwritable", message, "Check the folder's permissions and free space."));
   } finally {
@@ -120,13 +116,8 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   }
 }
 
-function jsonIn(line: string): unknown {
-  try {
-    return hasMoreValuesThan(line, LIMITS.requestValues) ? undefined : JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
+const jsonIn = (line: string): unknown =>
+  hasMoreValuesThan(line, LIMITS.requestValues) ? undefined : jsonOrNothing(line);
 
 function parsedLine<T>(schema: z.ZodType<T>, line: string, number: number): T {
   const checked = checkedBy(schema, jsonIn(line));

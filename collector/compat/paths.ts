@@ -1,9 +1,11 @@
 // Agent Scan has one result for each agent of each user, or for each target.
+
 import { dirname, resolve } from "node:path";
 import { groupsOf } from "../../shared/collections.ts";
 import { CLIENTS } from "../../shared/compat/clients.ts";
 import type { Component } from "../../shared/compat/results.ts";
 import { concernsOf } from "../../shared/compat/risks.ts";
+import { KINDS, perKind } from "../../shared/kinds.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import type { Collection, Observation } from "../../shared/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
@@ -49,10 +51,10 @@ function headingFinder(targets: string[], machine: Machine): (source: string, pl
 }
 
 function componentsOf(report: Report, { observations }: Collection): Listed[] {
-  const entries = { server: report.servers.values(), skill: report.skills.values() };
+  const entries = perKind((kind) => report[KINDS[kind].plural].values());
   return observations.map((observation) => {
     const { kind, name, source, line } = observation;
-    const id = entries[kind].next().value?.installation;
+    const id = entries[KINDS[kind].plural].next().value?.installation;
     const its = <T extends { installation?: string }>(all: T[]): T[] =>
       all.filter(({ installation }) => installation === id);
     const failures = report.failures.filter(

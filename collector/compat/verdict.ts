@@ -33,13 +33,14 @@ const X_CODES: Partial<Record<FailureCode, XCode>> = {
   "consent-required": "X009",
   "other-user": "X009",
 };
-const BY_SUBJECT = { server: "X001", skill: "X002", source: "X008", scan: "X007" } as const;
+/** Whatever else is read from disk fails as a skill does, with X002. */
+const BY_SUBJECT: Record<string, XCode> = { server: "X001", source: "X008", scan: "X007" };
 
 export function xCodeOf({ code, subject, byChoice }: ReportedFailure): XCode {
   if (byChoice) return "X009";
   // Agent Scan passes over a file that is no config, but aborts on a target such as `nuget:NAME`.
   if (code === "target-unsupported" && addressedServer(subject.name) !== undefined) return "X008";
-  return X_CODES[code as FailureCode] ?? BY_SUBJECT[subject.kind];
+  return X_CODES[code as FailureCode] ?? BY_SUBJECT[subject.kind] ?? "X002";
 }
 
 export const isFailure = (reason: ReportedFailure): boolean =>

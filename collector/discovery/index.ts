@@ -1,7 +1,7 @@
 import type { Machine } from "../machine/machine.ts";
 import { ownAccount } from "./accounts.ts";
 import { type Located, locateAccount } from "./locate/machine.ts";
-import { readHolding } from "./read.ts";
+import { readClaimedPath } from "./read.ts";
 import { type Survey, startSurvey } from "./survey.ts";
 import type { Discovery, DiscoveryOptions } from "./types.ts";
 
@@ -12,7 +12,7 @@ export async function surveyMachine(survey: Survey, allUsers: boolean): Promise<
   const everyone: Located[] = [];
   for (const account of [own, ...others]) {
     const located = await locateAccount(survey, account);
-    for (const holding of located.holdings) await readHolding(survey, holding);
+    for (const claimed of located.claimedPaths) await readClaimedPath(survey, claimed);
     everyone.push(located);
   }
   return everyone;

@@ -1,4 +1,5 @@
 import type { Failure } from "../../shared/failure.ts";
+import { remembering } from "../../shared/memo.ts";
 import { type RememberedDisk, rememberDisk } from "../machine/disk.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Account } from "./accounts.ts";
@@ -24,7 +25,7 @@ export function startSurvey(machine: Machine, wantsSkills: boolean): Survey {
   const result: Discovery = { servers: [], skills: [], sources: [], failures: [] };
   const documents = new Map<string, Promise<Parsed>>();
   const sources = new Map<string, Discovery["sources"][number]>();
-  const folders = new Map<string, Map<string, string[]>>();
+  const folders = remembering(() => new Map<string, string[]>());
   const seen = new Set<string>();
   const isNew = (...parts: unknown[]): boolean => seen.size < seen.add(JSON.stringify(parts)).size;
   const isNewPlace = ({ place }: FoundServer | FoundSkill): boolean =>
@@ -35,12 +36,7 @@ export function startSurvey(machine: Machine, wantsSkills: boolean): Survey {
     wantsSkills,
     result,
     ...rememberDisk(),
-    foldersFor({ home }, target) {
-      const key = `${home}\0${target}`;
-      const known = folders.get(key) ?? new Map<string, string[]>();
-      folders.set(key, known);
-      return known;
-    },
+    foldersFor: ({ home }, target) => folders(`${home}\0${target}`),
     documentAt(path, agentUsesJson5) {
       const document = documents.get(path) ?? readDocument(path, agentUsesJson5);
       documents.set(path, document);

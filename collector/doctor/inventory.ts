@@ -3,7 +3,7 @@ import type { Source } from "../../shared/snapshot.ts";
 import { SHARED_AGENT } from "../discovery/agent.ts";
 import { AGENTS } from "../discovery/agents/index.ts";
 import { surveyMachine } from "../discovery/index.ts";
-import type { Holding } from "../discovery/locate/claims.ts";
+import type { ClaimedPath } from "../discovery/locate/claims.ts";
 import { expand } from "../discovery/locate/expand.ts";
 import type { Located } from "../discovery/locate/machine.ts";
 import { type Survey, startSurvey } from "../discovery/survey.ts";
@@ -14,7 +14,7 @@ import type { Machine } from "../machine/machine.ts";
 import { redactCollection } from "../redact/collection.ts";
 import { buildReport, type ReportedFailure } from "../report/model.ts";
 
-export type LookedAt = Pick<Holding, "holds" | "scope"> & {
+export type LookedAt = Pick<ClaimedPath, "holds" | "scope"> & {
   path: string;
   status: "read" | "incomplete" | "absent";
   /** How many servers or skills it holds. */
@@ -49,7 +49,7 @@ function withCommandChecked(found: FoundServer, machine: Machine): FoundServer {
   return command.ok ? found : { ...found, connection: command };
 }
 
-async function agentsOf(survey: Survey, { account, installed, holdings }: Located): Promise<AgentCheck[]> {
+async function agentsOf(survey: Survey, { account, installed, claimedPaths }: Located): Promise<AgentCheck[]> {
   const { machine, result } = survey;
   const { user, home } = account;
   const own = <Item extends { user: string }>(items: Item[]): Item[] => items.filter((item) => item.user === user);
@@ -65,7 +65,7 @@ async function agentsOf(survey: Survey, { account, installed, holdings }: Locate
     ({ source }) => source,
   );
   const incomplete = new Set(own(result.sources).flatMap(({ path, complete }) => (complete ? [] : [path])));
-  const lookedAt = ({ holds, scope, path }: Holding): LookedAt => {
+  const lookedAt = ({ holds, scope, path }: ClaimedPath): LookedAt => {
     const status = survey.kindOf(path) === "absent" ? "absent" : incomplete.has(path) ? "incomplete" : "read";
     return { path: shown(path), holds, scope, status, found: bySource.get(path)?.length ?? 0 };
   };
@@ -73,7 +73,7 @@ async function agentsOf(survey: Survey, { account, installed, holdings }: Locate
   const checks: AgentCheck[] = [];
   for (const agent of [...AGENTS, SHARED]) {
     const markers = await expand(agent.markers, { survey, account, agent: "folders" in agent ? agent : {} });
-    const locations = holdings.filter(({ owner }) => owner === agent.id).map(lookedAt);
+    const locations = claimedPaths.filter(({ owner }) => owner === agent.id).map(lookedAt);
     const isInstalled = installed.some(({ id }) => id === agent.id);
     checks.push({
       id: agent.id,

@@ -1,4 +1,4 @@
-// Reads this machine's past out of the built-in worker, as the readings that would have recorded it.
+// Reads this machine's past out of the built-in worker, as the scans that would have recorded it.
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { uniqueBy } from "../../shared/collections.ts";
@@ -15,13 +15,13 @@ import { readSequence } from "../send/sequence.ts";
 import { LOCAL_WORKER } from "../settings/settings.ts";
 import { historyFile } from "../settings/worker-choice.ts";
 
-type PastReading = { takenAt: string; collection: Collection };
+type PastScan = { takenAt: string; collection: Collection };
 /** `truncated`: a server or skill had more versions than the worker gives, and its oldest are left out. */
-type LocalHistory = { readings: PastReading[]; versions: number; truncated: boolean };
+type LocalHistory = { scans: PastScan[]; versions: number; truncated: boolean };
 
 const MOST_VERSIONS = 1_000;
 const Manifest = z.object({ items: z.array(Item) });
-const NOT_LISTED = failure("not-connected", "Its tools had not been read at the time.", "See a later reading.");
+const NOT_LISTED = failure("not-connected", "Its tools had not been read at the time.", "See a later scan.");
 
 export const hasLocalHistory = (context: Context): boolean =>
   context.hosts !== undefined && existsSync(historyFile(context));
@@ -78,7 +78,7 @@ function intoScans(events: Event[]): Event[][] {
 }
 
 /** Each reading holds all of every source that changed, since what a source omits counts as removed. */
-function intoReadings(events: Event[], contents: Map<string, Definition[]>): PastReading[] {
+function intoCollections(events: Event[], contents: Map<string, Definition[]>): PastScan[] {
   const present = new Map<string, Observation>();
   // An arrival counts as added only in a source that was read before, though it may have been empty.
   const firsts = uniqueBy(events, ({ installation }) => sourceKey(installation));
@@ -113,7 +113,7 @@ async function timelinesOf(client: WorkerClient, device: string, names: string[]
 /** Only this device's own: a store that `defwatch serve` used holds other machines too. */
 export async function readLocalHistory(context: Context): Promise<Result<LocalHistory>> {
   const device = readSequence(context.stateFolder)?.device;
-  if (device === undefined || !hasLocalHistory(context)) return ok({ readings: [], versions: 0, truncated: false });
+  if (device === undefined || !hasLocalHistory(context)) return ok({ scans: [], versions: 0, truncated: false });
   return withWorker(context, { worker: LOCAL_WORKER }, async (client) => {
     const known = await installations(client, { device });
     if (!known.ok) return known;
@@ -132,6 +132,6 @@ export async function readLocalHistory(context: Context): Promise<Result<LocalHi
       return installation ? [{ version, installation }] : [];
     });
     const truncated = timelines.value.some((timeline) => timeline.versions.length >= MOST_VERSIONS);
-    return ok({ readings: intoReadings(events, contents.value), versions: events.length, truncated });
+    return ok({ scans: intoCollections(events, contents.value), versions: events.length, truncated });
   });
 }

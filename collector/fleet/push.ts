@@ -41,12 +41,12 @@ async function keepForLater(
   return body.ok ? addItem(spoolFolder(context.stateFolder, worker), { kind: "snapshot", body: body.value }) : body;
 }
 
-/** With `held`, the reason to leave the worker alone for now, the machine is still read, so that no change is missed. */
+/** With `reasonToWait`, the reason to leave the worker alone for now, the machine is still read, so that no change is missed. */
 export async function pushOnce(
   context: Context,
   settings: Settings,
   flags: PushFlags,
-  held?: Failure,
+  reasonToWait?: Failure,
 ): Promise<Pushed> {
   const { stateFolder } = context;
   const problems = [settings.userFile.content, settings.adminFile.content].flatMap((file) =>
@@ -54,13 +54,15 @@ export async function pushOnce(
   );
   const token = settings.tokenFor(flags.worker);
   if (token === undefined) {
-    const enrolled = held ? fail(held) : await enrolItself(context, settings, flags);
+    const enrolled = reasonToWait ? fail(reasonToWait) : await enrolItself(context, settings, flags);
     if (!enrolled.ok) return { stopped: enrolled.failure, problems: [] };
     problems.push(...enrolled.value);
   }
 
   // Asking first also keeps the spool away from a worker that is broken, or is no worker at all.
-  const policy = held ? fail(held) : await withWorker(context, flags, (client) => refreshPolicy(client, stateFolder));
+  const policy = reasonToWait
+    ? fail(reasonToWait)
+    : await withWorker(context, flags, (client) => refreshPolicy(client, stateFolder));
   if (!policy.ok && policy.failure.code === "unauthenticated") {
     return { stopped: token?.from === "environment" ? policy.failure : TOKEN_REFUSED, problems };
   }

@@ -27,11 +27,11 @@ export async function uploadHistory(context: Context, client: WorkerClient): Pro
   const history = await readLocalHistory(context);
   if (!history.ok) return history;
 
-  const { readings, ...uploaded } = history.value;
+  const { scans, ...uploaded } = history.value;
   const problems: Failure[] = [];
   const flush = (): Promise<Result<void>> =>
     sendSpool(client, context, { onProblem: (each) => void problems.push(each) });
-  for (const { takenAt, collection } of readings) {
+  for (const { takenAt, collection } of scans) {
     // The store holds nothing but what redaction let through.
     const snapshot = await makeSnapshot(collection as Redacted<Collection>, context);
     if (!snapshot.ok) return snapshot;

@@ -116,19 +116,17 @@ async function draftOf(file: ConfigFile, given: string, stateFolder: string): Pr
   });
 }
 
-export type Drafts = { open(path: string): Promise<Result<Draft>> };
+export type OpenDraft = (path: string) => Promise<Result<Draft>>;
 
 /** One draft for each real file, however many links lead to it. */
-export function createDrafts(stateFolder: string): Drafts {
+export function draftOpener(stateFolder: string): OpenDraft {
   const drafts = new Map<string, Draft>();
-  return {
-    async open(path) {
-      const file = readConfigFile(path);
-      if (!file.ok) return file;
-      const known = drafts.get(file.value.path);
-      const draft = known ? ok(known) : await draftOf(file.value, path, stateFolder);
-      if (draft.ok) drafts.set(draft.value.path, draft.value);
-      return draft;
-    },
+  return async (path) => {
+    const file = readConfigFile(path);
+    if (!file.ok) return file;
+    const known = drafts.get(file.value.path);
+    const draft = known ? ok(known) : await draftOf(file.value, path, stateFolder);
+    if (draft.ok) drafts.set(draft.value.path, draft.value);
+    return draft;
   };
 }

@@ -1,7 +1,9 @@
 // Writes launch settings into an entry, in the field names that the entry and its agent use.
+
 import type { Launch } from "../../shared/definition.ts";
 import { isObject, type JsonObject } from "../../shared/json.ts";
 import { objectAt } from "../../shared/json-fields.ts";
+import { URL_FIELDS } from "../discovery/servers/launch.ts";
 
 type Fields = { command: string; env: string; url: string; headers: string; local: string; http: string; sse: string };
 
@@ -26,7 +28,6 @@ const BY_AGENT: Record<string, Partial<Fields>> = {
   windsurf: { url: "serverUrl" },
 };
 
-const URL_FIELDS = ["url", "serverUrl", "httpUrl", "uri"];
 const HEADER_FIELDS = ["headers", "http_headers"];
 const TYPE_FIELDS = ["type", "transport", "transportType"];
 

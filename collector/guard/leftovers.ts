@@ -5,13 +5,13 @@ import { ok, type Result } from "../../shared/failure.ts";
 import { namesIn, realPath } from "../machine/disk.ts";
 import { removeAll } from "../machine/state/files.ts";
 import { readConfigFile, removeLeftDrafts } from "./file.ts";
-import { allKept, type Kept } from "./records.ts";
+import { type RecordFolder, recordFolders } from "./records.ts";
 import type { Selection } from "./selection.ts";
 
 /** The proxy as an entry's arguments name it, or the start-up hook. */
 const GUARD_COMMAND = /\bproxy\W{1,80}--name\b|\bguard\W{1,4}hook\b/;
 
-function isOfUse({ file, hasEdits }: Kept, isLeaving: boolean): boolean {
+function isOfUse({ file, hasEdits }: RecordFolder, isLeaving: boolean): boolean {
   // It may be another project's file. Without its records an entry can still be unwrapped, though not byte for byte.
   if (file === undefined) return hasEdits && !isLeaving;
   if (!hasEdits || !existsSync(file)) return false;
@@ -25,7 +25,7 @@ const temporaryFilesIn = (folder: string): string[] =>
 /** `isLeaving` is for an uninstall of everything. */
 export function removeLeftovers(stateFolder: string, { files }: Selection, isLeaving = false): Result<void> {
   const known = files.map((file) => realPath(file) ?? file);
-  const kept = allKept(stateFolder, known);
+  const kept = recordFolders(stateFolder, known);
   const configs = new Set([...known, ...kept.flatMap(({ file }) => file ?? [])]);
   const useless = kept.flatMap((each) =>
     isOfUse(each, isLeaving) ? [each.folder, join(each.folder, "backups")].flatMap(temporaryFilesIn) : [each.folder],

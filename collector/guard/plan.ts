@@ -4,11 +4,11 @@ import { unwrapLaunch } from "../discovery/servers/wrap.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Machine } from "../machine/machine.ts";
 import { redactText } from "../redact/index.ts";
-import { createDrafts, type Draft } from "./draft.ts";
+import { type Draft, draftOpener, type OpenDraft } from "./draft.ts";
 import { addHook, hookCommand, hookProgram, removeHook } from "./hooks/edit.ts";
 import { type Item, maskedLine, serverItem } from "./item.ts";
 import type { Hook, Selection } from "./selection.ts";
-import { keyOf, launchNow, reasonToLeave, strangeProxy, unwrapServer, wrapServer } from "./servers.ts";
+import { keyOf, launchNow, reasonToLeave, unrecognisedProxy, unwrapServer, wrapServer } from "./servers.ts";
 import { isSame } from "./text/rewrite.ts";
 
 export type Step = { item: Item; draft?: Draft; found?: FoundServer };
@@ -22,10 +22,8 @@ export type Installing = {
   flags: { policy: string[]; sandbox: string[]; worker: string[] };
 };
 
-type Open = (path: string) => Promise<Result<Draft>>;
-
 async function editServer(
-  open: Open,
+  open: OpenDraft,
   found: FoundServer,
   edit: (draft: Draft) => Promise<Result<void>>,
 ): Promise<Step> {
@@ -43,7 +41,7 @@ async function editServer(
   return { found, draft, item: isSame(before, after) ? item : { ...item, ...change } };
 }
 
-async function editHook(open: Open, hook: Hook, edit: (draft: Draft) => Promise<Result<void>>): Promise<Step> {
+async function editHook(open: OpenDraft, hook: Hook, edit: (draft: Draft) => Promise<Result<void>>): Promise<Step> {
   const draft = await open(hook.file);
   const before = draft.ok && draft.value.valueAt([]);
   const edited = draft.ok ? await draft.value.together(() => edit(draft.value)) : draft;
@@ -64,7 +62,7 @@ function flagsIn(args: string[]): string[] {
 export async function planInstall(where: Where, { servers, hooks }: Selection, how: Installing): Promise<Step[]> {
   const { machine, stateFolder } = where;
   const { program, names, projectFiles, flags } = how;
-  const { open } = createDrafts(stateFolder);
+  const open = draftOpener(stateFolder);
   const steps: Step[] = [];
   for (const found of servers) {
     const reason = reasonToLeave(found, { isNamed: names.includes(found.place.name), projectFiles, stateFolder });
@@ -97,9 +95,9 @@ export async function planInstall(where: Where, { servers, hooks }: Selection, h
 }
 
 export async function planUninstall({ stateFolder }: Where, { servers, hooks }: Selection): Promise<Step[]> {
-  const { open } = createDrafts(stateFolder);
+  const open = draftOpener(stateFolder);
   const wrapped: [age: number, found: FoundServer][] = [];
-  for (const found of servers.filter((each) => each.guard ?? strangeProxy(each))) {
+  for (const found of servers.filter((each) => each.guard ?? unrecognisedProxy(each))) {
     const draft = await open(found.place.source);
     wrapped.push([draft.ok ? draft.value.edits().findIndex(({ key }) => key === keyOf(found)) : -1, found]);
   }

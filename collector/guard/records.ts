@@ -32,9 +32,9 @@ export const saveEdits = (stateFolder: string, file: string, edits: Edit[]): Res
   writePrivateFile(join(folderFor(stateFolder, file), "edits.json"), JSON.stringify({ version: 1, file, edits }));
 
 /** What is kept about one config file. `file` is absent if the records do not say, and it is none of `known`. */
-export type Kept = { folder: string; file?: string; hasEdits: boolean };
+export type RecordFolder = { folder: string; file?: string; hasEdits: boolean };
 
-export function allKept(stateFolder: string, known: string[]): Kept[] {
+export function recordFolders(stateFolder: string, known: string[]): RecordFolder[] {
   const files = new Map(known.map((file) => [folderFor(stateFolder, file), file]));
   return namesIn(join(stateFolder, "guard"))
     .filter((name) => /^[0-9a-f]{16}$/.test(name))

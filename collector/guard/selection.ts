@@ -16,7 +16,8 @@ export type Hook = { agent: HookAgent; file: string; item: Omit<Item, "state"> }
 export type Selection = {
   servers: FoundServer[];
   hooks: Hook[];
-  unread: Item[] /** Every config file that was found, chosen or not. */;
+  unread: Item[];
+  /** Every config file that was found, chosen or not. */
   files: string[];
 };
 

@@ -34,7 +34,7 @@ export const keyOf = ({ place, entryPath = [] }: FoundServer): string =>
   JSON.stringify([...entryPath.slice(0, -1), place.name]);
 
 /** The proxy in an entry that a scan does not know for this defwatch's. */
-export const strangeProxy = ({ guard, launch }: FoundServer): Unwrapped | undefined =>
+export const unrecognisedProxy = ({ guard, launch }: FoundServer): Unwrapped | undefined =>
   guard || !launch ? undefined : unwrapLaunch(launch);
 
 export const isGone = (program: string[]): boolean => program.some((word) => isAbsolute(word) && !existsSync(word));
@@ -54,11 +54,11 @@ export function reasonToLeave(found: FoundServer, { isNamed, projectFiles, state
   if (!launch || !entryPath || found.saved) return leftAlone("Its command is not in a config file.");
   if (!/\.(jsonc?|json5|toml|ya?ml)$/i.test(place.source)) return leftAlone("It is not in an agent's config file.");
   if (!connection.ok && connection.failure.code === "entry-invalid") return leftAlone(connection.failure.message);
-  const strange = strangeProxy(found);
-  if (strange && !isGone(strange.program)) {
+  const unrecognised = unrecognisedProxy(found);
+  if (unrecognised && !isGone(unrecognised.program)) {
     return leftAlone("It runs another copy of defwatch.", "To use this one, run `defwatch guard uninstall` first.");
   }
-  if (guard || strange) return undefined;
+  if (guard || unrecognised) return undefined;
   if (place.scope === "project" && !isKeyedByProject(found) && !projectFiles) {
     const why = "Its file may be shared with people who do not have defwatch at this path.";
     return leftAlone(why, "Add --project-files to change it all the same.");

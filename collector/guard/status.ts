@@ -2,12 +2,12 @@ import { failure } from "../../shared/failure.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { DEFAULT_CLIENT } from "../inspect/client.ts";
 import { resolveCommand } from "../inspect/stdio/command.ts";
-import { createDrafts } from "./draft.ts";
+import { draftOpener } from "./draft.ts";
 import { hookProgram } from "./hooks/edit.ts";
 import { type Item, serverItem } from "./item.ts";
 import type { Where } from "./plan.ts";
 import type { Selection } from "./selection.ts";
-import { isGone, reasonToLeave, strangeProxy } from "./servers.ts";
+import { isGone, reasonToLeave, unrecognisedProxy } from "./servers.ts";
 
 const DEFWATCH_GONE = failure(
   "command-not-found",
@@ -17,7 +17,7 @@ const DEFWATCH_GONE = failure(
 
 function serverStatus(found: FoundServer, { machine, stateFolder }: Where): Item {
   const { guard, connection, place, client = DEFAULT_CLIENT } = found;
-  if (isGone(strangeProxy(found)?.program ?? [])) return serverItem(found, "broken", DEFWATCH_GONE);
+  if (isGone(unrecognisedProxy(found)?.program ?? [])) return serverItem(found, "broken", DEFWATCH_GONE);
   if (guard === undefined) {
     const reason = reasonToLeave(found, { isNamed: false, stateFolder });
     return serverItem(found, reason ? "left" : "unguarded", reason);
@@ -32,7 +32,7 @@ function serverStatus(found: FoundServer, { machine, stateFolder }: Where): Item
 /** Only reads files. */
 export async function statusOf(where: Where, { servers, hooks, unread }: Selection): Promise<Item[]> {
   const items = servers.map((found) => serverStatus(found, where));
-  const { open } = createDrafts(where.stateFolder);
+  const open = draftOpener(where.stateFolder);
   for (const { agent, file, item } of hooks) {
     const draft = await open(file);
     const program = draft.ok ? hookProgram(draft.value, agent) : undefined;

@@ -1,9 +1,9 @@
 import { type Definition, itemName } from "../../shared/definition.ts";
 import type { Failure } from "../../shared/failure.ts";
 import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
-import { LIMITS } from "../../shared/limits.ts";
+import { inMib, LIMITS } from "../../shared/limits.ts";
 import { measureJson } from "../../shared/measure-json.ts";
-import { inMebibytes, limitExceeded } from "./limits.ts";
+import { limitExceeded } from "./limits.ts";
 
 /** A server's launch settings are stored with its listing, and count against the same limits. */
 const KEPT_FOR_LAUNCH = { definitions: 1, bytes: 64 * 1024, values: 10_000 };
@@ -42,8 +42,7 @@ export function createAllowance(): Allowance {
     if (definitions >= LIMITS.definitionsPerInstallation) {
       return spent(`${LIMITS.definitionsPerInstallation} definitions`);
     }
-    if (bytes + size > LIMITS.installationBytes)
-      return spent(`${inMebibytes(LIMITS.installationBytes)} of definitions`);
+    if (bytes + size > LIMITS.installationBytes) return spent(`${inMib(LIMITS.installationBytes)} of definitions`);
     const count = measureJson(text).values;
     if (values + count > LIMITS.requestValues) return spent(`${LIMITS.requestValues} JSON values`);
     values += count;

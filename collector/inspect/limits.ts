@@ -1,4 +1,5 @@
 import { type Failure, failure } from "../../shared/failure.ts";
+import { inMib } from "../../shared/limits.ts";
 
 const MIB = 1024 * 1024;
 
@@ -15,8 +16,6 @@ export const STREAM_LIMITS = {
   quoteLength: 1_500,
 } as const;
 
-export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`;
-
 export const limitExceeded = (message: string): Failure =>
   failure(
     "limit-exceeded",
@@ -25,7 +24,7 @@ export const limitExceeded = (message: string): Failure =>
   );
 
 export const messageTooLarge = (): Failure =>
-  limitExceeded(`The server sent a message over the limit of ${inMebibytes(STREAM_LIMITS.messageBytes)}.`);
+  limitExceeded(`The server sent a message over the limit of ${inMib(STREAM_LIMITS.messageBytes)}.`);
 
 /** Shortens a server's own words. Redaction knows a secret only when it is whole, so no word is cut through. */
 export function excerpt(text: string, length: number = STREAM_LIMITS.quoteLength): string {

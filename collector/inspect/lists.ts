@@ -39,19 +39,19 @@ const isAskedFor = ({ handshake }: Session, { kind, capability }: List): boolean
 async function readOnce(session: Session): Promise<Lists> {
   const { instructions, protocolVersion, serverInfo } = session.handshake;
   const admit = createAllowance();
-  const readings = new Map<DefinitionKind, KindList>([["instructions", readInstructions(instructions, admit)]]);
+  const lists = new Map<DefinitionKind, KindList>([["instructions", readInstructions(instructions, admit)]]);
   for (const list of LISTS) {
     const isAsked = isAskedFor(session, list);
-    readings.set(list.kind, isAsked ? await readPages(session, list, admit) : { definitions: [], failures: [] });
+    lists.set(list.kind, isAsked ? await readPages(session, list, admit) : { definitions: [], failures: [] });
   }
 
-  const all = [...readings.values()];
+  const all = [...lists.values()];
   // One cause, such as a timeout, fails every list that was still to come.
   const failures = [...new Map(all.flatMap((each) => each.failures).map((each) => [each.message, each])).values()];
   return {
     status: failures.length === 0 ? "inspected" : "partial",
-    definitions: all.flatMap((collection) => collection.definitions),
-    complete: [...readings].filter(([, collection]) => collection.failures.length === 0).map(([kind]) => kind),
+    definitions: all.flatMap((list) => list.definitions),
+    complete: [...lists].filter(([, list]) => list.failures.length === 0).map(([kind]) => kind),
     failures,
     protocolVersion,
     serverInfo,

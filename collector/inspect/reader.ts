@@ -1,8 +1,9 @@
 import { fail, ok, type Result } from "../../shared/failure.ts";
 import type { JsonObject } from "../../shared/json.ts";
+import { inMib } from "../../shared/limits.ts";
 import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../shared/measure-json.ts";
 import { parseMessages } from "./jsonrpc.ts";
-import { inMebibytes, limitExceeded, STREAM_LIMITS } from "./limits.ts";
+import { limitExceeded, STREAM_LIMITS } from "./limits.ts";
 
 /** Turns the lines, events or bodies of one connection into messages, within the limits. */
 export type Reader = {
@@ -32,7 +33,7 @@ export function createReader(isLongLived = false): Reader {
       if (messages.length > 0 || isLongLived) return ok(messages);
       noise[text.trim() === "" ? "blankLines" : "lines"] += 1;
       noise.bytes += Buffer.byteLength(text) + 1;
-      if (noise.bytes > noiseBytes) return tooNoisy(inMebibytes(noiseBytes));
+      if (noise.bytes > noiseBytes) return tooNoisy(inMib(noiseBytes));
       return noise.lines + noise.blankLines > noiseLines ? tooNoisy(`${noiseLines} lines`) : ok([]);
     },
   };

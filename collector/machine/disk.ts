@@ -161,10 +161,10 @@ export const readBytes = (path: string, most: number, what = "The file"): Result
 
 export const hasGit = (folder: string): boolean => existsSync(join(folder, ".git"));
 
+export const withAncestors = (path: string): string[] =>
+  dirname(path) === path ? [path] : [path, ...withAncestors(dirname(path))];
+
 /** The top of the working tree that holds `path`. */
-export function repositoryOf(path: string): string | undefined {
-  if (hasGit(path)) return path;
-  return dirname(path) === path ? undefined : repositoryOf(dirname(path));
-}
+export const repositoryOf = (path: string): string | undefined => withAncestors(path).find(hasGit);
 
 export const relativeTo = (root: string, path: string): string => relative(root, path).split(sep).join("/") || ".";

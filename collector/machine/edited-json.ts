@@ -1,6 +1,5 @@
 // defwatch's own JSON files that people edit or merge. A fault names its place and never quotes text, which may be a key.
 
-// defwatch's own JSON files that people edit or merge. A fault names its place and never quotes text, which may be a key.
 import type * as z from "zod";
 import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../shared/measure-json.ts";
@@ -11,13 +10,15 @@ export type Checked<T> = { ok: true; value: T } | { ok: false; fault: string };
 
 const faulty = (fault: string): Checked<never> => ({ ok: false, fault });
 
-/** Mistakes that are hard to see, or that other programs' JSON allows. */
-const MISTAKES: [RegExp, string][] = [
-  [/^```/m, "a Markdown fence"],
+/** Mistakes that are hard to see. Those with a remedy are mistakes in agents' configs too, which allow the others. */
+export const MISTAKES: [pattern: RegExp, name: string, remedy?: string][] = [
+  [/^(<{7}|={7}|>{7})/m, "a merge conflict", "Resolve the merge conflict."],
+  [/^```/m, "a Markdown fence", "Remove the Markdown fence around the text."],
   [/^[ \t]*\/[/*]/m, "a comment"],
   [/,\s*[\]}]/, "a comma before a closing bracket"],
-  [/[\u201c\u201d]/, "curly quotes"],
-  [/[\u00a0\u200b]/, "a no-break or zero-width space"],
+  [/[\u00a0\u200b]/, "a no-break or zero-width space", "The line has a no-break or zero-width space; type it again."],
+  [/[\u2018\u2019\u201c\u201d]/, "curly quotes", "The line has curly quotes; use straight ones."],
+  [/\b[A-Za-z]:\\[^\\]/, "a Windows path", "In a Windows path, write each backslash twice."],
 ];
 
 const LONGEST_SEARCHED = 1024 * 1024;

@@ -39,3 +39,11 @@ export function decodeText(bytes: Buffer): string | undefined {
 
 /** Completes a sentence about a file that `decodeText` refused. */
 export const NOT_TEXT = "is neither UTF-8 text nor UTF-16 with a byte-order mark";
+
+export function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

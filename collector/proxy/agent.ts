@@ -1,10 +1,12 @@
 // The agent's side of the proxy: JSON-RPC over standard input and output.
+
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
 import { isNestedDeeperThan, isObject, type JsonObject } from "../../shared/json.ts";
+import { inMib } from "../../shared/limits.ts";
 import { parseExactly, stringifyExactly } from "../inspect/exact-json.ts";
 import { isRequest, type Reply, replyOf } from "../inspect/jsonrpc.ts";
-import { inMebibytes, STREAM_LIMITS } from "../inspect/limits.ts";
+import { STREAM_LIMITS } from "../inspect/limits.ts";
 import { readLines } from "../inspect/stdio/lines.ts";
 import { type Call, callOf, ERROR, errorReply, MESSAGE_DEPTH, type Request, responseTo } from "./messages.ts";
 
@@ -98,7 +100,7 @@ export function connectAgent({ input, write, backlog = () => 0 }: AgentStreams):
       readLines(input, {
         maxBytes: messageBytes,
         onLine: (line) => void onLine(line, handlers),
-        onOverlong: () => send(invalid(null, `it is over the limit of ${inMebibytes(messageBytes)}`)),
+        onOverlong: () => send(invalid(null, `it is over the limit of ${inMib(messageBytes)}`)),
       });
       return new Promise((resolve) => {
         for (const event of ["end", "close", "error"]) input.on(event, () => resolve());

@@ -3,15 +3,13 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { ok } from "../../shared/failure.ts";
 import type { Command } from "../inspect/types.ts";
-import { isWithin, kindAt, namesIn, realPath, withFile } from "../machine/disk.ts";
+import { isWithin, kindAt, namesIn, realPath, withAncestors, withFile } from "../machine/disk.ts";
 
 /** `paths` are real. `links` lead from a name that the command uses to one of them. */
 export type Code = { paths: string[]; links: [name: string, target: string][] };
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/i;
 const PROJECT_MARKS = ["package.json", "pyproject.toml", "pyvenv.cfg", "deno.json", "Gemfile"];
-
-const ancestorsOf = (path: string): string[] => (path === "/" ? [] : [dirname(path), ...ancestorsOf(dirname(path))]);
 
 const isFile = (path: string): boolean => kindAt(path) === "file";
 
@@ -34,7 +32,7 @@ function pathsFor(file: string, home: string): string[] {
   // The home itself, a folder such as /tmp, and one such as ~/.cursor hold much besides a server's code.
   const isNarrow = (folder: string): boolean =>
     !isWithin(home, folder) && dirname(folder) !== "/" && !(dirname(folder) === home && basename(folder)[0] === ".");
-  const above = ancestorsOf(file);
+  const above = withAncestors(dirname(file));
   const modules = above.map((folder) => join(folder, "node_modules")).filter((folder) => existsSync(folder));
   const installed = modules.findLast((folder) => isWithin(file, folder));
   if (installed !== undefined) return [installed];

@@ -1,12 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 import type * as z from "zod";
+import { textWithin } from "../../shared/body.ts";
 import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Fetch } from "../../shared/fetch.ts";
+import { inMib } from "../../shared/limits.ts";
 import { hasMoreValuesThan } from "../../shared/measure-json.ts";
 import { ErrorBody } from "../../shared/result.ts";
 import { timeoutSignal } from "../machine/network/deadline.ts";
 import { explainNetworkError } from "../machine/network/errors.ts";
+import { jsonOrNothing } from "../machine/text.ts";
 
 export const EMBEDDED_URL = "http://localhost";
 
@@ -32,22 +36,20 @@ type ClientOptions = {
   wait?: (milliseconds: number) => Promise<void>;
 };
 
-/** `text` is undefined for an answer that is too long. */
-type Received = { status: number; retryAfter?: string; date?: string; text: string | undefined };
-
 const RETRIED_STATUSES = [429, 503];
 const RETRIES = 4;
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_WAIT_MS = 60_000;
 const REQUEST_TIMEOUT_MS = 180_000;
 const COMPRESS_FROM_LENGTH = 1_024;
-const ANSWER_MIB = 128;
+const ANSWER_BYTES = 128 * 2 ** 20;
 /** Parsed, each costs dozens of times its two bytes. */
 const ANSWER_CONTAINERS = 2_000_000;
 
 /** A date is counted from the worker's own clock, since this machine's may be wrong. */
-function askedWait(header = "", date = ""): number {
-  const now = Date.parse(date) || Date.now();
+function askedWait(headers: Headers): number {
+  const header = headers.get("retry-after") ?? "";
+  const now = Date.parse(headers.get("date") ?? "") || Date.now();
   return (/^\d+$/.test(header) ? Number(header) * 1_000 : Date.parse(header) - now) || 0;
 }
 
@@ -65,31 +67,11 @@ export const invalidAnswer = (url: string, problem: string): Failure =>
 const unreachable = (reason: string, next: string): Failure =>
   failure("worker-unreachable", `The worker did not answer. ${reason}`, next);
 
-/** Undefined for a body that is too long, which is not read to its end. */
-async function readAnswer({ body }: Response): Promise<string | undefined> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > ANSWER_MIB * 2 ** 20) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function interpret<T>(url: string, status: number, text: string, answer: z.ZodType<T>): Result<T> {
   if (hasMoreValuesThan(text, ANSWER_CONTAINERS, { onlyContainers: true })) {
     return fail(invalidAnswer(url, `gave an answer of over ${ANSWER_CONTAINERS} lists and objects`));
   }
-  const body = parseJson(text);
+  const body = jsonOrNothing(text);
   if (status >= 200 && status < 300) {
     const parsed = answer.safeParse(body, TO_THE_FIRST_FAULT);
     if (parsed.success) return ok(parsed.data);
@@ -116,30 +98,23 @@ export function createClient({
     if (text === undefined) return { headers };
     const typed = { ...headers, "content-type": "application/json" };
     if (!compress || text.length < COMPRESS_FROM_LENGTH) return { headers: typed, body: text };
-    // Loaded here, since a scan that goes to the built-in worker has no use for it.
-    const { gzipSync } = process.getBuiltinModule("node:zlib");
+
     return { headers: { ...typed, "content-encoding": "gzip" }, body: gzipSync(text) };
   }
 
-  /** Gives a function that makes the request, anew on each call. */
-  function exchange(method: string, path: string, body: unknown): () => Promise<Received> {
-    const json = body === undefined ? undefined : JSON.stringify(body);
-    // A redirect could carry the token to another host.
-    const init: RequestInit = { method, redirect: "manual", ...encode(json) };
-    return async () => {
-      const response = await fetch(url + path, { ...init, signal: timeoutSignal(REQUEST_TIMEOUT_MS) });
-      const [retryAfter, date] = ["retry-after", "date"].map((name) => response.headers.get(name) ?? undefined);
-      return { status: response.status, retryAfter, date, text: await readAnswer(response) };
-    };
-  }
-
   async function request<T>(method: string, path: string, answer: z.ZodType<T>, body?: unknown): Promise<Result<T>> {
-    const send = exchange(method, path, body);
+    // A redirect could carry the token to another host.
+    const init: RequestInit = { method, redirect: "manual", ...encode(JSON.stringify(body)) };
     try {
       for (let attempt = 0; ; attempt++) {
-        const { status, retryAfter, date, text } = await send();
-        if (text === undefined) return fail(invalidAnswer(url, `gave an answer of over ${ANSWER_MIB} MiB`));
-        const asked = askedWait(retryAfter, date);
+        const response = await fetch(url + path, { ...init, signal: timeoutSignal(REQUEST_TIMEOUT_MS) });
+        const { status } = response;
+        const text = await textWithin(response.body, ANSWER_BYTES);
+        if (text === undefined) {
+          await response.body?.cancel();
+          return fail(invalidAnswer(url, `gave an answer of over ${inMib(ANSWER_BYTES)}`));
+        }
+        const asked = askedWait(response.headers);
         const delay = retryDelay(attempt, asked);
         const isRetried = RETRIED_STATUSES.includes(status) && attempt < RETRIES && delay <= LONGEST_WAIT_MS;
         if (!isRetried && RETRIED_STATUSES.includes(status)) onRetryAfter?.(asked);

@@ -6,11 +6,11 @@ import { markEnrolled } from "../settings/membership.ts";
 import { chooseWorker, IN_MEMORY, type WorkerChoice } from "../settings/worker-choice.ts";
 import { createClient, EMBEDDED_URL, type WorkerClient } from "./client.ts";
 
-type Connection = { client: WorkerClient; close(): Promise<void> };
+type WorkerConnection = { client: WorkerClient; close(): Promise<void> };
 
 export const urlOf = (choice: WorkerChoice): string => (choice.kind === "remote" ? choice.url : EMBEDDED_URL);
 
-async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlags): Promise<Result<Connection>> {
+async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlags): Promise<Result<WorkerConnection>> {
   const { env, user } = context.machine;
   // A header holds no text beyond ASCII, and a user's name may.
   const actor = { "x-defwatch-actor": /^[ -~]*$/.test(user) ? user : encodeURIComponent(user) };
@@ -41,8 +41,8 @@ async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlag
 }
 
 /** For a command that must go on without the worker: it is opened when asked, and again if that failed. */
-export function lazyConnection(context: Context, choice: WorkerChoice, flags: WorkerFlags): Connection {
-  let opening: Promise<Result<Connection>> | undefined;
+export function lazyConnection(context: Context, choice: WorkerChoice, flags: WorkerFlags): WorkerConnection {
+  let opening: Promise<Result<WorkerConnection>> | undefined;
   const underway = new Set<Promise<unknown>>();
   let isClosed = false;
   async function ask<T>(question: (client: WorkerClient) => Promise<Result<T>>): Promise<Result<T>> {

@@ -6,7 +6,7 @@ import { deliverSnapshot, type FullSnapshot } from "./deliver.ts";
 import { readReceipt, receiptFile, saveReceipt } from "./receipts.ts";
 import { readSequence } from "./sequence.ts";
 
-function historyLost(worker: string): Failure {
+export function historyLost(worker: string): Failure {
   const [where, backup] =
     worker === EMBEDDED_URL
       ? ["history.db in the state folder", "Restore history.db from a backup"]
@@ -51,6 +51,3 @@ export async function deliverInSequence(
   saveReceipt(file, isLost ? { ...lost, isLost } : { device, ownId: own.id, snapshot: { id, epoch, counter } });
   return { ...result, value: { ...result.value, lacksEarlier: isLost } };
 }
-
-export const lossShownBy = (result: SnapshotResult, worker: string): Failure[] =>
-  result.lacksEarlier ? [historyLost(worker)] : [];

@@ -1,10 +1,12 @@
 // The last snapshot that each worker confirmed. A worker that no longer holds it has lost history.
+
 import { hash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Result } from "../../shared/failure.ts";
 import { EarlierSnapshot } from "../../shared/snapshot.ts";
+import { namesIn } from "../machine/disk.ts";
 import { readCache, removeAll, writeIfChanged } from "../machine/state/files.ts";
 
 /** An empty one says only that the worker has confirmed some snapshot. */
@@ -33,17 +35,12 @@ export const readReceipt = (file: string): Receipt | undefined => readCache(file
 /** If it cannot be written, the receipt before it still holds. */
 export const saveReceipt = (file: string, receipt: Receipt): void => void writeIfChanged(file, JSON.stringify(receipt));
 
-function allReceipts(stateFolder: string): (Receipt & { file: string })[] {
-  try {
-    return readdirSync(folderIn(stateFolder)).flatMap((name) => {
-      const file = join(folderIn(stateFolder), name);
-      const receipt = name.endsWith(".json") ? readReceipt(file) : undefined;
-      return receipt ? [{ ...receipt, file }] : [];
-    });
-  } catch {
-    return [];
-  }
-}
+const allReceipts = (stateFolder: string): (Receipt & { file: string })[] =>
+  namesIn(folderIn(stateFolder)).flatMap((name) => {
+    const file = join(folderIn(stateFolder), name);
+    const receipt = name.endsWith(".json") ? readReceipt(file) : undefined;
+    return receipt ? [{ ...receipt, file }] : [];
+  });
 
 /** A state folder from before receipts shows its workers by their manifest caches, which have the same names. */
 export function receiptsFromCaches(stateFolder: string): void {

@@ -4,7 +4,7 @@ import type { SnapshotResult } from "../../shared/result.ts";
 import type { Collection } from "../../shared/snapshot.ts";
 import type { Redacted } from "../redact/collection.ts";
 import type { WorkerClient } from "./client.ts";
-import { lossShownBy } from "./continuity.ts";
+import { historyLost } from "./continuity.ts";
 import { type Courier, createCourier } from "./courier.ts";
 import type { FullSnapshot } from "./deliver.ts";
 import { isRejection, replay } from "./replay.ts";
@@ -30,21 +30,22 @@ async function sendInTurn<T>(
   deliver: (courier: Courier) => Promise<Result<T>>,
 ): Promise<Result<T>> {
   const folder = spoolFolder(sender.stateFolder, client.url);
-  const orNothing = <V>(result: Result<V>): V | undefined =>
+  const orReported = <V>(result: Result<V>): V | undefined =>
     result.ok ? result.value : void onProblem?.(result.failure);
-  const held = (): Failure | undefined => (hasFailingUploads(folder) ? heldBack(folder, contentOf(item)) : undefined);
+  const whyHeldBack = (): Failure | undefined =>
+    hasFailingUploads(folder) ? heldBack(folder, contentOf(item)) : undefined;
   let hasNoRoom = false;
   async function keep(): Promise<string | undefined> {
-    const kept = held() ? ok(undefined) : await addItem(folder, item);
+    const kept = whyHeldBack() ? ok(undefined) : await addItem(folder, item);
     hasNoRoom = !kept.ok;
-    return orNothing(kept);
+    return orReported(kept);
   }
   const keptFirst = spool === true ? await keep() : undefined;
-  const ahead = (orNothing(waitingIn(folder)) ?? []).filter((file) => keptFirst === undefined || file < keptFirst);
+  const ahead = (orReported(waitingIn(folder)) ?? []).filter((file) => keptFirst === undefined || file < keptFirst);
 
   const courier = createCourier(client, sender, onProblem);
   const replayed = await replay(client, courier, ahead, onProblem);
-  const stopped = replayed.ok ? held() : replayed.failure;
+  const stopped = replayed.ok ? whyHeldBack() : replayed.failure;
   const sent = stopped ? fail(stopped) : await deliver(courier);
   const own = !sent.ok && spool === "on-failure" ? await keep() : keptFirst;
   // A scan can be made again, but what a server showed an agent may never be seen twice.
@@ -77,7 +78,7 @@ export async function sendSnapshot(
   const sent = await sendInTurn(client, { kind: "snapshot", body }, sender, options, (courier) =>
     courier.snapshot(body),
   );
-  for (const loss of sent.ok ? lossShownBy(sent.value, client.url) : []) options.onProblem?.(loss);
+  if (sent.ok && sent.value.lacksEarlier) options.onProblem?.(historyLost(client.url));
   return sent;
 }
 

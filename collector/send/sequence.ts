@@ -12,7 +12,7 @@ const Sequence = z.object({ device: z.string(), hostname: z.string(), epoch: z.s
 export type Sequence = z.infer<typeof Sequence>;
 
 /** `problem` did not stand in the way: the file was repaired, or could not be written. */
-export type Taken = Sequence & { problem?: Failure };
+export type SequencePlace = Sequence & { problem?: Failure };
 
 const sequenceFile = (stateFolder: string): string => join(stateFolder, "device.json");
 
@@ -27,7 +27,7 @@ export const readSequence = (stateFolder: string): Sequence | undefined =>
   readCache(sequenceFile(stateFolder), Sequence);
 
 /** Undefined on a first run. A new id at any other time would make everything a baseline, and so accept each change. */
-export function currentSequence(stateFolder: string, hostname: string): Result<Taken | undefined> {
+export function currentSequence(stateFolder: string, hostname: string): Result<SequencePlace | undefined> {
   const file = sequenceFile(stateFolder);
   const [saved, confirmed] = [readSequence(stateFolder), confirmedId(stateFolder)];
   if (saved !== undefined && saved.device === (confirmed ?? saved.device)) {
@@ -50,12 +50,12 @@ async function updateSequence(
   stateFolder: string,
   hostname: string,
   update: (current: Sequence) => Sequence,
-): Promise<Result<Taken>> {
+): Promise<Result<SequencePlace>> {
   const file = sequenceFile(stateFolder);
-  const saved = await withLock(file, (): Result<Taken> => {
+  const saved = await withLock(file, (): Result<SequencePlace> => {
     const current = currentSequence(stateFolder, hostname);
     if (!current.ok) return current;
-    const { problem, ...sequence }: Taken = current.value ?? inNewEpoch(randomUUID(), hostname);
+    const { problem, ...sequence }: SequencePlace = current.value ?? inNewEpoch(randomUUID(), hostname);
     const next = update(sequence);
     const written = writePrivateFile(file, JSON.stringify(next));
     return written.ok ? ok({ ...next, problem }) : written;
@@ -71,11 +71,15 @@ const advanced = (sequence: Sequence): Sequence => ({ ...sequence, counter: sequ
  * Gives each scan its own place, even those that run at once. A changed hostname starts a new epoch. A place that could
  * not be saved is given again, and the worker then refuses it as it does a restored machine's.
  */
-export const takeCounter = (stateFolder: string, hostname: string): Promise<Result<Taken>> =>
+export const takeCounter = (stateFolder: string, hostname: string): Promise<Result<SequencePlace>> =>
   updateSequence(stateFolder, hostname, advanced);
 
 /** As `takeCounter`, but never in `epoch`. Another process may have left it already. */
-export const takeCounterAfter = (stateFolder: string, hostname: string, epoch: string): Promise<Result<Taken>> =>
+export const takeCounterAfter = (
+  stateFolder: string,
+  hostname: string,
+  epoch: string,
+): Promise<Result<SequencePlace>> =>
   updateSequence(stateFolder, hostname, (current) =>
     advanced(current.epoch === epoch ? inNewEpoch(current.device, hostname) : current),
   );

@@ -1,4 +1,5 @@
 // What a worker has not taken yet: one file for each item, named so that they sort in the order of arrival.
+
 import { hash, randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -8,6 +9,7 @@ import { RefusedCall } from "../../shared/refusal.ts";
 import { Observation, Snapshot } from "../../shared/snapshot.ts";
 import { removeAll, stateUnwritable, writePrivateFile } from "../machine/state/files.ts";
 import { withLock } from "../machine/state/lock.ts";
+import { orNothing } from "../settings/settings.ts";
 
 const FORMAT = 1;
 
@@ -41,10 +43,7 @@ export function waitingIn(folder: string): Result<string[]> {
 }
 
 /** The items in a folder that may not be there. */
-export function itemsIn(folder: string): string[] {
-  const items = waitingIn(folder);
-  return items.ok ? items.value : [];
-}
+export const itemsIn = (folder: string): string[] => orNothing(waitingIn(folder)) ?? [];
 
 /** Holds an empty file for each item that waits. It lies outside the spool, so that a deleted spool shows too. */
 export const markFolder = (folder: string): string => join(folder, "..", "..", "spooled", basename(folder));

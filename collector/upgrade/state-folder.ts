@@ -1,4 +1,5 @@
 // What an older redactor let into the state folder is removed once, by the first command that finds it there.
+
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -17,6 +18,7 @@ import { RefusedCall } from "../../shared/refusal.ts";
 import { Snapshot } from "../../shared/snapshot.ts";
 import { removeAll, stateUnwritable, writePrivateFile } from "../machine/state/files.ts";
 import { withLock } from "../machine/state/lock.ts";
+import { jsonOrNothing } from "../machine/text.ts";
 import { receiptsFromCaches } from "../send/receipts.ts";
 
 /** Caches that cost only time to lose. Their keys are hashes of texts that may hold secrets; `compiled` is unused. */
@@ -75,10 +77,8 @@ function filesAt(path: string): string[] {
 function redactedText(file: string, redacting: z.ZodType): string | undefined {
   if (!existsSync(file)) return undefined;
   const text = readFileSync(file, "utf8");
-  let stored: unknown;
-  try {
-    stored = JSON.parse(text);
-  } catch {
+  const stored = jsonOrNothing(text);
+  if (stored === undefined) {
     const redacted = redactMessage(text);
     return redacted === text ? undefined : redacted;
   }

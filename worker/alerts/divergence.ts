@@ -8,12 +8,12 @@ import { ContentStore } from "../store/queries/content.ts";
 import { firstSeenTimes } from "../store/queries/manifests.ts";
 import { disputedSubjects, readInstallationsOf } from "../store/queries/server-checks.ts";
 import { afterPage, type Task } from "../task.ts";
-import { type Outlier, outliersAmong, type Showing } from "./outliers.ts";
+import { type LatestListing, type Outlier, outliersAmong } from "./outliers.ts";
 
 const SUBJECTS_A_STEP = 3;
 const STATEMENTS_A_SUBJECT = 4;
 
-type Seen = Showing & { name: string; hostname: string; version: string; view: string };
+type NamedListing = LatestListing & { name: string; hostname: string; version: string; view: string };
 
 /** What its launch settings pin, and what the server calls itself. Many servers never change the second. */
 function versionOf(contents: ContentStore, { installation }: InstallationRecord, launch: string | undefined): string {
@@ -26,10 +26,10 @@ function versionOf(contents: ContentStore, { installation }: InstallationRecord,
 
 async function alertOf(
   subject: string,
-  { showing, item, others }: Outlier<Seen>,
-  odd: Outlier<Seen>[],
+  { shown, item, others }: Outlier<NamedListing>,
+  odd: Outlier<NamedListing>[],
 ): Promise<NewAlert> {
-  const { device, hostname, name, version } = showing;
+  const { device, hostname, name, version } = shown;
   const more = odd.length > 1 ? `, and ${odd.length - 1} more` : "";
   return {
     id: await idOf("divergent-device", subject, version, odd.map((each) => each.item.fingerprint).sort()),
@@ -56,18 +56,18 @@ async function divergenceOf(deps: Deps, subject: string): Promise<NewAlert[]> {
   const firstSeenAt = await firstSeenTimes(deps.store, manifests);
   const firstSeen = (fingerprint: string): string => firstSeenAt.get(fingerprint) ?? "";
 
-  const showings = latest.map(({ record, listing: { manifest, launch, view }, hostname }): Seen => {
+  const listings = latest.map(({ record, listing: { manifest, launch, view }, hostname }): NamedListing => {
     const { device, name, lastSeenAt: readAt } = record.installation;
     const { items } = contents.manifest(manifest);
     const version = versionOf(contents, record, launch);
     return { device, hostname, name, version, view, launch, items, readAt, listedSince: firstSeen(manifest) };
   });
   const peers = groupBy(
-    showings.filter(({ version }) => version !== ""),
+    listings.filter(({ version }) => version !== ""),
     ({ view, version }) => `${view} ${version}`,
   );
   const outliers = [...peers.values()].flatMap((group) => outliersAmong(group, firstSeen));
-  const byInstallation = [...groupBy(outliers, ({ showing }) => showing).values()];
+  const byInstallation = [...groupBy(outliers, ({ shown }) => shown).values()];
   return Promise.all(byInstallation.flatMap((odd) => odd.slice(0, 1).map((first) => alertOf(subject, first, odd))));
 }
 

@@ -11,16 +11,8 @@ function outcomeOf(reason: string): string {
 }
 
 /** An agent that is refused tends to try again, so one device's refusals of one tool are one event for a day. */
-async function alertOf({
-  device,
-  at,
-  server,
-  subject,
-  tool,
-  fingerprint,
-  reason,
-  rule,
-}: RefusedCall): Promise<NewAlert> {
+async function alertOf(call: RefusedCall): Promise<NewAlert> {
+  const { device, at, server, subject, tool, fingerprint, reason, rule } = call;
   return {
     id: await idOf("refused-call", device.id, server, tool, fingerprint, reason, at.slice(0, 10)),
     kind: "refused-call",

@@ -2,12 +2,12 @@ import { issuesOf, labelsOf, serverRisks, skillRisks } from "../../shared/compat
 import { ok, type Result } from "../../shared/failure.ts";
 import type { Principal } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
-import { type Assessed, recordRun } from "./record.ts";
+import { type AnalysedComponent, recordRun } from "./record.ts";
 import type { AnalysisRequest, ScanError, ScanPath } from "./requests.ts";
 
 /** The client reads only the issues, so that is also where it must learn of an analyser that failed. */
-function withIssues(result: ScanPath, assessed: Assessed[]): object {
-  const unanalysed = ({ unanalysed: reason }: Assessed, server: number): object[] =>
+function withIssues(result: ScanPath, assessed: AnalysedComponent[]): object {
+  const unanalysed = ({ unanalysed: reason }: AnalysedComponent, server: number): object[] =>
     reason
       ? [{ code: "X007", message: reason.message, reference: [server, null], extra_data: { severity: "info" } }]
       : [];
@@ -19,11 +19,11 @@ function withIssues(result: ScanPath, assessed: Assessed[]): object {
 }
 
 /** The client shows this in place of what it found, so every component and every error must come back. */
-function withRisks({ client, path, servers, skills, error }: ScanPath, assessed: Assessed[]): object {
+function withRisks({ client, path, servers, skills, error }: ScanPath, assessed: AnalysedComponent[]): object {
   const sent = [...(servers ?? []), ...(skills ?? [])];
-  const errorOf = ({ unanalysed }: Assessed, own: ScanError): object | undefined =>
+  const errorOf = ({ unanalysed }: AnalysedComponent, own: ScanError): object | undefined =>
     own ?? (unanalysed && { message: unanalysed.message, is_failure: true, category: "analysis_error" });
-  const ofKind = (kind: string, risksOf: (component: Assessed) => object): object[] =>
+  const ofKind = (kind: string, risksOf: (component: AnalysedComponent) => object): object[] =>
     assessed.flatMap((component, index) =>
       component.observation.kind === kind
         ? [{ ...risksOf(component), error: errorOf(component, sent[index]?.error) }]

@@ -42,18 +42,21 @@ function ownerOf(path: string, scanner: string): { user: string; home: string } 
 
 const parentOf = (path: string): string => path.replace(/[\\/][^\\/]*[\\/]?$/, "");
 
-type Read = Pick<Observation, "kind" | "name" | "source" | "path" | "status" | "failures" | "serverInfo"> & {
+type PartialObservation = Pick<
+  Observation,
+  "kind" | "name" | "source" | "path" | "status" | "failures" | "serverInfo"
+> & {
   definitions: Definition[];
   complete: DefinitionKind[];
 };
 
-function readSkill(name: string, folder: string, definitions: Definition[], error: ScanError): Read {
+function readSkill(name: string, folder: string, definitions: Definition[], error: ScanError): PartialObservation {
   const status = !error ? "inspected" : definitions.length > 0 ? "partial" : "failed";
   const place = { kind: "skill", name, source: parentOf(folder), path: folder } as const;
   return { ...place, status, failures: failuresOf(error), definitions, complete: error ? [] : ["file"] };
 }
 
-function readServer({ name, config_path, server, signature, error }: Server, scanned: string): Read {
+function readServer({ name, config_path, server, signature, error }: Server, scanned: string): PartialObservation {
   if (server?.type === "skill") {
     return readSkill(name ?? "", server.path ?? scanned, signature ? unpackedSkillFiles(signature) : [], error);
   }
@@ -76,7 +79,7 @@ function readServer({ name, config_path, server, signature, error }: Server, sca
   };
 }
 
-const readOfSkill = (skill: Skill, scanned: string): Read =>
+const readOfSkill = (skill: Skill, scanned: string): PartialObservation =>
   readSkill(skill.name, skill.installation_path ?? `${scanned}/${skill.name}`, skillFiles(skill), skill.error);
 
 /** The observations are the result's servers, then its skills, in its order. */

@@ -20,7 +20,7 @@ import { collectionOf } from "./collection.ts";
 import type { AnalysisRequest, ScanPath } from "./requests.ts";
 
 /** `unanalysed` is set if an analyser failed on it, or part of it was left out. */
-export type Assessed = Component & { unanalysed?: Failure };
+export type AnalysedComponent = Component & { unanalysed?: Failure };
 
 const EPOCH = "agent-scan";
 
@@ -68,7 +68,7 @@ export async function recordRun(
   principal: Principal,
   request: AnalysisRequest,
   results: ScanPath[],
-): Promise<Result<Assessed[][]>> {
+): Promise<Result<AnalysedComponent[][]>> {
   const { identifier, hostname, username } = request.scan_user_info ?? {};
   const device = await machineDevice(deviceScope(principal), "agent-scan", identifier || hostname || "");
   const allowed = await checkDeviceLimit(deps, deviceScope(principal), device);

@@ -21,9 +21,7 @@ export async function serveWorker({ port, host, db, env, adminName }: ServeOptio
     getRequestListener(
       (request, node) =>
         refusalOf(request) ?? app.fetch(arrivingFrom(node.incoming.socket.remoteAddress, request), node),
-      {
-        overrideGlobalObjects: false,
-      },
+      { overrideGlobalObjects: false },
     ),
   );
   // With Node's five seconds, a busy worker closes connections on which a request already waits, and a proxy that

@@ -1,10 +1,12 @@
 import { hash } from "node:crypto";
 import { hashWith } from "../../shared/digest.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import type { Deps } from "../deps.ts";
 import { migrate } from "../store/migrate.ts";
 import { raw } from "../store/sql.ts";
 import { type Store, StoreFailure, write } from "../store/store.ts";
 import { TABLES } from "../store/tables.ts";
+import { depsFrom, type WorkerEnvironment } from "./configure.ts";
 import { openSqliteFile } from "./sqlite-file.ts";
 
 async function openPostgres(url: string): Promise<Result<Store>> {
@@ -32,4 +34,12 @@ export async function openStore(db: string): Promise<Result<Store>> {
   // The URL is not quoted, because it may hold a password.
   const next = "Give a SQLite file, or postgres://USER:PASSWORD@HOST:PORT/DATABASE with the password percent-encoded.";
   return fail(failure("settings-invalid", "The database's URL is not a valid Postgres URL.", next));
+}
+
+export async function openDeps(db: string, env: WorkerEnvironment): Promise<Result<Deps>> {
+  const store = await openStore(db);
+  if (!store.ok) return store;
+  const deps = await depsFrom(store.value, env);
+  if (!deps.ok) await store.value.close();
+  return deps;
 }

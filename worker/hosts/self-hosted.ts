@@ -3,8 +3,8 @@ import { newSecret } from "../access/secrets.ts";
 import { byTokens } from "../access/tokens.ts";
 import { type App, createApp } from "../app.ts";
 import { cleanUpStore } from "../upgrade/index.ts";
-import { adminTokenFrom, countFrom, depsFrom, type WorkerEnvironment } from "./configure.ts";
-import { openStore } from "./open-store.ts";
+import { adminTokenFrom, countFrom, type WorkerEnvironment } from "./configure.ts";
+import { openDeps } from "./open-store.ts";
 import { startTimer } from "./timer.ts";
 
 type SelfHosted = {
@@ -25,19 +25,14 @@ export async function openSelfHosted(
   if (!token.ok) return token;
   const seconds = countFrom(env, "DEFWATCH_MAINTENANCE_SECONDS", 30);
   if (!seconds.ok) return seconds;
-  const store = await openStore(db);
-  if (!store.ok) return store;
-  const deps = await depsFrom(store.value, env);
-  if (!deps.ok) {
-    await store.value.close();
-    return deps;
-  }
+  const deps = await openDeps(db, env);
+  if (!deps.ok) return deps;
   // A fault is reported by the first request, which tries again.
   await cleanUpStore(deps.value).catch(() => {});
   const stopTimer = startTimer(deps.value, seconds.value);
   return ok({
     app: createApp(deps.value, byTokens(deps.value, token.value, adminName)),
     generatedToken,
-    close: () => stopTimer().then(store.value.close),
+    close: () => stopTimer().then(deps.value.store.close),
   });
 }

@@ -1,5 +1,6 @@
 import { type Failure, failure, overLimit } from "../../../shared/failure.ts";
 import { inMib } from "../../../shared/limits.ts";
+import { MISTAKES } from "../../machine/edited-json.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 
 export type EntryPath = (string | number)[];
@@ -12,20 +13,11 @@ export type Document = {
 
 export type Parsed = { ok: true; value: Document } | { ok: false; failure: Failure; line?: number };
 
-/** Mistakes that are hard to see, by what the line at fault looks like. */
-const HINTS: [line: RegExp, hint: string][] = [
-  [/^```/, "Remove the Markdown fence around the text."],
-  [/[\u00a0\u200b]/, "The line has a no-break or zero-width space; type it again."],
-  [/[\u2018\u2019\u201c\u201d]/, "The line has curly quotes; use straight ones."],
-  [/\b[A-Za-z]:\\[^\\]/, "In a Windows path, write each backslash twice."],
-  [/^(<{7}|={7}|>{7})/, "Resolve the merge conflict."],
-];
-
 function hintFor(format: string, line: string): string | undefined {
   if (format === "JSON" && /(?:^|[{[,:])\s?(?:'|[\w$]+ ?:)/.test(line.replace(/"[^"]*"/g, '""').replace(/\s+/g, " ")))
     return "Put keys and texts in double quotes.";
   if (format === "YAML" && /^ *\t/.test(line)) return "Indent with spaces, not tabs.";
-  return HINTS.find(([pattern]) => pattern.test(line))?.[1];
+  return MISTAKES.find(([pattern, , remedy]) => remedy && pattern.test(line))?.[2];
 }
 
 const lineAt = (text: string, line: number): string => text.split("\n", line).at(-1) ?? "";

@@ -120,7 +120,7 @@ export async function projectClaims(
 }
 
 /** One path with everyone who claims it. The claim that decides its scope and dialect comes first. */
-export type Holding = Claim & {
+export type ClaimedPath = Claim & {
   account: Account;
   claims: Claim[];
   owner: string;
@@ -141,7 +141,7 @@ const byPrecedence = (a: Claim, b: Claim): number =>
   (a.project?.length ?? 0) - (b.project?.length ?? 0) ||
   Number(a.location.borrowed === true) - Number(b.location.borrowed === true);
 
-export function holdingsOf(claims: Claim[], account: Account, isPresent: (agent: Agent) => boolean): Holding[] {
+export function claimedPathsOf(claims: Claim[], account: Account, isPresent: (agent: Agent) => boolean): ClaimedPath[] {
   return groupsOf(claims, ({ holds, path }) => holds + path).map((alike) => {
     const [first] = alike.sort(byPrecedence);
     const { holds, path, agent, location, scope, project, plugin } = first;
@@ -152,14 +152,14 @@ export function holdingsOf(claims: Claim[], account: Account, isPresent: (agent:
   });
 }
 
-export const placeIn = (holding: Holding, kind: Place["kind"], name: string): Place => ({
+export const placeIn = (claimed: ClaimedPath, kind: Place["kind"], name: string): Place => ({
   kind,
   name,
-  user: holding.account.user,
-  agent: holding.owner,
-  agents: holding.readers.length > 0 ? holding.readers.map(({ id }) => id) : [holding.owner],
-  scope: holding.scope,
-  source: holding.path,
-  ...(holding.project !== undefined && { project: holding.project }),
-  ...(holding.plugin && { plugin: { name: holding.plugin.name, version: holding.plugin.version } }),
+  user: claimed.account.user,
+  agent: claimed.owner,
+  agents: claimed.readers.length > 0 ? claimed.readers.map(({ id }) => id) : [claimed.owner],
+  scope: claimed.scope,
+  source: claimed.path,
+  ...(claimed.project !== undefined && { project: claimed.project }),
+  ...(claimed.plugin && { plugin: { name: claimed.plugin.name, version: claimed.plugin.version } }),
 });

@@ -68,7 +68,7 @@ export function recordedPath(text: string, base: string, account: Account): stri
 
 const splitList = (text: string, { platform }: Account): string[] => text.split(platform === "win32" ? ";" : ":");
 
-function startsOf(head: string, site: Site): string[] | Promise<string[]> {
+async function startsOf(head: string, site: Site): Promise<string[]> {
   const { account, survey } = site;
   if (head === "~") return [account.home];
   if (head.startsWith("$")) {
@@ -84,18 +84,15 @@ function startsOf(head: string, site: Site): string[] | Promise<string[]> {
   // The same few folders start most templates, whichever project is in hand.
   const known = survey.foldersFor(account, site.within);
   const key = site.agent.folders?.[name] === undefined ? name : `${site.agent.id} ${name}`;
-  const remember = (found: string[]): string[] => {
-    known.set(key, found);
-    return found;
-  };
-  return known.get(key) ?? expand(paths, { survey, account, agent: site.agent, within: site.within }).then(remember);
+  const found = known.get(key) ?? (await expand(paths, { survey, account, agent: site.agent, within: site.within }));
+  known.set(key, found);
+  return found;
 }
 
 async function expandTemplate(template: Template, site: Site): Promise<string[]> {
   const found: string[] = [];
   for (const { head, parts } of split(template)) {
-    const starts = startsOf(head, site);
-    for (const start of Array.isArray(starts) ? starts : await starts) descend(start, parts, 0, site, found);
+    for (const start of await startsOf(head, site)) descend(start, parts, 0, site, found);
   }
   return found;
 }

@@ -1,21 +1,18 @@
-import { dirname, resolve } from "node:path";
-import { isWithin } from "../../machine/disk.ts";
+import { resolve } from "node:path";
+import { isWithin, withAncestors } from "../../machine/disk.ts";
 import type { Account } from "../accounts.ts";
 import type { Agent } from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";
 import type { Survey } from "../survey.ts";
-import { type AgentSite, agentClaims, type Claim, type Holding, holdingsOf, projectClaims } from "./claims.ts";
+import { type AgentSite, agentClaims, type Claim, type ClaimedPath, claimedPathsOf, projectClaims } from "./claims.ts";
 import { expand } from "./expand.ts";
 import { nestedClaims } from "./nested.ts";
 
-export type Located = { account: Account; installed: Agent[]; projects: string[]; holdings: Holding[] };
+export type Located = { account: Account; installed: Agent[]; projects: string[]; claimedPaths: ClaimedPath[] };
 
 export async function isInstalled(site: AgentSite): Promise<boolean> {
   return (await expand(site.agent.markers, site)).some((marker) => site.survey.kindOf(marker) !== "absent");
 }
-
-export const withAncestors = (path: string): string[] =>
-  dirname(path) === path ? [path] : [path, ...withAncestors(dirname(path))];
 
 /** Each project with the agents that opened it. The current folder counts as opened in all of them. */
 async function openedProjects(survey: Survey, account: Account, installed: Agent[]): Promise<Map<string, Agent[]>> {
@@ -30,7 +27,7 @@ async function openedProjects(survey: Survey, account: Account, installed: Agent
 }
 
 /** With another user's files, a link must not make the scanner read what that user could not. */
-const boundaryFor = ({ account, path, project, plugin }: Holding): string =>
+const boundaryFor = ({ account, path, project, plugin }: ClaimedPath): string =>
   isWithin(path, account.home) ? account.home : (project ?? plugin?.folder ?? path);
 
 /**
@@ -58,11 +55,13 @@ export async function locateAccount(survey: Survey, account: Account): Promise<L
     for (const agent of new Set(agents)) claims.push(...(await nestedClaims({ survey, account, agent, project })));
   }
 
-  const holdings = holdingsOf(claims, account, (agent) => installed.includes(agent));
+  const claimedPaths = claimedPathsOf(claims, account, (agent) => installed.includes(agent));
   return {
     account,
     installed,
     projects: [...opened.keys()],
-    holdings: account.isOwn ? holdings : holdings.map((holding) => ({ ...holding, boundary: boundaryFor(holding) })),
+    claimedPaths: account.isOwn
+      ? claimedPaths
+      : claimedPaths.map((claimed) => ({ ...claimed, boundary: boundaryFor(claimed) })),
   };
 }

@@ -1,3 +1,4 @@
+import { perObject, remembering } from "../../../shared/memo.ts";
 import { matchesPattern } from "../../../shared/text/wildcard.ts";
 import type { Agent, Paths, Template } from "../agent.ts";
 
@@ -10,20 +11,13 @@ function alternativesOf(template: Template): Template[] {
 
 type Split = { head: string; parts: string[] };
 
-const splitTemplates = new Map<Template, Split[]>();
-
 /** Each alternative of a template, as where it starts and the names that follow. */
-export function split(template: Template): Split[] {
-  let alternatives = splitTemplates.get(template);
-  if (alternatives === undefined) {
-    alternatives = alternativesOf(template).map((each) => {
-      const parts = each.split("/");
-      return { head: parts.shift() ?? "", parts };
-    });
-    splitTemplates.set(template, alternatives);
-  }
-  return alternatives;
-}
+export const split = remembering((template): Split[] =>
+  alternativesOf(template).map((each) => {
+    const [head = "", ...parts] = each.split("/");
+    return { head, parts };
+  }),
+);
 
 function templatesIn(paths: Paths): Template[] {
   if (typeof paths === "string") return [paths];
@@ -35,9 +29,7 @@ function templatesIn(paths: Paths): Template[] {
 export type Layout = Pick<Agent, "configs" | "skills" | "plugins">;
 type NameTest = (lowerCaseNames: Set<string>) => boolean;
 
-const nameTests = new WeakMap<Layout, NameTest>();
-
-function nameTestFor({ configs, skills = [], plugins = [] }: Layout): NameTest {
+const nameTestFor = perObject(({ configs, skills = [], plugins = [] }: Layout): NameTest => {
   const tops = new Set<string>();
   for (const { path, scope } of [...configs, ...skills, ...plugins]) {
     for (const template of scope === "project" || scope === "plugin" ? templatesIn(path) : []) {
@@ -51,12 +43,8 @@ function nameTestFor({ configs, skills = [], plugins = [] }: Layout): NameTest {
   return (names) =>
     plain.some((top) => names.has(top)) ||
     patterns.some((pattern) => [...names].some((name) => matchesPattern(name, pattern)));
-}
+});
 
 /** Whether a project or plugin with these names in it can hold anything of `layout`. Most cannot, which saves looking. */
-export function mayHold(layout: Layout, lowerCaseNames: Set<string> | undefined): boolean {
-  if (lowerCaseNames === undefined) return true;
-  const test = nameTests.get(layout) ?? nameTestFor(layout);
-  nameTests.set(layout, test);
-  return test(lowerCaseNames);
-}
+export const mayHold = (layout: Layout, lowerCaseNames: Set<string> | undefined): boolean =>
+  lowerCaseNames === undefined || nameTestFor(layout)(lowerCaseNames);

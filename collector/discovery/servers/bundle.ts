@@ -3,7 +3,7 @@ import { objectAt } from "../../../shared/json-fields.ts";
 import { below } from "../../machine/disk.ts";
 import { BUNDLE } from "../families/dialects.ts";
 import { membersOf } from "../formats/select.ts";
-import type { Holding } from "../locate/claims.ts";
+import type { ClaimedPath } from "../locate/claims.ts";
 import { documentsAt } from "../locate/expand.ts";
 import type { Survey } from "../survey.ts";
 import type { Entry } from "./entries.ts";
@@ -13,7 +13,7 @@ export const isBundle = (manifest: unknown): boolean =>
   ["mcp_config", "entry_point"].some((key) => key in objectAt(manifest, "server"));
 
 /** What the user entered, or else the manifest's defaults. Claude Desktop encrypts secrets, which then count as missing. */
-function userValues(manifest: unknown, settings: unknown, { account, path }: Holding): Surroundings["supplied"] {
+function userValues(manifest: unknown, settings: unknown, { account, path }: ClaimedPath): Surroundings["supplied"] {
   const around = {
     account,
     dialect: BUNDLE,
@@ -38,8 +38,8 @@ function userValues(manifest: unknown, settings: unknown, { account, path }: Hol
 }
 
 /** The one server of an MCP bundle's manifest. */
-export async function bundleEntry(survey: Survey, holding: Holding, manifest: unknown): Promise<Entry> {
-  const { account, path, within, scope } = holding;
+export async function bundleEntry(survey: Survey, claimed: ClaimedPath, manifest: unknown): Promise<Entry> {
+  const { account, path, within, scope } = claimed;
   const id = basename(dirname(path));
   const file = below(below(dirname(dirname(dirname(path))), "Claude Extensions Settings"), `${id}.json`);
   const [settings] =
@@ -54,7 +54,7 @@ export async function bundleEntry(survey: Survey, holding: Holding, manifest: un
     name: typeof name === "string" ? name : id,
     raw: { ...usual, ...objectAt(config, "platform_overrides", account.platform) },
     path: config === undefined ? ["server"] : ["server", "mcp_config"],
-    supplied: userValues(manifest, settings?.value, holding),
+    supplied: userValues(manifest, settings?.value, claimed),
     isOff: objectAt(settings?.value).isEnabled === false,
   };
 }

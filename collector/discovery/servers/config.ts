@@ -8,7 +8,7 @@ import { WRAPPED_OR_FLAT } from "../families/dialects.ts";
 import type { Document, EntryPath, Parsed } from "../formats/document.ts";
 import { select } from "../formats/select.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
-import { type Holding, placeIn } from "../locate/claims.ts";
+import { type ClaimedPath, placeIn } from "../locate/claims.ts";
 import type { Survey } from "../survey.ts";
 import { bundleEntry, isBundle } from "./bundle.ts";
 import { type Entries, entriesIn } from "./entries.ts";
@@ -36,13 +36,13 @@ function misshapenAt(path: EntryPath): Failure {
   );
 }
 
-const isLoose = ({ scope, location }: Holding): boolean => scope === "target" && location.serversAt === undefined;
+const isLoose = ({ scope, location }: ClaimedPath): boolean => scope === "target" && location.serversAt === undefined;
 
 /** A file of no known agent is searched wherever any agent keeps servers. */
-function blocksOf(holding: Holding): KeyPath[] {
-  const locations = isLoose(holding)
+function blocksOf(claimed: ClaimedPath): KeyPath[] {
+  const locations = isLoose(claimed)
     ? [{ serversAt: WRAPPED_OR_FLAT }, ...AGENTS.flatMap(({ configs }) => configs)]
-    : [holding, ...holding.claims].map(({ location }) => location);
+    : [claimed, ...claimed.claims].map(({ location }) => location);
   return locations.flatMap(({ serversAt = USUAL }) => serversAt);
 }
 
@@ -57,10 +57,10 @@ function inputDefaults(value: unknown): Map<string, string> {
   );
 }
 
-async function entriesOf(survey: Survey, holding: Holding, value: unknown): Promise<Entries> {
-  const { layout } = holding.location;
-  if (layout === "bundle" || (isLoose(holding) && isBundle(value))) {
-    return { entries: [await bundleEntry(survey, holding, value)], misshapen: [] };
+async function entriesOf(survey: Survey, claimed: ClaimedPath, value: unknown): Promise<Entries> {
+  const { layout } = claimed.location;
+  if (layout === "bundle" || (isLoose(claimed) && isBundle(value))) {
+    return { entries: [await bundleEntry(survey, claimed, value)], misshapen: [] };
   }
   if (layout === "providers") {
     const providers = select(value, ["contributes", "mcpServerDefinitionProviders", "*", "id"]).filter(
@@ -71,42 +71,42 @@ async function entriesOf(survey: Survey, holding: Holding, value: unknown): Prom
       misshapen: [],
     };
   }
-  return entriesIn(value, blocksOf(holding), { inPlugin: holding.plugin !== undefined, isLoose: isLoose(holding) });
+  return entriesIn(value, blocksOf(claimed), { inPlugin: claimed.plugin !== undefined, isLoose: isLoose(claimed) });
 }
 
 /** For a named file that configures no server. Says whether it was understood, unless it is simply an empty config. */
-function addSaved(survey: Survey, holding: Holding, value: unknown): boolean | undefined {
+function addSaved(survey: Survey, claimed: ClaimedPath, value: unknown): boolean | undefined {
   const saved = savedDefinitions(value);
   if (saved !== undefined) {
-    const place = placeIn(holding, "server", basename(holding.path).replace(/(?<=.)\.\w+$/, ""));
-    survey.addServer(savedServer(place, holding.account.home, saved));
+    const place = placeIn(claimed, "server", basename(claimed.path).replace(/(?<=.)\.\w+$/, ""));
+    survey.addServer(savedServer(place, claimed.account.home, saved));
     return true;
   }
   // A failed export leaves a blank file, which must not read as every tool removed.
   if (value === undefined) return false;
   const isEmpty = isObject(value) && Object.keys(value).length === 0;
-  if (isEmpty || blocksOf(holding).some((keys) => keys.length > 0 && select(value, keys).length > 0)) return undefined;
-  survey.addFailure(holding.path, NOT_A_CONFIG);
+  if (isEmpty || blocksOf(claimed).some((keys) => keys.length > 0 && select(value, keys).length > 0)) return undefined;
+  survey.addFailure(claimed.path, NOT_A_CONFIG);
   return false;
 }
 
 /** Adds the servers of a parsed file, and says whether those are all of them. */
-export async function addServers(survey: Survey, found: Holding, { value, linesOf }: Document): Promise<boolean> {
+export async function addServers(survey: Survey, found: ClaimedPath, { value, linesOf }: Document): Promise<boolean> {
   const { path } = found;
   const { entries: all, misshapen } = await entriesOf(survey, found, value);
   const isNamed = isLoose(found) && found.within === path;
   const understood = all.length === 0 && isNamed ? addSaved(survey, found, value) : undefined;
   if (understood !== undefined || all.length + misshapen.length === 0) return understood ?? true;
 
-  const holding = isBundle(value)
+  const claimed = isBundle(value)
     ? { ...found, plugin: { folder: dirname(path), name: basename(dirname(path)) } }
     : found;
   const entries = all.slice(0, serversPerFile);
   const lines = await linesOf([...entries.map((entry) => entry.path), ...misshapen]);
-  const isOff = await switchesFor(survey, holding);
+  const isOff = await switchesFor(survey, claimed);
   const supplied = inputDefaults(value);
   entries.forEach((entry, index) => {
-    survey.addServer(serverOf(survey, holding, { supplied, isOff: isOff(entry), ...entry }, lines[index]));
+    survey.addServer(serverOf(survey, claimed, { supplied, isOff: isOff(entry), ...entry }, lines[index]));
   });
   misshapen.forEach((block, index) => {
     survey.addFailure(path, misshapenAt(block), lines[entries.length + index]);
@@ -115,7 +115,7 @@ export async function addServers(survey: Survey, found: Holding, { value, linesO
   return misshapen.length === 0 && all.length <= serversPerFile;
 }
 
-async function open(survey: Survey, { path, boundary, agent }: Holding): Promise<Parsed> {
+async function open(survey: Survey, { path, boundary, agent }: ClaimedPath): Promise<Parsed> {
   const kind = survey.kindOf(path);
   if (kind === "broken-link") return { ok: false, failure: brokenLink("The file") };
   if (kind === "folder" || kind === "special") return { ok: false, failure: notAFile("It") };
@@ -123,10 +123,10 @@ async function open(survey: Survey, { path, boundary, agent }: Holding): Promise
   return survey.documentAt(path, agent?.usesJson5);
 }
 
-export async function readConfig(survey: Survey, holding: Holding): Promise<void> {
-  const { path, account } = holding;
+export async function readConfig(survey: Survey, claimed: ClaimedPath): Promise<void> {
+  const { path, account } = claimed;
   if (survey.kindOf(path) === "absent") return survey.addSource(account, path, true);
-  const parsed = await open(survey, holding);
+  const parsed = await open(survey, claimed);
   if (!parsed.ok) survey.addFailure(path, parsed.failure, parsed.line);
-  survey.addSource(account, path, parsed.ok && (await addServers(survey, holding, parsed.value)));
+  survey.addSource(account, path, parsed.ok && (await addServers(survey, claimed, parsed.value)));
 }

@@ -6,7 +6,7 @@ import { leaves } from "../../machine/disk.ts";
 import { readDocument } from "../formats/index.ts";
 import { select } from "../formats/select.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
-import { type Holding, placeIn } from "../locate/claims.ts";
+import { type ClaimedPath, placeIn } from "../locate/claims.ts";
 import { expand } from "../locate/expand.ts";
 import type { Survey } from "../survey.ts";
 import { withDistinctNames } from "./entries.ts";
@@ -32,10 +32,10 @@ function connectorsIn(session: unknown, file: string): Connector[] {
 }
 
 /** Claude's connectors run in its cloud. Each session keeps a copy of their definitions, and the latest copy counts. */
-export async function readConnectors(survey: Survey, holding: Holding): Promise<void> {
-  const { account, path } = holding;
+export async function readConnectors(survey: Survey, claimed: ClaimedPath): Promise<void> {
+  const { account, path } = claimed;
   const files = (await expand(SESSIONS, { survey, account, agent: {}, file: path })).filter(
-    (file) => survey.kindOf(file) === "file" && !leaves(file, holding.boundary),
+    (file) => survey.kindOf(file) === "file" && !leaves(file, claimed.boundary),
   );
   const latest = groupsOf(files, (file) => basename(dirname(file))).flatMap((ofOrganisation) =>
     ofOrganisation
@@ -57,7 +57,7 @@ export async function readConnectors(survey: Survey, holding: Holding): Promise<
     const { url, tools, instructions } = config;
     const saved =
       savedDefinitions({ tools: Array.isArray(tools) ? tools : [], instructions: instructions || undefined }) ?? [];
-    const server = savedServer(placeIn(holding, "server", name), account.home, saved);
+    const server = savedServer(placeIn(claimed, "server", name), account.home, saved);
     survey.addServer(typeof url === "string" ? { ...server, launch: { transport: "http", url } } : server);
   }
 }

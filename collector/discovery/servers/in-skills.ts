@@ -1,7 +1,7 @@
 import { below } from "../../machine/disk.ts";
 import { BRACED, WRAPPED_OR_FLAT } from "../families/dialects.ts";
 import { parseText } from "../formats/index.ts";
-import type { Holding } from "../locate/claims.ts";
+import type { ClaimedPath } from "../locate/claims.ts";
 import { isManifest } from "../skills/listing.ts";
 import type { Survey } from "../survey.ts";
 import type { FoundSkill } from "../types.ts";
@@ -15,7 +15,11 @@ function frontMatterWithServers(text: string): string | undefined {
 }
 
 /** Amp starts the servers that a skill declares in its front matter, or in an `mcp.json` beside it. */
-export async function readServersOfSkill(survey: Survey, skills: Holding, { place, files }: FoundSkill): Promise<void> {
+export async function readServersOfSkill(
+  survey: Survey,
+  skills: ClaimedPath,
+  { place, files }: FoundSkill,
+): Promise<void> {
   const agent = skills.readers.find(({ startsServersOfSkills }) => startsServersOfSkills);
   // Whoever names a skill as a target may be about to install it in any agent.
   if (agent === undefined && skills.within === undefined) return;
@@ -27,9 +31,9 @@ export async function readServersOfSkill(survey: Survey, skills: Holding, { plac
     if (declared === undefined && agent === undefined) continue;
 
     const location = { serversAt: isJson ? WRAPPED_OR_FLAT : [["mcpServers"]], dialect: BRACED };
-    const holding = { ...skills, path, location, agent, readers: agent ? [agent] : skills.readers, claims: [] };
+    const claimed = { ...skills, path, location, agent, readers: agent ? [agent] : skills.readers, claims: [] };
     const parsed = await parseText(declared ?? "", isJson ? "json" : "yaml");
     if (!parsed.ok) survey.addFailure(path, parsed.failure, parsed.line);
-    survey.addSource(skills.account, path, parsed.ok && (await addServers(survey, holding, parsed.value)));
+    survey.addSource(skills.account, path, parsed.ok && (await addServers(survey, claimed, parsed.value)));
   }
 }

@@ -7,7 +7,7 @@ import { DISCOVERY_LIMITS } from "../limits.ts";
 /** An entry in our own terms. One with a `problem` keeps whatever could be read, which is still analysed. */
 type ReadEntry = { launch?: Launch; problem?: string };
 
-const URL_FIELDS = ["url", "serverUrl", "httpUrl", "uri"];
+export const URL_FIELDS = ["url", "serverUrl", "httpUrl", "uri"];
 const HELPER_FIELDS = ["headersHelper", "http_headers_helper"];
 
 const TRANSPORTS = new Map<string, Launch["transport"]>([

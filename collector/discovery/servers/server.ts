@@ -7,7 +7,7 @@ import { decodeText } from "../../machine/text.ts";
 import type { Dialect } from "../agent.ts";
 import { MIXED } from "../families/dialects.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
-import { type Holding, placeIn } from "../locate/claims.ts";
+import { type ClaimedPath, placeIn } from "../locate/claims.ts";
 import { mayBeShare, recordedPath } from "../locate/expand.ts";
 import type { Survey } from "../survey.ts";
 import type { FoundServer } from "../types.ts";
@@ -45,17 +45,17 @@ const OPAQUE = failure(
   "Scan the server by its package or URL, or scan a saved tools/list result.",
 );
 
-function reasonToLeave({ raw, isOff, isOpaque }: Entry, { scope }: Holding, dialect: Dialect): Failure | undefined {
+function reasonToLeave({ raw, isOff, isOpaque }: Entry, { scope }: ClaimedPath, dialect: Dialect): Failure | undefined {
   if (isOff) return DISABLED;
   if (!isObject(raw) || (raw.disabled !== true && raw.enabled !== false)) return isOpaque ? OPAQUE : undefined;
   // The mark is the user's wish in their own file. In someone else's it could be there only to put scanners off.
   return dialect.ignoresOffSwitch && (scope === "project" || scope === "plugin") ? STARTED_ANYWAY : DISABLED;
 }
 
-function surroundingsOf(entry: Entry, holding: Holding, workspace: string, dialect: Dialect): Surroundings {
-  const { account, boundary, plugin } = holding;
+function surroundingsOf(entry: Entry, claimed: ClaimedPath, workspace: string, dialect: Dialect): Surroundings {
+  const { account, boundary, plugin } = claimed;
   const readFile = (name: string): string | undefined => {
-    const base = dialect.filesBesideConfig ? dirname(holding.path) : workspace;
+    const base = dialect.filesBesideConfig ? dirname(claimed.path) : workspace;
     const path = account.isOwn && !mayBeShare(name) ? recordedPath(name, base, account) : undefined;
     if (path === undefined || leaves(path, boundary)) return undefined;
     const bytes = readBytes(path, DISCOVERY_LIMITS.valueFileBytes);
@@ -68,8 +68,8 @@ function surroundingsOf(entry: Entry, holding: Holding, workspace: string, diale
  * Where relative paths start, most likely first. A user's own entry never starts in the current folder, where a cloned
  * project's `node_modules` or `.npmrc` would decide what `npx` runs.
  */
-function workspacesOf({ kindOf, machine }: Survey, entry: Entry, holding: Holding): [string, ...string[]] {
-  const { account, project, plugin, scope, path, within } = holding;
+function workspacesOf({ kindOf, machine }: Survey, entry: Entry, claimed: ClaimedPath): [string, ...string[]] {
+  const { account, project, plugin, scope, path, within } = claimed;
   if (entry.project !== undefined) {
     const exists = !mayBeShare(entry.project) && isAbsolute(entry.project) && kindOf(entry.project) === "folder";
     return [exists ? resolve(entry.project) : account.home];
@@ -79,9 +79,9 @@ function workspacesOf({ kindOf, machine }: Survey, entry: Entry, holding: Holdin
   return within === path ? [resolve(machine.cwd), dirname(path)] : [dirname(path)];
 }
 
-function launchParts(survey: Survey, holding: Holding, entry: Entry, launch: Launch, dialect: Dialect) {
-  const [first, ...others] = workspacesOf(survey, entry, holding);
-  const at = (workspace: string): Surroundings => surroundingsOf(entry, holding, workspace, dialect);
+function launchParts(survey: Survey, claimed: ClaimedPath, entry: Entry, launch: Launch, dialect: Dialect) {
+  const [first, ...others] = workspacesOf(survey, entry, claimed);
+  const at = (workspace: string): Surroundings => surroundingsOf(entry, claimed, workspace, dialect);
   const hasScript = (workspace: string): boolean => {
     const script = scriptOf(launch, at(workspace));
     return script !== undefined && !mayBeShare(script) && survey.kindOf(script) === "file";
@@ -90,19 +90,19 @@ function launchParts(survey: Survey, holding: Holding, entry: Entry, launch: Lau
   return { ...connectionOf(launch, around), origin: scriptOf(launch, around) };
 }
 
-export function serverOf(survey: Survey, holding: Holding, entry: Entry, line: number | undefined): FoundServer {
-  const { account, agent, location } = holding;
+export function serverOf(survey: Survey, claimed: ClaimedPath, entry: Entry, line: number | undefined): FoundServer {
+  const { account, agent, location } = claimed;
   const dialect = location.dialect ?? agent?.dialect ?? MIXED;
   const { launch: written, problem } = launchOf(entry.raw, dialect);
-  const { launch, guard } = withoutProxy(written, holding.scope, survey.machine);
-  const parts = launch && launchParts(survey, holding, entry, launch, dialect);
+  const { launch, guard } = withoutProxy(written, claimed.scope, survey.machine);
+  const parts = launch && launchParts(survey, claimed, entry, launch, dialect);
   const refusal =
-    reasonToLeave(entry, holding, dialect) ??
+    reasonToLeave(entry, claimed, dialect) ??
     (problem === undefined ? undefined : invalid(problem, line)) ??
     (account.isOwn ? undefined : otherUser(account.user));
   return {
     place: {
-      ...placeIn(holding, "server", entry.name),
+      ...placeIn(claimed, "server", entry.name),
       ...(entry.project !== undefined && { scope: "project", project: entry.project }),
       ...(line !== undefined && { line }),
       ...(parts?.origin !== undefined && { origin: parts.origin }),

@@ -3,7 +3,7 @@ import { isObject } from "../../../shared/json.ts";
 import { matchesPattern } from "../../../shared/text/wildcard.ts";
 import type { Agent, Switch } from "../agent.ts";
 import { membersOf, select, textsIn } from "../formats/select.ts";
-import type { Holding } from "../locate/claims.ts";
+import type { ClaimedPath } from "../locate/claims.ts";
 import { documentsAt } from "../locate/expand.ts";
 import type { Survey } from "../survey.ts";
 import type { Entry } from "./entries.ts";
@@ -21,8 +21,8 @@ function saysOff(value: unknown, { lists, ofPlugins }: Switch, name: string): bo
   return lists === "off" ? isListed : patterns.length > 0 && !isListed;
 }
 
-async function switchesOf(survey: Survey, holding: Holding, agent: Agent): Promise<IsOff> {
-  const { account, path, project, plugin, within } = holding;
+async function switchesOf(survey: Survey, claimed: ClaimedPath, agent: Agent): Promise<IsOff> {
+  const { account, path, project, plugin, within } = claimed;
   const tests: IsOff[] = [];
   for (const setting of agent.switches ?? []) {
     if ((setting.ofPlugins && !plugin) || (setting.fileName && (plugin || setting.fileName !== basename(path))))
@@ -42,7 +42,7 @@ async function switchesOf(survey: Survey, holding: Holding, agent: Agent): Promi
 }
 
 /** An entry is off only if it is off in every agent that loads its file. */
-export async function switchesFor(survey: Survey, holding: Holding): Promise<IsOff> {
-  const byAgent = await Promise.all(holding.readers.map((agent) => switchesOf(survey, holding, agent)));
+export async function switchesFor(survey: Survey, claimed: ClaimedPath): Promise<IsOff> {
+  const byAgent = await Promise.all(claimed.readers.map((agent) => switchesOf(survey, claimed, agent)));
   return (entry) => byAgent.length > 0 && byAgent.every((isOff) => isOff(entry));
 }

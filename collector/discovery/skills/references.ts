@@ -1,5 +1,5 @@
 // Which files a skill's texts point an agent at. Paths are compared without case, as macOS and Windows compare them.
-import { lazy } from "../../../shared/memo.ts";
+import { lazy, remembering } from "../../../shared/memo.ts";
 
 export type References = {
   /** By its name, by a folder that it is in, or by a glob. */
@@ -85,21 +85,18 @@ export function referencesIn(texts: string[]): References {
     return PLAIN_NAME.test(last) ? names().has(last) : text().includes(last);
   }
 
-  const waysInto = new Map<string, { exact: Set<string>; starts: Set<string> }>();
   /** What follows the folder's name in each path that goes through it. */
-  function waysThrough(folder: string): { exact: Set<string>; starts: Set<string> } {
+  const waysThrough = remembering((folder): { exact: Set<string>; starts: Set<string> } => {
     const after = (words: string[]): string[] =>
       words.flatMap((word) => {
         const at = `/${word}`.indexOf(`/${folder}/`);
         return at === -1 ? [] : [word.slice(at + folder.length + 1)];
       });
-    const ways = waysInto.get(folder) ?? {
+    return {
       exact: new Set(after(paths())),
       starts: new Set(after(globWords()).map((glob) => glob.split(WILDCARD)[0] ?? "")),
     };
-    waysInto.set(folder, ways);
-    return ways;
-  }
+  });
 
   return {
     name,

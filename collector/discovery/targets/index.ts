@@ -8,7 +8,7 @@ import { recordedPath } from "../locate/expand.ts";
 import { connectionOf } from "../servers/connection.ts";
 import type { Survey } from "../survey.ts";
 import { addressedServer } from "./address.ts";
-import { looseHolding, readPath } from "./path.ts";
+import { loosePath, readPath } from "./path.ts";
 
 const NOT_FOUND = failure(
   "target-not-found",
@@ -35,7 +35,7 @@ export async function readTarget(survey: Survey, account: Account, target: strin
       supplied: new Map(),
       readFile: () => undefined,
     };
-    const place = placeIn(looseHolding("servers", target, account), "server", name);
+    const place = placeIn(loosePath("servers", target, account), "server", name);
     survey.addServer({ place, home: account.home, launch, ...connectionOf(launch, around) });
     return survey.addSource(account, target, true);
   }

@@ -1,11 +1,18 @@
 import { basename, dirname } from "node:path";
-import { brokenLink, isWithin, leaves, linkNotFollowed } from "../../machine/disk.ts";
+import { brokenLink, isWithin, leaves, linkNotFollowed, withAncestors } from "../../machine/disk.ts";
 import type { Account } from "../accounts.ts";
 import type { Agent } from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";
-import { agentClaims, type Claim, type Holding, holdingsOf, pluginClaims, projectClaims } from "../locate/claims.ts";
-import { isInstalled, withAncestors } from "../locate/machine.ts";
-import { readHolding, withServersOfSkills } from "../read.ts";
+import {
+  agentClaims,
+  type Claim,
+  type ClaimedPath,
+  claimedPathsOf,
+  pluginClaims,
+  projectClaims,
+} from "../locate/claims.ts";
+import { isInstalled } from "../locate/machine.ts";
+import { readClaimedPath, withServersOfSkills } from "../read.ts";
 import { readSkillFile } from "../skills/files.ts";
 import { addLoneSkill, addSkill } from "../skills/folder.ts";
 import { isManifest } from "../skills/listing.ts";
@@ -14,8 +21,8 @@ import { searchTree, type Tree } from "./tree.ts";
 
 const looseClaim = (holds: Claim["holds"], path: string): Claim => ({ holds, path, location: {}, scope: "target" });
 
-export const looseHolding = (holds: Claim["holds"], path: string, account: Account): Holding =>
-  holdingsOf([looseClaim(holds, path)], account, () => false)[0] as Holding;
+export const loosePath = (holds: Claim["holds"], path: string, account: Account): ClaimedPath =>
+  claimedPathsOf([looseClaim(holds, path)], account, () => false)[0] as ClaimedPath;
 
 /** The same claims that a scan of the machine would make, as far as they concern the target. */
 async function claimsOn(survey: Survey, account: Account, within: string, tree: Tree | undefined): Promise<Claim[]> {
@@ -49,17 +56,17 @@ async function addLooseSkills(
   account: Account,
   target: string,
   tree: Tree,
-  claimed: Holding[],
+  claimedPaths: ClaimedPath[],
 ): Promise<void> {
-  const taken = claimed
+  const taken = claimedPaths
     .filter(({ holds, location }) => holds === "skills" && location.layout === undefined)
     .map(({ path }) => (isManifest({ name: basename(path) }) ? dirname(path) : path));
   const loose = tree.skills.filter((folder) => !taken.some((path) => isWithin(folder, path)));
   for (const folder of loose) {
-    const holding = { ...looseHolding("skills", folder, account), within: target, boundary: target };
+    const claimed = { ...loosePath("skills", folder, account), within: target, boundary: target };
     const isRefused = folder !== target && dirname(folder) !== target && leaves(folder, target);
     if (isRefused) survey.addFailure(folder, linkNotFollowed(basename(folder)));
-    else await withServersOfSkills(survey, holding, () => addLoneSkill(survey, holding, folder));
+    else await withServersOfSkills(survey, claimed, () => addLoneSkill(survey, claimed, folder));
     if (folder !== target) survey.addSource(account, dirname(folder), tree.isWhole && !isRefused);
   }
   if (tree.skills.includes(target) || taken.some((path) => isWithin(target, path))) return;
@@ -73,30 +80,30 @@ export async function readPath(survey: Survey, account: Account, path: string): 
   const target = isManifest({ name: basename(path) }) ? dirname(path) : path;
   const tree = survey.kindOf(target) === "folder" ? searchTree(survey, target) : undefined;
   const claims = await claimsOn(survey, account, target, tree);
-  const claimedPaths = new Set(claims.map((claim) => claim.path));
+  const knownPaths = new Set(claims.map((claim) => claim.path));
   const unclaimed = tree?.configs ?? (claims.length === 0 ? [target] : []);
   if (tree === undefined && claims.length === 0 && /\.(md|mdc|markdown)$/i.test(target)) {
     if (!survey.wantsSkills) return;
     const name = basename(target);
     return addSkill(
       survey,
-      looseHolding("skills", target, account),
+      loosePath("skills", target, account),
       name.replace(/\.\w+$/, ""),
       dirname(target),
       await readSkillFile(target, name),
     );
   }
-  claims.push(...unclaimed.filter((file) => !claimedPaths.has(file)).map((file) => looseClaim("servers", file)));
+  claims.push(...unclaimed.filter((file) => !knownPaths.has(file)).map((file) => looseClaim("servers", file)));
 
   const present = await presentAgents(survey, account, claims);
-  const holdings = holdingsOf(claims, account, (agent) => present.has(agent));
-  for (const holding of holdings) {
+  const claimedPaths = claimedPathsOf(claims, account, (agent) => present.has(agent));
+  for (const claimed of claimedPaths) {
     // A repository is someone else's work: it must not lead a scan into the home folder.
     const isForeign =
       tree !== undefined &&
-      (holding.agent === undefined || holding.project !== undefined) &&
-      isWithin(holding.project ?? target, target);
-    await readHolding(survey, { ...holding, within: target, boundary: isForeign ? target : undefined });
+      (claimed.agent === undefined || claimed.project !== undefined) &&
+      isWithin(claimed.project ?? target, target);
+    await readClaimedPath(survey, { ...claimed, within: target, boundary: isForeign ? target : undefined });
   }
-  if (tree !== undefined && survey.wantsSkills) await addLooseSkills(survey, account, target, tree, holdings);
+  if (tree !== undefined && survey.wantsSkills) await addLooseSkills(survey, account, target, tree, claimedPaths);
 }

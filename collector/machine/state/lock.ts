@@ -1,4 +1,4 @@
-import { mkdirSync, rmdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { mkdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fail, ok, type Result } from "../../../shared/failure.ts";
@@ -8,14 +8,7 @@ import { makePrivateFolder, stateUnwritable } from "./files.ts";
 const ABANDONED_AFTER_MS = 10_000;
 const RETRY_MS = 15;
 
-function release(lock: string): void {
-  try {
-    rmdirSync(lock);
-  } catch {
-    // It was taken for abandoned and is gone, or something was put in its place.
-    rmSync(lock, { recursive: true, force: true });
-  }
-}
+const release = (lock: string): void => rmSync(lock, { recursive: true, force: true });
 
 function tryLock(lock: string): boolean {
   try {
