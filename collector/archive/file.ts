@@ -20,7 +20,7 @@ export type Header = z.infer<typeof Header>;
 const GZIP_START = "1f8b";
 const END = JSON.stringify({ end: true });
 
-/** A slip such as naming the database itself must not cost the history. */
+/** Only an archive or an empty file is overwritten, so that naming the database by mistake loses nothing. */
 function mayBeReplaced(file: string): boolean {
   const start = withFile(file, file, ({ read }) => ok(read(2).toString("hex")));
   return start.ok ? ["", GZIP_START].includes(start.value) : ["absent", "unreadable"].includes(kindAt(file));
@@ -28,7 +28,7 @@ function mayBeReplaced(file: string): boolean {
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Until the function that it gives is called, a signal removes `file` and then ends the process as it would have. */
+/** Deletes `file` if a signal ends the process. Returns a function that cancels this. */
 function removeOnSignal(file: string): () => void {
   function stopListening(): void {
     for (const signal of SIGNALS) process.off(signal, onSignal);
@@ -127,7 +127,7 @@ function parsedLine<T>(schema: z.ZodType<T>, line: string, number: number): T {
 
 const NewerHeader = z.object({ defwatchArchive: z.number().gt(1) });
 
-/** An export has no empty part or row, of which a tiny file could hold millions. */
+/** Empty parts and rows are refused: no export writes them, and a tiny gzip file could hold millions. */
 const FilledPart = ArchivePart.refine(
   ({ rows }) => rows.length > 0 && rows.every((row) => Object.keys(row).length > 0),
 );

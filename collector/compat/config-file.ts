@@ -8,7 +8,7 @@ import { decodeText, NOT_TEXT } from "../machine/text.ts";
 
 const FILE_BYTES = 1024 * 1024;
 
-/** Values stay as typed, so that the id `007` is not 7, and each flag says what its own means. */
+/** YAML values are read as text, so that the id `007` is not 7. Each flag then parses its own value. */
 const AS_TYPED: SchemaOptions = { schema: "failsafe", customTags: ["null"], merge: true };
 
 const Many = z.union([z.string(), z.array(z.string())]).transform((value) => [value].flat());
@@ -25,7 +25,7 @@ const blockArguments = (blocks: z.infer<typeof Blocks>): string[] =>
     ...(identifier ? [`--control-identifier=${identifier}`] : []),
   ]);
 
-/** What typing a setting would look like, or nothing if no flag has its name. The command line wins over it. */
+/** The arguments that a setting stands for: none if the flag was typed too, undefined if it is unknown. */
 function argumentsFor(command: Command, name: string, value: unknown): string[] | undefined {
   const named = (flag: string): string | undefined => command.options.find(({ long }) => long === `--${flag}`)?.long;
   const flag = name === "control-servers" ? "--control-server" : (named(name) ?? named(`no-${name}`));

@@ -61,7 +61,7 @@ function signatureOf(observation: Observation): object | null {
   const listOf = (wanted: EntityKind): unknown[] =>
     entities.filter((entity) => entity.kind === wanted).map((entity) => entityOf(wanted, entity.definition));
   const [instructions = null] = definitions.flatMap((one) => (one.kind === "instructions" ? [one.body.text] : []));
-  // What a server declares is not kept, so its capabilities are those that it was seen to have.
+  // A collection does not keep a server's declared capabilities, so they are inferred from what it listed.
   const offered = kind === "skill" ? [] : entities.map((entity) => `${entity.kind.replace("Template", "")}s`);
   return {
     metadata: {

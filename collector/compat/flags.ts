@@ -34,7 +34,7 @@ function declare(command: Command): Option[] {
     // Commander's own message would quote the argument, which may hold a key.
     return command.error('error: a header must be given as "Name: value"');
   };
-  /** A block lasts from one `--control-server` to the next. */
+  /** Headers and an identifier belong to the last `--control-server` before them. */
   const inBlock = (fill: (block: ControlServer, text: string) => void) => (text: string) => {
     const block = (command.getOptionValue("controlServer") as ControlServer[] | undefined)?.at(-1);
     if (block === undefined) return command.error("error: give --control-server before its headers and identifier");

@@ -18,7 +18,7 @@ export type Flags = AgentScanFlags & CollectOptions & WorkerFlags & { json?: boo
 
 const usage = (message: string, next: string): Result<never> => fail(failure("usage", message, next));
 
-/** Agent Scan took a file here too, and never used it. A name with no extension that is not there yet is a folder. */
+/** --storage-file counts only if it names a folder, or a new path with no extension. Agent Scan ignored files. */
 function stateFolderOf({ machine, stateFolder }: Context, storageFile: string | undefined): string {
   if (storageFile === undefined) return stateFolder;
   const path = resolve(machine.cwd, withHome(storageFile, machine.home));
@@ -50,7 +50,7 @@ const pushKeyOf = ({ pushKey, controlServer = [] }: Flags): string | undefined =
   pushKey ??
   controlServer.flatMap(({ headers }) => Object.entries(headers)).find(([name]) => name.includes("x-client-id"))?.[1];
 
-/** A push key stands for enrolment: it covers user- and system-scope remote servers, unless the fleet's admin said no. */
+/** A push key gives the consent of an enrolment: to user and system remote servers, if the policy allows it. */
 async function coveredByPushKey(context: Context, flags: Flags): Promise<Flags["preConsented"]> {
   const policy = await withWorker(context, flags, (client) => client.get("/v1/policy", Policy));
   return fleetConsent(loadSettings(context, flags), policy.ok && policy.value.contactRemoteServers);
@@ -91,7 +91,7 @@ export async function prepareRun<Input extends Flags>(
     ...flags,
     worker: worker.value,
     workerHeaders: flags.verificationH,
-    // The built-in worker and an enrolment each stand for one machine, whose history a name must not split.
+    // Only a shared token needs a machine id. Elsewhere an id would split one machine's history in two.
     machineId: isTokenShared ? machineId : undefined,
     all: flags.all || flags.printFullDescriptions,
     relayStderr: isQuiet === undefined ? undefined : !isQuiet,

@@ -54,7 +54,7 @@ const ignoredCodes = (flags: AgentScanFlags): string[] => [
 const unignored = ({ failures }: Pick<Report, "failures">, flags: AgentScanFlags): ReportedFailure[] =>
   failures.filter((reason) => !ignoredCodes(flags).includes(xCodeOf(reason)));
 
-/** Ignored findings leave the report. Ignored failures stay in it, and leave only its verdict. */
+/** Removes ignored findings. Ignored failures are still listed, but do not affect the status. */
 export function withoutIgnored(report: Report, flags: AgentScanFlags): Report {
   const isKept = (finding: Finding): boolean => {
     const { code = "", risk = finding.risk } = issueOf(finding) ?? {};
@@ -64,7 +64,7 @@ export function withoutIgnored(report: Report, flags: AgentScanFlags): Report {
   return { ...kept, status: statusOf({ ...kept, failures: unignored(kept, flags) }) };
 }
 
-/** What the ignore lists name that means nothing. */
+/** The names in the ignore lists that Agent Scan does not know. */
 export function unknownIgnores({
   ignoreRisks = [],
   ignoreIssuesCodes = [],

@@ -10,7 +10,7 @@ export type Account = {
   /** Empty for another user, whose variables we cannot know. */
   env: Environment;
   isOwn: boolean;
-  /** Across WSL: where a path from the account's own records is found from here. */
+  /** Across WSL: turns a path that the account's agents recorded into one that this machine can open. */
   reach?: (path: string) => string;
 };
 
@@ -22,7 +22,7 @@ export const ownAccount = ({ user, home, platform, env }: Machine): Account => (
   isOwn: true,
 });
 
-/** Our own settings are never handed out, and Windows ignores case in names. */
+/** Looks up a variable for a config. DEFWATCH_ ones are never revealed, and Windows ignores case in names. */
 export function variableOf({ env, platform }: Account, name: string): string | undefined {
   const upper = name.toUpperCase();
   if (upper.startsWith("DEFWATCH_")) return undefined;

@@ -21,7 +21,7 @@ export const PROJECT_KEY = "<project>";
 export type Listed = { file: Template; at: KeyPath; isPathList?: true };
 export type Queried = { database: Template; query: string };
 
-/** Every alternative is read: a variable that moves an agent's home in one shell leaves it in place in another. */
+/** All alternatives are read, since a variable that moves an agent's home may be set in only some shells. */
 export type Paths = Template | Listed | Queried | readonly Paths[] | { on: Partial<Record<Platform, Paths>> };
 
 export type Syntax =

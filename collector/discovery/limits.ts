@@ -6,7 +6,7 @@ export const DISCOVERY_LIMITS = {
   configBytes: LIMITS.configFileBytes,
   /** The TOML, YAML and JSON5 parsers are many times slower than JSON's. */
   slowFormatBytes: MIB,
-  /** Leaves room for the keys around a definition of the greatest depth. */
+  /** Twice a definition's limit, so that the deepest allowed definition fits inside a config file. */
   configDepth: 2 * LIMITS.jsonDepth,
   /** Converting line ends costs memory for each. */
   configLines: 1_000_000,
@@ -23,7 +23,7 @@ export const DISCOVERY_LIMITS = {
   skillTextFileBytes: 1.5 * MIB,
   skillTextBytes: 10 * MIB,
   skillBytes: 256 * MIB,
-  /** One file points at another among those that are passed over, and that one at a third. */
+  /** How many references in a row are followed into skipped files, such as those in `node_modules`. */
   referenceSteps: 8,
   installedFiles: 100_000,
   installedBytes: 1024 * MIB,

@@ -11,7 +11,7 @@ import type { Discovery, FoundServer, FoundSkill } from "./types.ts";
 export type Survey = RememberedDisk & {
   machine: Machine;
   wantsSkills: boolean;
-  /** What the agents' named folders have come to so far, for one user and target. */
+  /** The cache of agents' expanded `folders`, for one user and target. */
   foldersFor: (account: Account, target: string | undefined) => Map<string, string[]>;
   documentAt: (path: string, agentUsesJson5?: boolean) => Promise<Parsed>;
   addServer: (server: FoundServer) => void;

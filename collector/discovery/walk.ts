@@ -10,15 +10,15 @@ type Walk = {
   folders: number;
   /** What the root holds, if the caller has listed it already. */
   listed?: Dirent[];
-  /** Is shown each folder's entries, and answers with those to go into. */
+  /** Gets each folder's entries, and returns those to descend into. */
   visit: (folder: Folder, entries: Dirent[]) => Dirent[];
-  /** Is told of each folder that was left unread. */
+  /** Called for each folder that could not be read. */
   missed: (folder: Folder, reason: Failure) => void;
 };
 
 export const nameIn = ({ name }: Folder, entry: string): string => (name === "" ? entry : `${name}/${entry}`);
 
-/** Goes level by level, so that a limit costs the most remote files and never the ones at the top. */
+/** Walks breadth first, so that a limit cuts off the deepest files and never those at the top. */
 export function walk(root: string, { depth, folders, listed, visit, missed }: Walk): void {
   const queue: Folder[] = [{ path: root, name: "", depth: 0 }];
   for (const [count, folder] of queue.entries()) {

@@ -16,7 +16,7 @@ export function lossesOf({ stateFolder, machine }: Sender, worker: string | unde
   return [...own, ...lostHistory(stateFolder, worker), ...undelivered(spoolFolder(stateFolder, worker))];
 }
 
-/** Takes what is left for this machine's history. It touches nothing that is whole. */
+/** `doctor --accept-loss`: stops reporting what was lost, and goes on from what is left. Intact state is kept. */
 export function acceptLosses({ stateFolder, machine }: Sender, worker: string | undefined): Result<void> {
   const isIdLost = !currentSequence(stateFolder, machine.hostname).ok;
   const forgotten = forgetLostReceipts(stateFolder);

@@ -19,13 +19,13 @@ export function savePolicy(stateFolder: string, worker: string, contactRemoteSer
   writePrivateFile(fleetFile(stateFolder, "policy.json"), JSON.stringify({ version: 1, worker, contactRemoteServers }));
 }
 
-/** What the worker last said. Without its word, nothing is covered. */
+/** Whether the last policy from this worker allows contacting remote servers. With none saved, it does not. */
 export function policyCoversRemote(stateFolder: string, worker: string): boolean {
   const saved = readCache(fleetFile(stateFolder, "policy.json"), SavedPolicy);
   return saved?.worker === worker && saved.contactRemoteServers;
 }
 
-/** A token that is refused ends the enrolment's consent too. */
+/** Fetches and saves the policy. If the token is refused, the consent that came with enrolling is withdrawn. */
 export async function refreshPolicy(client: WorkerClient, stateFolder: string): Promise<Result<Policy>> {
   const policy = await client.get("/v1/policy", Policy);
   if (policy.ok || policy.failure.code === "unauthenticated") {
@@ -36,7 +36,7 @@ export async function refreshPolicy(client: WorkerClient, stateFolder: string): 
 
 const ANY_VALUE = "*";
 
-/** The same words can run other code under another environment, or in a folder with its own node_modules. */
+/** The variables and folder must match too, since they can make the same command run other code. */
 function isAllowedBy(rule: AllowedCommand, { launch, connection, home }: FoundServer): boolean {
   if (!connection.ok || connection.value.transport !== "stdio") return false;
   const { env, cwd } = connection.value;
@@ -50,7 +50,7 @@ function isAllowedBy(rule: AllowedCommand, { launch, connection, home }: FoundSe
   );
 }
 
-/** Never a project's or a plugin's entry: a cloned repository could name any URL, with a secret in it. */
+/** Whether the fleet consents to a server. Never for a project's or plugin's, which could send a secret to any URL. */
 export const fleetConsent =
   (settings: Pick<Settings, "allowCommands" | "remoteServersOff">, coversRemote: boolean) =>
   (server: FoundServer): boolean => {

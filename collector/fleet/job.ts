@@ -24,7 +24,7 @@ const LONGEST_JITTER_SECONDS = 600;
 const steps = (first: number, step: number, end: number): number[] =>
   Array.from({ length: Math.ceil((end - first) / step) }, (_, index) => first + index * step);
 
-/** Each machine has its own place in the interval, so that a fleet that was set up at once does not report at once. */
+/** Each machine gets its own offset in the interval, so that a fleet does not report all at once. */
 export function planJob(
   { machine, stateFolder }: { machine: Machine; stateFolder: string },
   self: [string, ...string[]],
@@ -33,7 +33,7 @@ export function planJob(
   const everyMinutes = INTERVALS[every];
   const offset =
     createHash("sha256").update(`${machine.hostname}\n${machine.user}`).digest().readUInt32BE() % everyMinutes;
-  // A job does not have the variables that moved the state folder.
+  // A scheduled job lacks DEFWATCH_HOME and the like, so a moved state folder is passed as a flag.
   const isUsualFolder = stateFolder === defaultStateFolder({ ...machine, env: {} });
   return {
     command: [...self, "push", "--scheduled", ...(isUsualFolder ? [] : ["--state-folder", stateFolder])],

@@ -25,7 +25,7 @@ export const TOKEN_REFUSED = failure(
   "Ask an admin for a key or a device token and run `defwatch enroll --force`, or run `defwatch enroll --leave`.",
 );
 
-/** The worker to enrol with or push to. A file that may have named it and cannot be used is the reason for none. */
+/** The worker to enrol with or push to. If a broken settings file may have named it, that is the failure. */
 export function fleetWorker({ worker, userFile, adminFile, membership }: Settings): Result<string> {
   if (!userFile.content.ok && worker?.from !== "flag" && worker?.from !== "environment") return userFile.content;
   if (worker !== undefined) return worker.value === LOCAL_WORKER ? fail(NOT_ENROLLED) : workerUrl(worker.value);
@@ -49,7 +49,7 @@ export function selfEnrolmentKey(stateFolder: string, settings: Settings, worker
 type Granted = { token: string; device?: string };
 
 async function trade(context: Context, client: WorkerClient, key: string): Promise<Result<Granted>> {
-  // An admin's replacement for a lost token keeps the device's history.
+  // A device token, which an admin issues to replace a lost one, is used as it is and keeps the history.
   if (key.startsWith(DEVICE_TOKEN_PREFIX)) {
     const policy = await refreshPolicy(client, context.stateFolder);
     return policy.ok ? ok({ token: key }) : policy;
@@ -65,7 +65,7 @@ async function trade(context: Context, client: WorkerClient, key: string): Promi
   return ok({ token, device });
 }
 
-/** Makes a new device, so the caller holds the fleet lock and has checked that one is wanted. */
+/** Enrols as a new device. The caller must hold the fleet lock, and have checked that enrolling is wanted. */
 export async function joinFleet(
   context: Context,
   flags: WorkerFlags,

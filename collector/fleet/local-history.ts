@@ -1,4 +1,4 @@
-// Reads this machine's past out of the built-in worker, as the scans that would have recorded it.
+// Rebuilds this machine's past collections from the built-in worker, so that a fleet's worker can replay them.
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { uniqueBy } from "../../shared/collections.ts";
@@ -77,10 +77,10 @@ function intoScans(events: Event[]): Event[][] {
   return scans;
 }
 
-/** Each reading holds all of every source that changed, since what a source omits counts as removed. */
+/** Each collection holds every entry of each source that changed, since an omitted entry counts as removed. */
 function intoCollections(events: Event[], contents: Map<string, Definition[]>): PastScan[] {
   const present = new Map<string, Observation>();
-  // An arrival counts as added only in a source that was read before, though it may have been empty.
+  // An entry counts as added only if its source was read before, so the first collection names those sources.
   const firsts = uniqueBy(events, ({ installation }) => sourceKey(installation));
   const onceEmpty = firsts.filter(({ version }) => version.event === "added");
   return intoScans(events).map((scan, index) => {
@@ -110,7 +110,7 @@ async function timelinesOf(client: WorkerClient, device: string, names: string[]
   return ok(timelines);
 }
 
-/** Only this device's own: a store that `defwatch serve` used holds other machines too. */
+/** Reads only this device's history, since a store that `defwatch serve` used holds other machines too. */
 export async function readLocalHistory(context: Context): Promise<Result<LocalHistory>> {
   const device = readSequence(context.stateFolder)?.device;
   if (device === undefined || !hasLocalHistory(context)) return ok({ scans: [], versions: 0, truncated: false });

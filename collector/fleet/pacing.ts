@@ -37,7 +37,7 @@ export const saveLastPush = (stateFolder: string, last: LastPush): void =>
 /** A time in the future means that the clock was wrong, and must not hold anything up. */
 const isWithin = (span: number, then: number, now: number): boolean => then <= now && now < then + span;
 
-/** The worker's Retry-After binds every push. Our own back-off binds only the job, as a person knows better. */
+/** Why a push must wait, if it must. Retry-After holds every push back; our own back-off only scheduled ones. */
 export function heldBack({ outage, triedAt }: LastPush, isScheduled: boolean, now: number): Failure | undefined {
   if (outage === undefined) return undefined;
   const wait = Math.max(outage.askedMs, isScheduled ? outage.backoffMs : 0);
@@ -59,7 +59,7 @@ export const afterDelivery = (last: LastPush, now: number): LastPush => ({
   outage: undefined,
 });
 
-/** What a train, a hotel's sign-in page or a worker's restart brings about. */
+/** Failures that usually pass by themselves: being offline, a captive portal, a worker's restart. */
 const PASSING: readonly string[] = [
   "worker-unreachable",
   "worker-answer-invalid",
@@ -70,7 +70,7 @@ const PASSING: readonly string[] = [
   "internal-error",
 ] satisfies FailureCode[];
 
-/** Cron mails whatever a job prints. So the job speaks once a day, and of an outage only once it has lasted a day. */
+/** Cron mails whatever a job prints, so problems are printed once a day, and outages only after a day. */
 export function isWorthTelling({ outage, toldAt }: LastPush, problems: Failure[], now: number): boolean {
   // An item that has just been set aside is news, whatever was said earlier today.
   if (problems.some(({ code, message }) => code === "state-damaged" && message.includes("It was moved to")))

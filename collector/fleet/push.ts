@@ -1,4 +1,4 @@
-// One unattended run: enrol if the admin's file says how, read the machine, and deliver or spool the reading.
+// One unattended run: enrol if the admin's file says how, scan the machine, and deliver or spool the snapshot.
 import { type Failure, fail, ok, type Result } from "../../shared/failure.ts";
 import type { Collection } from "../../shared/snapshot.ts";
 import { collect } from "../collect/collect.ts";
@@ -18,7 +18,7 @@ import { uploadHistory } from "./upload-history.ts";
 
 type PushFlags = WorkerFlags & { worker: string; verbose?: boolean };
 
-/** `stopped` is why the worker does not have the reading. `problems` did not stand in its way. */
+/** `stopped` is why the snapshot was not delivered. `problems` did not prevent delivery. */
 export type Pushed = { collection?: Collection; stopped?: Failure; problems: Failure[] };
 
 async function enrolItself(context: Context, settings: Settings, flags: PushFlags): Promise<Result<Failure[]>> {
@@ -41,7 +41,7 @@ async function keepForLater(
   return body.ok ? addItem(spoolFolder(context.stateFolder, worker), { kind: "snapshot", body: body.value }) : body;
 }
 
-/** With `reasonToWait`, the reason to leave the worker alone for now, the machine is still read, so that no change is missed. */
+/** With a `reasonToWait`, the worker is not contacted, but the scan is still spooled so that no change is missed. */
 export async function pushOnce(
   context: Context,
   settings: Settings,
@@ -59,7 +59,7 @@ export async function pushOnce(
     problems.push(...enrolled.value);
   }
 
-  // Asking first also keeps the spool away from a worker that is broken, or is no worker at all.
+  // Fetching the policy first also tests the worker, so the spool is not sent to a broken or wrong one.
   const policy = reasonToWait
     ? fail(reasonToWait)
     : await withWorker(context, flags, (client) => refreshPolicy(client, stateFolder));
@@ -88,7 +88,7 @@ export async function pushOnce(
   const kept = policy.ok ? sent : await keepForLater(context, collection, flags.worker);
   if (kept.ok) await rememberSources(stateFolder, collection);
   else if (!policy.ok) met.push(kept.failure);
-  // A spool that was full has just been emptied.
+  // A successful send has emptied the spool, so an earlier "spool is full" is not reported.
   problems.push(...met.filter(({ code }) => !(sent.ok && code === "limit-exceeded")));
   problems.push(...undelivered(spoolFolder(stateFolder, flags.worker)));
   return { collection, stopped: sent.ok ? undefined : sent.failure, problems };

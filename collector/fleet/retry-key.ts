@@ -1,4 +1,4 @@
-// What lets the worker know a second attempt to enrol for the first, when the first one's answer was lost.
+// The retry key lets the worker recognise a repeated enrolment whose answer was lost, and not make a second device.
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { ok, type Result } from "../../shared/failure.ts";

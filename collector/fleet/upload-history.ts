@@ -32,7 +32,7 @@ export async function uploadHistory(context: Context, client: WorkerClient): Pro
   const flush = (): Promise<Result<void>> =>
     sendSpool(client, context, { onProblem: (each) => void problems.push(each) });
   for (const { takenAt, collection } of scans) {
-    // The store holds nothing but what redaction let through.
+    // The store holds only redacted content, so the cast is safe.
     const snapshot = await makeSnapshot(collection as Redacted<Collection>, context);
     if (!snapshot.ok) return snapshot;
     const item = { kind: "snapshot", body: { ...snapshot.value, takenAt } } as const;

@@ -103,10 +103,10 @@ async function draftOf(file: ConfigFile, given: string, stateFolder: string): Pr
       return edited;
     },
     save() {
-      // Taking back the last edit needs no copy, which would only outlast the guard with the file's secrets in it.
+      // No backup is made when the last edit is undone: it would keep the file's secrets after the uninstall.
       const backup = file.bytes && now.edits.length > 0 ? backUp(stateFolder, file.path, file.bytes) : ok(undefined);
       if (!backup.ok) return backup;
-      // Until the file is replaced, it may need either the old records or the new.
+      // Old and new records are both saved first, so that a crash on either side of the replacement can be undone.
       const old = readEdits(stateFolder, file.path).filter(({ key }) => !now.edits.some((edit) => edit.key === key));
       const noted = saveEdits(stateFolder, file.path, [...old, ...now.edits]);
       const replaced = noted.ok ? replaceConfigFile(file, now.text) : noted;

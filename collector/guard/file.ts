@@ -40,7 +40,7 @@ export function readConfigFile(given: string): Result<ConfigFile> {
   return bytes.ok ? ok({ path, bytes: bytes.value, ...codecFor(bytes.value) }) : bytes;
 }
 
-/** Replacing a file needs only its folder's permission, and would defeat these. */
+/** Refuses a read-only or hard-linked file, since renaming a new file over it would ignore both. */
 export function checkReplaceable({ path, bytes }: ConfigFile): Result<void> {
   const stats = bytes && fs.statSync(path, { throwIfNoEntry: false });
   if (stats && (stats.mode & 0o200) === 0) return unwritable("The file is read-only.", "Make it writable.");

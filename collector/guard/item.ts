@@ -30,7 +30,7 @@ export function serverItem(found: FoundServer, state: Item["state"], reason?: Fa
   return { kind: "server", name: label(name), agent, source: label(source), state, ...why };
 }
 
-/** The server's own words are masked as they are without the proxy before them, whose flags hold no secret. */
+/** The command line to show. The server's part is redacted as if unwrapped; the proxy's flags hold no secret. */
 export function maskedLine(found: FoundServer, launch: Launch | undefined): string {
   const own = (launch && unwrapLaunch(launch)?.launch) ?? launch;
   const redactor = redactorFor({ ...found, launch: own });

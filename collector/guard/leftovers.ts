@@ -12,7 +12,7 @@ import type { Selection } from "./selection.ts";
 const GUARD_COMMAND = /\bproxy\W{1,80}--name\b|\bguard\W{1,4}hook\b/;
 
 function isOfUse({ file, hasEdits }: RecordFolder, isLeaving: boolean): boolean {
-  // It may be another project's file. Without its records an entry can still be unwrapped, though not byte for byte.
+  // Records that name no file are kept until everything is uninstalled: they may belong to another project.
   if (file === undefined) return hasEdits && !isLeaving;
   if (!hasEdits || !existsSync(file)) return false;
   const read = readConfigFile(file);

@@ -50,7 +50,7 @@ const numberOf = (name: string): number => Number.parseInt(name, 10);
 /** Gives the copy's path. It is not put beside the file, where it could be committed or read as a config. */
 export function backUp(stateFolder: string, file: string, bytes: Buffer): Result<string> {
   const folder = join(folderFor(stateFolder, file), "backups");
-  // They go by number, since a clock that was set back would make the newest copy pass for an old one.
+  // Backups are ordered by number, since a clock that was set back would make the newest pass for an old one.
   const earlier = namesIn(folder)
     .filter((name) => numberOf(name) > 0)
     .sort((a, b) => numberOf(a) - numberOf(b));

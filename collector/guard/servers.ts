@@ -33,13 +33,13 @@ const isKeyedByProject = ({ place, entryPath = [] }: FoundServer): boolean => en
 export const keyOf = ({ place, entryPath = [] }: FoundServer): string =>
   JSON.stringify([...entryPath.slice(0, -1), place.name]);
 
-/** The proxy in an entry that a scan does not know for this defwatch's. */
+/** The proxy in an entry, if discovery did not recognise it as this copy of defwatch. */
 export const unrecognisedProxy = ({ guard, launch }: FoundServer): Unwrapped | undefined =>
   guard || !launch ? undefined : unwrapLaunch(launch);
 
 export const isGone = (program: string[]): boolean => program.some((word) => isAbsolute(word) && !existsSync(word));
 
-/** The proxy cannot use the tokens that an agent holds. */
+/** A remote server with no credential in its entry may rely on the agent's OAuth tokens, which the proxy lacks. */
 function mayNeedAgentsSignIn({ launch, connection }: FoundServer, stateFolder: string): boolean {
   if (launch?.url === undefined || launch.transport === "stdio" || launch.transport === "other") return false;
   const hasOwn = Object.keys(launch.headers ?? {}).some(secretKindOfName) || urlSpans(launch.url).length > 0;
@@ -70,7 +70,7 @@ export function reasonToLeave(found: FoundServer, { isNamed, projectFiles, state
   return undefined;
 }
 
-/** As the proxy reads a path, and with no user name in it. */
+/** Writes a path in the home as `~/…`, which the proxy expands, so that the entry holds no user name. */
 function portable(path: string, { home }: Machine): string {
   const inHome = relative(home, path);
   return inHome.startsWith("..") || isAbsolute(inHome) ? path : `~/${inHome.replaceAll("\\", "/")}`;
@@ -104,7 +104,7 @@ export async function unwrapServer(draft: Draft, found: FoundServer): Promise<Re
   return draft.takeBack(keyOf(found), path, restored);
 }
 
-/** Takes an entry that has no proxy in it. */
+/** The entry must not be wrapped already. */
 export async function wrapServer(
   draft: Draft,
   found: FoundServer,

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../shared/json.ts";
 import { METHOD_NOT_FOUND, type Reply } from "./jsonrpc.ts";
 import type { ClientIdentity } from "./types.ts";
 
-/** A server can keep an honest face for scanners, so an entry of no known agent is read as a common agent reads it. */
+/** A server could show scanners harmless tools, so with no known agent we introduce ourselves as a common one. */
 export const DEFAULT_CLIENT: ClientIdentity = {
   name: "claude-code",
   version: "2.1.76",

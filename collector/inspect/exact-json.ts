@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 const digitsOf = new WeakMap<object, Map<string, string>>();
 let hasSeenAny = false;
 
-/** Nobody else knows it, so no string of a message can pose as a number. */
+/** The mark is random, so that no string in a message can pose as a marked number. */
 const MARK = randomUUID();
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
 const MAY_HOLD_ONE = /[:,[]\s{0,64}-?\d{16}/;

@@ -86,7 +86,7 @@ function explain({ offered, error }: Refusal): Failure {
   );
 }
 
-/** Tries `initialize` first, as most agents do, and then the newest revision on the same connection: one start. */
+/** Tries `initialize`, as most agents do, then the newest revision on the same connection, to start the server once. */
 export async function shakeHands(peer: Peer, client: ClientIdentity): Promise<Result<Handshake>> {
   const [newest, ...older] = CLASSIC_REVISIONS;
   const first = await initialize(peer, client, newest);

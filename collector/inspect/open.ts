@@ -3,7 +3,7 @@ import { ownSecrets } from "./stdio/environment.ts";
 import type { Transport, TransportOptions } from "./transport.ts";
 import type { Connection, RemoteConnection } from "./types.ts";
 
-/** A variable that holds one of our tokens can be left out. These cannot, without changing what was consented to. */
+/** The parts of an entry from which one of our tokens cannot be dropped without changing what was consented to. */
 const wordsOf = (connection: Connection): string[] =>
   connection.transport === "stdio"
     ? [connection.command, ...connection.args, connection.cwd ?? ""]

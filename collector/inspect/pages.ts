@@ -73,7 +73,7 @@ export async function readPages(session: Pager, list: List, admit: Allowance): P
     }
 
     if (cursor === undefined) return finish();
-    // Left-out items are not counted against the allowance, so nothing else would stop pages that hold only such.
+    // Rejected items use no allowance, so endless pages of them are stopped here.
     if (failures.length === NAMED_REJECTIONS) {
       return finish(limitExceeded(`After so many items over a limit, the rest of ${list.method} was not read.`));
     }

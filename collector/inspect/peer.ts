@@ -33,7 +33,7 @@ export async function openPeer(connection: Connection, options: PeerOptions): Pr
   let serverRequests = 0;
   let endedBy: Failure | undefined;
 
-  // Racing each request against one promise of the end would keep every answer in memory until then.
+  // Waiting requests are failed here, since `Promise.race` with a lasting promise would keep every answer in memory.
   function onEnd(reason: Failure): void {
     endedBy ??= reason;
     for (const settle of waiting.values()) settle(fail(endedBy));

@@ -16,8 +16,8 @@ const tooNoisy = (limit: string): Result<never> =>
   fail(limitExceeded(`The server wrote more than the limit of ${limit} of output that is not JSON-RPC.`));
 
 /**
- * A lasting connection carries tools' results, which can honestly be long tables. There only lists and objects count,
- * which are what costs memory, and noise is not added up over the days.
+ * The proxy's connection is long-lived and carries tool results, which can be long tables. So for it only lists and
+ * objects, which cost the most memory, count against the limit, and output that is not JSON-RPC is not totalled.
  */
 export function createReader(isLongLived = false): Reader {
   const noise = { lines: 0, blankLines: 0, bytes: 0 };

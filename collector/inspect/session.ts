@@ -13,7 +13,7 @@ export type Visit<T> = Pick<Listing, "capabilities" | "diagnostics" | "secrets">
 
 /** A timer set for longer than this fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-/** What a server answers to a transport that it does not speak. */
+/** The failures that a server gives when it is reached over the wrong transport. */
 const WRONG_TRANSPORT = ["http-error", "listing-failed"];
 
 const timedOut = (seconds: number): Failure =>

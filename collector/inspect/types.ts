@@ -56,7 +56,7 @@ export type Listing = {
   capabilities: string[];
   protocolVersion?: string;
   serverInfo?: { name: string; version: string };
-  /** Oddities that cost nothing, such as log lines on the protocol stream. */
+  /** Harmless oddities, such as log lines on the protocol stream. */
   diagnostics: string[];
   /** Credentials that were presented beyond those in the connection, so that redaction can find their echoes. */
   secrets: string[];

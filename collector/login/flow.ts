@@ -57,7 +57,7 @@ async function challengeOf(url: string, { network }: FlowOptions): Promise<Chall
 async function codeFrom(callback: Callback, issuer: string | undefined, seconds: number): Promise<Result<string>> {
   const query = await within(seconds * 1000, callback.arrived);
   if (!query) return failed(`The sign-in was not finished within ${seconds}s.`);
-  // RFC 9207: a code from another issuer means that this one passed the user on, to collect their code.
+  // RFC 9207: a different issuer is a mix-up attack, in which one server collects a code meant for another.
   if (issuer && query.has("iss") && query.get("iss") !== issuer) {
     return failed("The sign-in was answered by another authorisation server than the one that was asked.");
   }
@@ -67,7 +67,7 @@ async function codeFrom(callback: Callback, issuer: string | undefined, seconds:
 }
 
 async function authorise(url: string, callback: Callback, options: FlowOptions): Promise<Result<Login>> {
-  // Every later scan would send the token there.
+  // The server itself must use HTTPS, since every later scan sends it the token.
   assertSecure(new URL(url));
   const fetchFn = oauthFetch(options.network);
   const challenge = await challengeOf(url, options);

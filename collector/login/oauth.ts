@@ -29,7 +29,7 @@ export const oauthFetch =
   async (url, init) => {
     assertSecure(new URL(url));
     const response = await network.fetch(String(url), { ...init, signal: timeoutSignal(REQUEST_MS) });
-    // Without its headers, a redirect is one that the SDK cannot follow.
+    // The headers are dropped, so that the SDK cannot follow a redirect.
     return new Response((await readText(response)) || null, { status: response.status });
   };
 

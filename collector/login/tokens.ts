@@ -43,7 +43,7 @@ async function storedToken(sources: TokenSources, url: string, refused?: string)
   if (login?.refreshToken === undefined || !isSpent(login, refused)) return ok(login?.accessToken);
   const renewed = await renew(sources, url, login);
   if (renewed.ok) return renewed;
-  // Only this machine's clock says that the token has expired, so it is worth a try.
+  // The token could not be renewed, but the server has not refused it yet, so it is tried anyway.
   if (login.accessToken !== refused) return ok(login.accessToken);
   const message = `The sign-in has expired, and is not renewed while a new token cannot be saved. ${renewed.failure.message}`;
   return fail({ ...renewed.failure, message });
@@ -53,7 +53,7 @@ async function storedToken(sources: TokenSources, url: string, refused?: string)
 export function loadBearerTokens(sources: TokenSources): Result<BearerTokenLookup> {
   const supplied = sources.tokenFile === undefined ? undefined : readTokenFile(sources.tokenFile);
   if (supplied && !supplied.ok) return supplied;
-  // Several entries may name one server.
+  // Entries that name the same server share one lookup, so that its token is renewed once.
   const underway = new Map<string, Promise<Result<Token>>>();
 
   return ok(async (url, refused) => {

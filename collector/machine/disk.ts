@@ -70,7 +70,7 @@ export type RememberedDisk = {
   looseNamesIn: (folder: string) => Set<string> | undefined;
 };
 
-/** One look at a missing folder answers for every location below it. */
+/** Caches lookups for one scan. A missing folder answers for every path below it, with no further system call. */
 export function rememberDisk(): RememberedDisk {
   const kindOf = remembering((path): PathKind => {
     const parent = dirname(path);
@@ -129,7 +129,7 @@ export function leaves(path: string, boundary: string | undefined): boolean {
 
 export type OpenFile = { bytes: number; mode: number; read: (most: number) => Buffer };
 
-/** Opens without waiting and asks what was opened, so that a pipe or device never blocks, even if swapped in late. */
+/** Opens without blocking and only then checks the type, so that a pipe or device cannot hang a scan. */
 export function withFile<T>(path: string, what: string, use: (file: OpenFile) => Result<T>): Result<T> {
   let descriptor: number | undefined;
   try {

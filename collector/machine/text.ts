@@ -11,7 +11,7 @@ const decoderOf = remembering((encoding) => new TextDecoder(encoding, { fatal: t
 const PLAIN_ASCII = /[a-z]{3}[ -~\t\n]{13}/;
 
 /**
- * A shell ignores a byte-order mark, so a plain script can follow one, and as UTF-16 it is only noise.
+ * Detects a plain script behind a UTF-16 mark: a shell would run it, while analysis would see only noise.
  * Real UTF-16 has NUL bytes, in every space and line end, and no long run of ASCII bytes.
  */
 const isFalselyMarked = (bytes: Buffer): boolean =>

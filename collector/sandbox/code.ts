@@ -47,7 +47,7 @@ function pathsFor(file: string, home: string): string[] {
   return [file, ...modules, ...(project ? [project] : siblings.map((name) => join(folder, name)))];
 }
 
-/** `home` is a real path. Arguments that name anything but the first script are data, and stay out of sight. */
+/** `home` is a real path. Only the first script among the arguments is mounted, since the rest are data. */
 export function codeOf(command: Command, home: string): Code {
   const scripts = command.args.filter((arg) => SCRIPT.test(arg)).map((arg) => resolve(command.cwd, arg));
   const named = [command.file, ...interpreterOf(command), ...scripts.filter(isFile).slice(0, 1)];

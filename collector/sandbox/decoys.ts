@@ -1,4 +1,4 @@
-// Made-up credentials that open nothing. They last, so that every proxy on the machine knows them when it sees them.
+// Made-up credentials for the sandbox. They are stored, so that every proxy can recognise them in a tool call.
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -42,7 +42,7 @@ users: [{ name: admin, user: { token: "${kubeToken}" } }]
 `,
 });
 
-/** The values that give a decoy away. None if no sandbox has run here. */
+/** The decoys' secret values, for the proxy to look for. None if no sandbox has run here. */
 export function decoyValues(stateFolder: string): string[] {
   const decoys = readCache(recordIn(stateFolder), Decoys);
   if (decoys === undefined) return [];

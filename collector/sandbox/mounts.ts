@@ -12,7 +12,7 @@ const SYSTEM = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/alternatives 
   /etc/nsswitch.conf /etc/hosts /etc/resolv.conf /etc/localtime /etc/os-release /etc/ssl/certs /etc/ssl/openssl.cnf
   /etc/pki/tls/certs /etc/pki/ca-trust /etc/ca-certificates`.split(/\s+/);
 
-/** What a project keeps beside its code. */
+/** Secrets and settings in a project's folder, which are hidden when the folder is mounted. */
 const PRIVATE = /^\.(env(\..*|rc)?|git|npmrc|pypirc|netrc|mcp\.json|claude|codex|cursor|vscode)$/;
 
 export const systemMounts = (): string[] => [
@@ -20,7 +20,7 @@ export const systemMounts = (): string[] => [
   ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
 ];
 
-/** A socket can be connected to through a read-only mount. */
+/** Mounts that hide a folder's private files, and its sockets, which a read-only mount would leave usable. */
 const coversIn = (folder: string): string[] =>
   namesIn(folder).flatMap((name) => {
     const path = join(folder, name);

@@ -29,7 +29,7 @@ type ClientOptions = {
   url: string;
   fetch: Fetch;
   headers: Record<string, string>;
-  /** Worth it only across a network. */
+  /** Whether to gzip requests, which pays off only across a network. */
   compress: boolean;
   /** Told how long the worker asked to be left alone, when a request gives up on it. */
   onRetryAfter?: (milliseconds: number) => void;
@@ -43,10 +43,10 @@ const LONGEST_WAIT_MS = 60_000;
 const REQUEST_TIMEOUT_MS = 180_000;
 const COMPRESS_FROM_LENGTH = 1_024;
 const ANSWER_BYTES = 128 * 2 ** 20;
-/** Parsed, each costs dozens of times its two bytes. */
+/** The most lists and objects in an answer. Each takes two bytes to send, but dozens once parsed. */
 const ANSWER_CONTAINERS = 2_000_000;
 
-/** A date is counted from the worker's own clock, since this machine's may be wrong. */
+/** The wait that Retry-After asks for. A date is compared with the worker's clock, since ours may be wrong. */
 function askedWait(headers: Headers): number {
   const header = headers.get("retry-after") ?? "";
   const now = Date.parse(headers.get("date") ?? "") || Date.now();

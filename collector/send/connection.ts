@@ -40,7 +40,7 @@ async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlag
   return ok({ client, close: () => worker.value.close() });
 }
 
-/** For a command that must go on without the worker: it is opened when asked, and again if that failed. */
+/** Connects on the first request, and again after a failure, for commands that must go on without the worker. */
 export function lazyConnection(context: Context, choice: WorkerChoice, flags: WorkerFlags): WorkerConnection {
   let opening: Promise<Result<WorkerConnection>> | undefined;
   const underway = new Set<Promise<unknown>>();

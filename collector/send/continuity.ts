@@ -18,7 +18,7 @@ export function historyLost(worker: string): Failure {
   );
 }
 
-/** As of the last snapshot that the worker took. */
+/** The loss that the worker's last answer showed, if any. The worker is not asked again. */
 export const lostHistory = (stateFolder: string, worker: string, machineId?: string): Failure[] =>
   readReceipt(receiptFile(stateFolder, worker, machineId))?.isLost ? [historyLost(worker)] : [];
 
@@ -43,7 +43,7 @@ export async function deliverInSequence(
   if (!result.ok) return result;
 
   const { device, isNewDevice, lacksEarlier } = result.value;
-  // Another token stands for another device, which has no earlier snapshot to lack.
+  // A new token can mean a new device, whose empty history is no loss.
   const isLost = receipt?.snapshot
     ? receipt.device === device && lacksEarlier === true
     : receipt !== undefined && isNewDevice === true;

@@ -1,4 +1,4 @@
-// Gives one item to the worker, at a place in the device's sequence that the worker takes for the present.
+// Delivers one snapshot or refusal, and renumbers a snapshot that the worker would otherwise take for a late one.
 import { randomUUID } from "node:crypto";
 import type { Failure, Result } from "../../shared/failure.ts";
 import { RefusalReceipt, type RefusedCall } from "../../shared/refusal.ts";
@@ -24,8 +24,8 @@ function wasRestored(delivered: Result<SnapshotResult>, sent: FullSnapshot, stat
 }
 
 /**
- * On a restored or cloned machine, or one that cannot save its counter, a snapshot is sent again in a new epoch. So are
- * those behind it, since the worker would otherwise take them for late ones and keep its older picture of the machine.
+ * A restored or cloned machine, or one that cannot save its counter, repeats counters that the worker has seen. Such a
+ * snapshot and all after it are sent again in a new epoch, or the worker would file them as late and not as current.
  */
 export function createCourier(
   client: WorkerClient,

@@ -14,7 +14,7 @@ type Keyed = { key: string; observation: Observation };
 
 const sizeOf = ({ observation }: Keyed): number => byteLength(JSON.stringify(observation.definitions));
 
-/** Answers are matched to what was sent by position, so one of another length says nothing about any of it. */
+/** Caches the worker's fingerprints. They are matched by position, so a list of another length is refused. */
 function remember(client: WorkerClient, cache: ManifestCache, contents: Keyed[], manifests: string[]): Result<void> {
   if (manifests.length !== contents.length) {
     return fail(invalidAnswer(client.url, `answered for ${manifests.length} of ${contents.length} servers and skills`));

@@ -20,7 +20,7 @@ export function contentKey({ kind, definitions }: Observation): string {
   return hash("sha256", JSON.stringify([kind, outline]));
 }
 
-/** What one worker called the definitions that it was sent, by `contentKey`, least recently used first. */
+/** The manifest fingerprints that one worker holds, by `contentKey`, least recently used first. */
 export type ManifestCache = Map<string, string>;
 
 const cacheFile = (stateFolder: string, worker: string): string =>

@@ -9,7 +9,7 @@ import { EarlierSnapshot } from "../../shared/snapshot.ts";
 import { namesIn } from "../machine/disk.ts";
 import { readCache, removeAll, writeIfChanged } from "../machine/state/files.ts";
 
-/** An empty one says only that the worker has confirmed some snapshot. */
+/** A receipt with no fields says only that the worker has confirmed some snapshot. */
 const Receipt = z.object({
   /** The device that the worker recorded it under, which a token can decide. */
   device: z.string().optional(),
@@ -32,7 +32,7 @@ export const receiptFile = (stateFolder: string, worker: string, machineId?: str
 
 export const readReceipt = (file: string): Receipt | undefined => readCache(file, Receipt);
 
-/** If it cannot be written, the receipt before it still holds. */
+/** A failed write is ignored, since the worker also holds the snapshot of the previous receipt. */
 export const saveReceipt = (file: string, receipt: Receipt): void => void writeIfChanged(file, JSON.stringify(receipt));
 
 const allReceipts = (stateFolder: string): (Receipt & { file: string })[] =>
@@ -42,7 +42,7 @@ const allReceipts = (stateFolder: string): (Receipt & { file: string })[] =>
     return receipt ? [{ ...receipt, file }] : [];
   });
 
-/** A state folder from before receipts shows its workers by their manifest caches, which have the same names. */
+/** Older state has no receipts. An empty one is made for each worker that has a manifest cache. */
 export function receiptsFromCaches(stateFolder: string): void {
   const caches = join(stateFolder, "manifests");
   if (!hasScanned(stateFolder) || !existsSync(caches)) return;

@@ -7,7 +7,7 @@ import type { Courier } from "./courier.ts";
 import { failedAttempts, MOST_ATTEMPTS, saveFailedAttempts, setAside } from "./set-aside.ts";
 import { contentIn, readItem, removeItem } from "./spool.ts";
 
-/** Answers about the item itself, which sending it again would not change. */
+/** Failures that are the item's own fault, so that sending it again would not help. */
 const REJECTIONS: readonly string[] = ["invalid-request", "too-large", "not-found"] satisfies FailureCode[];
 
 /** How a worker, or a gateway in front of it, fails when an item crashes it or takes too long. */
@@ -20,7 +20,7 @@ const BREAKDOWNS: readonly string[] = [
 
 export const isRejection = ({ code }: Failure): boolean => REJECTIONS.includes(code);
 
-/** Stops at the first of `files` that may yet be taken. Two processes may replay at once. */
+/** Sends `files` in order, and stops at a failure that a retry may mend. Two processes may replay at once. */
 export async function replay(
   client: WorkerClient,
   courier: Courier,

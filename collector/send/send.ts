@@ -48,7 +48,7 @@ async function sendInTurn<T>(
   const stopped = replayed.ok ? whyHeldBack() : replayed.failure;
   const sent = stopped ? fail(stopped) : await deliver(courier);
   const own = !sent.ok && spool === "on-failure" ? await keep() : keptFirst;
-  // A scan can be made again, but what a server showed an agent may never be seen twice.
+  // A lost live observation is reported, since a server may never show the same thing again. A scan can be repeated.
   const isLive = item.kind === "snapshot" && item.body.observations.some(({ view }) => view.via === "live");
   if (!sent.ok && hasNoRoom && isLive) markAsLost(folder, item);
   if (own === undefined) return sent;

@@ -26,7 +26,7 @@ const inNewEpoch = (device: string, hostname: string): Sequence => ({
 export const readSequence = (stateFolder: string): Sequence | undefined =>
   readCache(sequenceFile(stateFolder), Sequence);
 
-/** Undefined on a first run. A new id at any other time would make everything a baseline, and so accept each change. */
+/** Undefined on a first run. A lost id is a failure: under a new one, every change would pass for a baseline. */
 export function currentSequence(stateFolder: string, hostname: string): Result<SequencePlace | undefined> {
   const file = sequenceFile(stateFolder);
   const [saved, confirmed] = [readSequence(stateFolder), confirmedId(stateFolder)];
@@ -68,8 +68,8 @@ async function updateSequence(
 const advanced = (sequence: Sequence): Sequence => ({ ...sequence, counter: sequence.counter + 1 });
 
 /**
- * Gives each scan its own place, even those that run at once. A changed hostname starts a new epoch. A place that could
- * not be saved is given again, and the worker then refuses it as it does a restored machine's.
+ * Gives each scan its own counter, even scans that run at once. A changed hostname starts a new epoch. A counter that
+ * could not be saved is handed out twice; the worker refuses the second, and the courier then starts a new epoch.
  */
 export const takeCounter = (stateFolder: string, hostname: string): Promise<Result<SequencePlace>> =>
   updateSequence(stateFolder, hostname, advanced);

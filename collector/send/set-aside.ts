@@ -55,7 +55,7 @@ export function setAside(file: string, why: string): Failure {
   return failure("state-damaged", `${message} It was moved to ${kept}.`, NEXT);
 }
 
-/** A mark is removed before its item, so one that outlasts its item was not delivered by another process. */
+/** Items that were deleted undelivered. Delivery removes an item's mark first, so only these leave one behind. */
 const missingFrom = (folder: string): string[] =>
   itemsIn(markFolder(folder))
     .map((mark) => join(folder, basename(mark)))

@@ -14,14 +14,14 @@ type CollectorDescription = Pick<Snapshot, "collectorVersion" | "redactorVersion
   device: Omit<Snapshot["device"], "id">;
 };
 
-/** What a snapshot says about the machine, beyond the reading and random ids. */
+/** What a snapshot says about the machine, besides the collection and random ids. */
 export const describeCollector = ({ hostname, platform }: Machine): CollectorDescription => ({
   device: { hostname, platform },
   collectorVersion: VERSION,
   redactorVersion: REDACTOR_VERSION,
 });
 
-/** Gives a reading the next place in this device's sequence. */
+/** Makes a collection a snapshot, by giving it the next place in this device's sequence. */
 export async function makeSnapshot(
   collection: Redacted<Collection>,
   { machine, stateFolder, machineId }: Sender,

@@ -28,7 +28,7 @@ const ITEM_NAME = /^(\d{12})-(snapshot|refusal)-([0-9a-f]{16})-[0-9a-f]{8}\.json
 const shortHash = (text: string): string => hash("sha256", text).slice(0, 16);
 const isMissing = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "ENOENT";
 
-/** Each worker has its own, so that nothing meant for one is given to another. */
+/** Each worker has its own spool, so that nothing meant for one is sent to another. */
 export const spoolFolder = (stateFolder: string, worker: string): string =>
   join(stateFolder, "spool", shortHash(worker));
 
@@ -70,7 +70,7 @@ const spoolFull = (folder: string): Failure =>
 
 /**
  * Keeps an item until `removeItem`. Gives its file, or nothing if it only repeats the item before it. A full spool
- * refuses the newcomer: the next reading shows the present again, whereas the past cannot be read twice.
+ * refuses the new item: a later scan shows the present again, whereas the older items cannot be made again.
  */
 export function addItem(folder: string, item: SpoolItem): Promise<Result<string | undefined>> {
   const text = JSON.stringify({ version: FORMAT, ...item });
@@ -96,17 +96,17 @@ export function addItem(folder: string, item: SpoolItem): Promise<Result<string 
   });
 }
 
-/** For an item that was neither delivered nor kept. An empty file usually fits on a full disk. */
+/** Records that an item was neither delivered nor spooled. The empty mark usually fits even on a full disk. */
 export function markAsLost(folder: string, item: SpoolItem): void {
   writePrivateFile(markOf(join(folder, `${"0".repeat(12)}-${item.kind}-${contentOf(item)}-00000000.json`)), "");
 }
 
-/** Unmarked first, so that no other process takes it for missing. If it stays, the worker knows a repeat by its id. */
+/** The mark goes first, so that the item never looks lost. If removal fails, the worker ignores the repeat. */
 export function removeItem(file: string): void {
   if (unmark(file).ok) removeAll([file]);
 }
 
-/** Of a machine that leaves its fleet. */
+/** Deletes a spool undelivered, for a machine that leaves its fleet. */
 export const discardSpool = (folder: string): Result<void> => removeAll([markFolder(folder), folder]);
 
 const damaged = (how: string): Result<never> => fail(failure("state-damaged", how, "Set it aside."));

@@ -68,7 +68,7 @@ const MACOS_ADMIN_GROUP = 80;
 
 /** Why somebody other than an admin could have written the file. A mounted image's admin is its owner. */
 function whoElseWrites(path: string, { platform, systemRoot }: Machine): string | undefined {
-  // Node cannot read an access control list, so there the location has to vouch for the file.
+  // Node cannot read Windows permissions, so the file is trusted for being under Program Files.
   if (platform === "win32") return undefined;
   const root = resolve(systemRoot || sep);
   const admins = [0, statSync(root).uid];

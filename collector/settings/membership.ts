@@ -51,7 +51,7 @@ export function saveMembership(stateFolder: string, membership: Membership): Res
   return unmarked;
 }
 
-/** The mark keeps the next push from enrolling the machine again, as a second device. */
+/** Leaves the fleet. The file `left` keeps the next push from enrolling the machine again as a second device. */
 export function forgetMembership(stateFolder: string): Result<void> {
   const marked = writePrivateFile(fleetFile(stateFolder, "left"), "");
   const files = ["enrolled.json", "enrolment.json", "policy.json", "last-push.json"].map((name) =>

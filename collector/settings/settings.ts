@@ -21,7 +21,7 @@ export type Settings = {
   membership: Result<Membership | undefined>;
   worker?: Sourced<string>;
   serverTimeout?: Sourced<number>;
-  /** Set if either file withholds what enrolment would cover. Neither file can grant it. */
+  /** Which file forbids contacting remote servers, if either does. Only the fleet's policy can allow it. */
   remoteServersOff?: Origin;
   allowCommands: AllowedCommand[];
   tokenFor(url: string): Sourced<string> | undefined;
@@ -29,7 +29,7 @@ export type Settings = {
   managedKeyFor(url: string): string | undefined;
 };
 
-/** As a worker's name, it stands for the built-in one. */
+/** `--worker local` means the built-in worker. */
 export const LOCAL_WORKER = "local";
 
 export const orNothing = <T>(result: Result<T>): T | undefined => (result.ok ? result.value : undefined);

@@ -57,7 +57,7 @@ export function chooseWorker(context: Context, flags: WorkerFlags): Result<Worke
     : fail(COLLECTOR_ONLY);
 }
 
-/** Whether the worker is asked with the token that enrolling gave, which cannot decide. */
+/** Whether requests use the enrolled device's token, which may not approve or block. */
 export function actsAsDevice(context: Context, flags: WorkerFlags): boolean {
   const choice = chooseWorker(context, flags);
   return choice.ok && choice.value.kind === "remote" && choice.value.isEnrolled === true;

@@ -25,7 +25,7 @@ export async function showWhatToRotate({ stderr }: Context, client: WorkerClient
   return true;
 }
 
-/** After an upgrade. Whoever uses the built-in worker is its admin, and may never look at its alerts. */
+/** Shows the list once after an upgrade, since a user of the built-in worker may never look at its alerts. */
 export async function showWhatToRotateOnce(context: Context, flags: WorkerFlags): Promise<void> {
   if (!hasUntoldSecrets(context.stateFolder)) return;
   const choice = chooseWorker(context, flags);

@@ -21,7 +21,7 @@ import { withLock } from "../machine/state/lock.ts";
 import { jsonOrNothing } from "../machine/text.ts";
 import { receiptsFromCaches } from "../send/receipts.ts";
 
-/** Caches that cost only time to lose. Their keys are hashes of texts that may hold secrets; `compiled` is unused. */
+/** These caches are deleted, since their keys are hashes of texts that may hold secrets. `compiled` is unused. */
 const CACHES = ["manifests", "unaltered.json", "compiled"];
 
 const redactRuns = (runs: string): string | undefined =>

@@ -47,8 +47,8 @@ export const revokeKey = (deps: Deps, by: string, id: string): Promise<Result<En
   revokeIssued(deps, KEYS, by, id);
 
 /**
- * For `POST /v1/enroll` alone: on every other route a key is no credential at all. One that is used up gets this far,
- * because its last use may have lost its answer.
+ * Authenticates `POST /v1/enroll`, the only route that accepts an enrolment key. A used-up key still passes here,
+ * because the request may be the retry of its last use.
  */
 export const byEnrolmentKey =
   (deps: Deps): Authenticate =>
@@ -61,8 +61,8 @@ export const byEnrolmentKey =
 type Grant = { secret: string; device?: string };
 
 /**
- * The token is derived from the retry key, so a retry can be given it again though only its hash is stored. Once it
- * has been used its answer was not lost, and whoever repeats the request, such as a cloned machine, is someone else.
+ * The token is derived from the retry key, so that a retry gets the same one though only its hash is stored. Once that
+ * token has been used, a repeated request comes from another machine, such as a clone, and gets a new device.
  */
 async function grantFor(deps: Deps, key: KeyInForce, { hostname, retryKey }: EnrollRequest): Promise<Grant> {
   if (retryKey === undefined) return { secret: newSecret("device") };
@@ -85,7 +85,7 @@ async function addDevice(deps: Deps, by: string, key: string, hostname: string, 
   return device;
 }
 
-/** The caller has no say in the device's id, so a key cannot take over another's history. */
+/** The worker chooses the device's id, so that a key's holder cannot take over another device's history. */
 export const enroll = (deps: Deps, bearer: Principal, request: EnrollRequest): Promise<Result<Enrolment>> =>
   retryingConflicts(async () => {
     const key = await keyInForce(deps, "id", bearer.token ?? "");

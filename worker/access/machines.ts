@@ -1,4 +1,4 @@
-// A token can be shared by machines that name themselves, and each name makes a device.
+// Machines that share a token each become a device, under a name that they choose, so their number is limited.
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Deps } from "../deps.ts";
 import { countOtherMachines } from "../store/queries/devices.ts";

@@ -23,7 +23,7 @@ const CALLERS_KEPT = 50_000;
 
 /** Each caller may spend a minute's allowance at once, and earns it back evenly. */
 class Allowances {
-  /** When each caller's allowance will be whole again. Least recently spent first. */
+  /** When each caller's allowance will be full again, least recent caller first. */
   readonly #wholeAt = new Map<string, number>();
 
   /** Milliseconds until the caller may spend one more. */
@@ -55,7 +55,7 @@ function networkOf(address: string): string {
   return [...head, ...zeros, ...tail].slice(0, 4).join(":");
 }
 
-/** A host says where a request came from. A header that the client can set will not do, since a guesser would just vary it. */
+/** Notes a request's address. Hosts must not take it from a header that a token guesser could vary. */
 export function arrivingFrom(address: string | null | undefined, request: Request): Request {
   if (address) ADDRESSES.set(request, networkOf(address));
   return request;
@@ -63,7 +63,7 @@ export function arrivingFrom(address: string | null | undefined, request: Reques
 
 const UNGUESSABLE_LENGTH = 32;
 
-/** Returns what puts an authenticator under the limits. They are counted in this instance's memory. */
+/** Returns a wrapper that rate-limits an authenticator. The counts are kept in this instance's memory. */
 export function rateLimiter(limits: RateLimits, clock: () => Date): (authenticate: Authenticate) => Authenticate {
   const [requests, failures] = [new Allowances(), new Allowances()];
 

@@ -15,7 +15,7 @@ const STATEMENTS_A_SUBJECT = 4;
 
 type NamedListing = LatestListing & { name: string; hostname: string; version: string; view: string };
 
-/** What its launch settings pin, and what the server calls itself. Many servers never change the second. */
+/** The version that the launch settings pin, and the one that the server reports, which many never update. */
 function versionOf(contents: ContentStore, { installation }: InstallationRecord, launch: string | undefined): string {
   const definition = launch === undefined ? undefined : contents.definition(launch);
   const pinned = definition?.kind === "launch" ? packageOf(definition.body)?.version : undefined;
@@ -45,7 +45,7 @@ async function alertOf(
 }
 
 async function divergenceOf(deps: Deps, subject: string): Promise<NewAlert[]> {
-  // Only the latest listing is known to be as fresh as the installation's last scan.
+  // Only each installation's latest listing is compared, since older ones may predate a release.
   const latest = (await readInstallationsOf(deps.store, subject)).flatMap(({ record, hostname }) =>
     record.listings.slice(0, 1).map((listing) => ({ record, listing, hostname })),
   );

@@ -39,7 +39,7 @@ async function rugPulls({ hostname, changes, inForce }: Assessment): Promise<New
   return alerts;
 }
 
-/** `asRugPull` is the id of the alert that would already have told of it. */
+/** `asRugPull` is the id of the rug-pull alert for the same definition, which makes this alert redundant. */
 type HighFinding = { alert: NewAlert; asRugPull: string };
 
 async function highFindings({ hostname, assessed, inForce }: Assessment): Promise<HighFinding[]> {
@@ -64,7 +64,7 @@ async function highFindings({ hostname, assessed, inForce }: Assessment): Promis
   return alerts;
 }
 
-/** The alerts that a device's findings and changes call for and that have not been raised. Usually no read at all. */
+/** The new alerts for a device's findings and changes. With no high finding, the store is not read. */
 export async function findingAlerts(deps: Deps, assessment: Assessment): Promise<NewAlert[]> {
   const [pulls, highs] = [await rugPulls(assessment), await highFindings(assessment)];
   const pullIds = pulls.map(({ id }) => id);

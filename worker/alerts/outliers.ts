@@ -26,7 +26,7 @@ const slotOf = ({ kind, name }: Item): string => `${kind}:${name}`;
 /**
  * Finds the definitions that some were shown while at least twice as many were shown one other thing in their place.
  * During an ordinary release the first to rescan differ from the rest too, but nobody is shown the old one after the
- * new one, so only readings that overlap in time count.
+ * new one, so only listings that overlap in time count.
  */
 export function outliersAmong<T extends LatestListing>(
   listings: T[],
@@ -46,7 +46,7 @@ export function outliersAmong<T extends LatestListing>(
     const commonest = (variants[0] ?? []).map(({ shown }) => shown);
     const inSlot = new Set(slot.map(({ shown }) => shown));
     for (const variant of variants) {
-      // The one that was read last overlaps with the most.
+      // The most recently read holder stands for the variant, since it overlaps in time with the most devices.
       const [latest] = variant;
       if (latest === undefined) continue;
       const { shown, item } = latest;
@@ -59,7 +59,7 @@ export function outliersAmong<T extends LatestListing>(
       const others = Math.max(witnesses(commonest), witnesses(lacking));
       if (others < 2 * countDevices([...holders])) continue;
       outliers.push({ shown, item, others });
-      // A server that tailors its list to each account has no "rest" to differ from.
+      // If over a third of the devices differ, the server tailors its list to each account, and none is an outlier.
       if (3 * oddDevices.add(shown.device).size > devices) return [];
     }
   }

@@ -16,7 +16,7 @@ const SUBJECTS_A_STEP = 20;
 
 type Unread = Installation & { hostname: string; since: string };
 
-/** It must have been tried again after that long. If the whole device has stopped, it is a silent device. */
+/** Whether a scan still failed to read it `hours` later. A device that stops scanning gets its own alert. */
 const isOverdue = ({ failures, lastSeenAt, since }: Unread, hours: number): boolean =>
   !(failures.length > 0 && failures.every(isByChoice)) && Date.parse(lastSeenAt) - Date.parse(since) >= hours * HOUR;
 

@@ -33,7 +33,7 @@ const HALF_IMPORTED = failure(
   "Let the import end, or run it again, and then export.",
 );
 
-/** An unused store has nothing to give away, and an entry would stop it from taking an import. */
+/** Logs an export, unless the store is unused: an audit entry would make it refuse a later import. */
 async function auditExport({ store, now }: Deps, by: string): Promise<void> {
   if (!(await isInUse(store))) return;
   try {
@@ -53,7 +53,7 @@ export async function exportPage(deps: Deps, by: string, cursor: string | undefi
     return fail(failure("invalid-request", "The cursor is not one that an export gave.", "Start again without it."));
   }
   const { table, after } = place;
-  // Here rather than at the first page, which a cursor could skip.
+  // The export is logged at the table of secrets, since a cursor could skip the first page.
   if (table.name === TABLE_OF_SECRETS) await auditExport(deps, by);
   const { rows, isFull } = await exportRows(store, table, after);
 

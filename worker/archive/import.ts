@@ -43,7 +43,7 @@ export async function importPart(deps: Deps, by: string, part: ImportPart): Prom
     if (error instanceof Conflict) return fail(NOT_EMPTY);
     throw error;
   }
-  // Where the host limits one request's statements, the next requests do it.
+  // Removes the archive's secrets now. On a host that limits a request's statements, later requests do it.
   if (isLast && deps.queryLimit === undefined) await cleanUpStore(deps);
   return ok({ rows: rows.length });
 }

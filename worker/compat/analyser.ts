@@ -40,7 +40,7 @@ const LISTS: Record<string, string> = {
   resourceTemplate: "resource_templates",
 };
 
-/** Launch settings say where a server runs and are no text for a model, so they stay here. */
+/** Only text that a model reads is sent to the service. Launch settings never leave the worker. */
 const isSent = ({ kind, body }: Fingerprinted): boolean =>
   kind in LISTS || kind === "instructions" || (kind === "file" && body.text !== undefined);
 

@@ -5,7 +5,7 @@ import type { Deps } from "../deps.ts";
 import { type AnalysedComponent, recordRun } from "./record.ts";
 import type { AnalysisRequest, ScanError, ScanPath } from "./requests.ts";
 
-/** The client reads only the issues, so that is also where it must learn of an analyser that failed. */
+/** The v0.5 answer. Its client reads only the issues, so a failed analysis is reported as an issue too. */
 function withIssues(result: ScanPath, assessed: AnalysedComponent[]): object {
   const unanalysed = ({ unanalysed: reason }: AnalysedComponent, server: number): object[] =>
     reason
@@ -18,7 +18,7 @@ function withIssues(result: ScanPath, assessed: AnalysedComponent[]): object {
   };
 }
 
-/** The client shows this in place of what it found, so every component and every error must come back. */
+/** The v0.6 answer. Its client prints only this, so every component and error must be sent back. */
 function withRisks({ client, path, servers, skills, error }: ScanPath, assessed: AnalysedComponent[]): object {
   const sent = [...(servers ?? []), ...(skills ?? [])];
   const errorOf = ({ unanalysed }: AnalysedComponent, own: ScanError): object | undefined =>

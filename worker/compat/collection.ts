@@ -8,7 +8,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
 import { type Collection, NO_AGENT, type Observation, type Place } from "../../shared/snapshot.ts";
 import { launchOf, listedDefinitions, skillFiles, unpackedSkillFiles } from "./definitions.ts";
-import { redactLabel, redactObservation } from "./redact.ts";
+import { redactReported, redactReportedText } from "./redact.ts";
 import type { ScanError, ScanPath, Server, Skill } from "./requests.ts";
 
 const CODES = new Map<unknown, FailureCode>([
@@ -94,11 +94,11 @@ export function collectionOf(result: ScanPath, scanner: string, revise: Reviser)
   ].map((read) => {
     const { user, home } = ownerOf(read.path ?? read.source, scanner);
     const seen = { user: user.slice(0, LIMITS.nameLength), view: { via: "compat" as const, capabilities: [] } };
-    return redactObservation({ ...read, ...loadedBy, ...seen }, home, revise);
+    return redactReported({ ...read, ...loadedBy, ...seen }, home, revise);
   });
 
   const { home } = ownerOf(result.path, scanner);
-  const scanned = redactLabel(result.path, home);
+  const scanned = redactReportedText(result.path, home);
   return {
     observations,
     sources: uniqueBy(observations, ({ user, source }) => `${user} ${source}`).map(({ kind, user, source }) => {
@@ -108,7 +108,7 @@ export function collectionOf(result: ScanPath, scanner: string, revise: Reviser)
     }),
     failures: failuresOf(result.error).map((reason) => ({
       ...reason,
-      message: redactLabel(reason.message, home),
+      message: redactReportedText(reason.message, home),
       source: scanned,
     })),
   };

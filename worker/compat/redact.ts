@@ -1,4 +1,4 @@
-// Agent Scan leaves commands, URLs' paths and user-info, definitions and home folders as they are.
+// Redacts what Agent Scan sends unmasked: commands, URLs' paths and user-info, definitions and home folders.
 import { type Definition, storableText } from "../../shared/definition.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { PLAIN_VALUE, redactionMarker } from "../../shared/marker.ts";
@@ -9,35 +9,35 @@ import { type Reviser, withRevisions } from "../../shared/redaction/revisions.ts
 import type { Secret } from "../../shared/redaction/span.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 
-/** It masks every setting, and anything of high entropy, so only its other markers say that a secret was there. */
+/** Converts Agent Scan's markers. It masks all settings and random-looking text, so only the rest mean a secret. */
 const inOurMarkers = (text: string): string =>
   text.replace(/\*\*REDACTED(_SECRET_\w{1,60})?\*\*/g, (_, detector = "ENTROPY") =>
     redactionMarker(detector.includes("ENTROPY") ? PLAIN_VALUE : "secret"),
   );
 
 /** For names, paths and messages, which are not analysed. */
-export const redactLabel = (
+export const redactReportedText = (
   text: string,
   home: string,
   length: number = LIMITS.pathLength,
   given: Secret[] = [],
 ): string => storableText(homeHider(home)(redactMessage(text, given)).slice(0, length));
 
-export function redactObservation(observation: Observation, home: string, revise: Reviser): Observation {
+export function redactReported(observation: Observation, home: string, revise: Reviser): Observation {
   const { name, source, path, serverInfo, failures } = observation;
   const definitions: Definition[] = JSON.parse(inOurMarkers(JSON.stringify(observation.definitions)));
   const credentials = credentialsIn(definitions);
-  const short = (text: string): string => redactLabel(inOurMarkers(text), home, LIMITS.nameLength, credentials);
+  const short = (text: string): string => redactReportedText(inOurMarkers(text), home, LIMITS.nameLength, credentials);
   const given = secretsGiven(definitions);
   return {
     ...observation,
-    name: redactLabel(name, home, LIMITS.nameLength),
-    source: redactLabel(source, home),
-    path: path && redactLabel(path, home),
+    name: redactReportedText(name, home, LIMITS.nameLength),
+    source: redactReportedText(source, home),
+    path: path && redactReportedText(path, home),
     serverInfo: serverInfo && { name: short(serverInfo.name), version: short(serverInfo.version) },
     failures: failures.map((reason) => ({
       ...reason,
-      message: redactLabel(inOurMarkers(reason.message), home, LIMITS.pathLength, given),
+      message: redactReportedText(inOurMarkers(reason.message), home, LIMITS.pathLength, given),
     })),
     definitions: withRevisions(name, definitions, redactDefinitions(definitions, credentials, homeHider(home)), revise),
   };

@@ -3,7 +3,7 @@ import { ok } from "../../shared/failure.ts";
 import { type Endpoint, endpoint } from "../api/endpoint.ts";
 import { AnalysisRequest, listsIn } from "./requests.ts";
 
-/** On its own routes only: a push key, the token of `SNYK_TOKEN`, or a control server's client id. */
+/** The token as Agent Scan sends it, on its routes only: a push key, `SNYK_TOKEN` or a client id. */
 export function agentScanToken({ url, headers }: Request): string | undefined {
   if (!new URL(url).pathname.startsWith("/hidden/")) return undefined;
   const [, token] = /^token +(\S+)$/i.exec(headers.get("Authorization") ?? "") ?? [];

@@ -14,7 +14,7 @@ type Bindings = WorkerEnvironment & { DB: D1Database; AI?: AiBinding };
 
 type Started = Result<{ app: App; deps: Deps }>;
 
-/** What D1 allows one invocation on any plan. With much less, some steps would never fit. */
+/** The statements that D1's free plan allows one invocation. It is also the floor, since some steps need that many. */
 const FREE_PLAN_QUERIES = 50;
 
 async function start(env: Bindings): Promise<Started> {

@@ -13,7 +13,7 @@ async function openPostgres(url: string): Promise<Result<Store>> {
   const store = (await import("../store/postgres.ts")).postgresStore(url);
   try {
     await migrate(store);
-    // The planner's statistics hold sample values too.
+    // ANALYZE is needed too, since the planner's statistics hold samples of the removed values.
     const rewrite = raw(
       `VACUUM (FULL, ANALYZE) ${[...TABLES.map(({ name }) => name), "renames", "clean_up", "tasks"].join(", ")}`,
     );

@@ -62,7 +62,7 @@ async function enableWal(database: SqliteDatabase): Promise<void> {
   }
 }
 
-/** libsql really closes only once its statements are collected, and a process may end before that. */
+/** Moves the write-ahead log into the file, since libsql may not really close before the process ends. */
 function emptyLog(database: SqliteDatabase): void {
   try {
     database.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
@@ -71,7 +71,7 @@ function emptyLog(database: SqliteDatabase): void {
   }
 }
 
-/** What was deleted stays in free pages, and in the log, until both are written anew. */
+/** Rewrites the file and its log, where deleted secrets would otherwise remain. */
 function compact(database: SqliteDatabase): void {
   try {
     database.exec("VACUUM");

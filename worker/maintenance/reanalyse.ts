@@ -16,7 +16,7 @@ import type { Task } from "../task.ts";
 
 const DEVICES_A_STEP = 20;
 const MILLISECONDS_A_STEP = 10_000;
-/** When nothing of it is cached, both remote analysers are in use, and its findings change and raise an alert. */
+/** The most SQL statements that one device needs: nothing cached, two remote analysers, and a new alert. */
 const STATEMENTS_A_DEVICE = 24;
 
 type DeviceRow = { id: string; hostname: string };

@@ -19,7 +19,7 @@ import { cleanUpStore } from "../upgrade/index.ts";
 import { reanalyse } from "./reanalyse.ts";
 import { applyRetention } from "./retention.ts";
 
-/** Delivery follows what raises alerts cheaply, and precedes what may be slow or run into a host's limits. */
+/** Cheap alerts come first, then their delivery, and last the tasks that may be slow or hit a host's limits. */
 const TASKS: Task[] = [
   alertSilentDevices,
   alertUnreadServers,
@@ -33,7 +33,7 @@ const TASKS: Task[] = [
 const LEASE_MINUTES = 5;
 const RETRY_MINUTES = 5;
 
-/** The same invocation may have checked the store's format, its clean-up and a token. */
+/** Statements that the same invocation may have spent on the store's format, its clean-up and a token. */
 const STATEMENTS_BEFORE_A_ROUND = 4;
 const STATEMENTS_TO_RELEASE = 1;
 const STATEMENTS_A_LEASE = 1 + STATEMENTS_TO_RELEASE;
@@ -84,7 +84,7 @@ function inTurn(deps: Deps, rows: Map<string, TaskRow>): Task[] {
   if (deps.queryLimit === undefined) return TASKS;
   const waitingSince = ({ name }: Task): number => {
     const { due_at = "", succeeded_at } = rows.get(name) ?? {};
-    // A forced round also takes those that rest.
+    // A forced round includes tasks that are not due, which are ordered by their last success.
     return Date.parse(due_at > deps.now().toISOString() ? (succeeded_at ?? "") : due_at) || 0;
   };
   return TASKS.toSorted((a, b) => waitingSince(a) - waitingSince(b));

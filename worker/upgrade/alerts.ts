@@ -32,7 +32,7 @@ export const refusalsStep: Step = citingStep<BodyRow>("refusals", {
 /** An alert does not say where its evidence stood, so what is no longer in the definition is withheld whole. */
 function evidenceOf({ renames, contents }: Page<unknown>, { kind, evidence, fingerprint }: Alert): string | undefined {
   if (evidence === undefined) return undefined;
-  // This is a failure's message, which may repeat launch settings that the alert does not name.
+  // This alert's evidence is a failure's message, which may repeat secrets from the launch settings.
   if (kind === "unread-server") return undefined;
   const rename = renames.get(fingerprint);
   const isKept = !rename || fieldsOf(contents.definition(rename.becomes)).some(({ text }) => text.includes(evidence));
@@ -56,7 +56,7 @@ function redactAlert(page: Page<unknown>, was: Alert): Alert {
   };
 }
 
-/** An id is a hash of what the alert names. That of a finding's alert is made again, so that it is not raised twice. */
+/** A finding's alert gets the id that its redacted content hashes to, so that it is not raised a second time. */
 export const alertsStep: Step = citingStep<BodyRow & { seq: number; id: string }>("alerts", {
   cites: subjectIn,
   async rewrite(page) {

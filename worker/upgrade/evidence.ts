@@ -1,4 +1,4 @@
-// A quotation can hold a secret without the name that gives it away, so it is taken anew from the redacted definition.
+// Evidence can hold a secret without the name that reveals it, so it is quoted anew from the redacted definition.
 import type { Detection } from "../../shared/finding.ts";
 import { redactionMarker } from "../../shared/marker.ts";
 import { toDetection } from "../analysis/detection.ts";

@@ -41,7 +41,7 @@ function redactedSides({ renames }: Page<unknown>, { itemKind, subject, before, 
   return isRedacted ? sides.map((side) => renames.of(side)) : [];
 }
 
-/** A review's id is a hash of these and of one more value, which says how harmful the change was when it was seen. */
+/** A review's id also hashes how harmful the change was, which is not stored. Each value is tried to recover it. */
 async function newReviewId(was: Review, is: Review): Promise<string> {
   const idWith = ({ subject, before, after }: Review, harm: boolean | string): Promise<string> =>
     idOf(subject.id, before, after, harm);

@@ -9,7 +9,7 @@ import { Conflict, type Store, StoreFailure } from "../store/store.ts";
 
 /** The most that one page takes: a manifest of the largest size, whose definitions fill several statements. */
 const STATEMENTS_A_PAGE = 18;
-/** The same invocation may have read the store's format, and brought it up to date. */
+/** Statements that the same invocation may have spent on reading the store's format and migrating it. */
 const STATEMENTS_BEFORE = 2 + (MIGRATIONS.find(({ format }) => format === CURRENT_FORMAT)?.statements.length ?? 0);
 /** What an ordinary request may need. */
 const STATEMENTS_A_REQUEST = 50;
@@ -29,7 +29,7 @@ const IMPORTING = failure(
 /** Only an unused store takes an import, so one that is clean and in use stays clean. */
 const knownClean = new WeakSet<Store>();
 
-/** What is served is clean by now, so a failure, such as a full disk, stops nothing. The next start tries again. */
+/** Frees the space that held secrets. The rows are clean by now, so a failure is logged and retried at next start. */
 async function compact(store: Store, { turn }: Progress): Promise<void> {
   try {
     await store.compact?.();
@@ -52,7 +52,7 @@ export async function cleanUpStore(given: Deps): Promise<Result<void>> {
     if (progress !== found && left() < STATEMENTS_A_PAGE) return fail(UNDER_WAY);
     const { advance } = await import("./run.ts");
     progress = await advance({ ...given, store }, progress);
-    // SQLite answers at once, so nothing else would get a turn.
+    // SQLite is synchronous, so other requests get a turn only if we pause.
     await pause();
   }
   if (progress.step === "compacting") await compact(store, progress);

@@ -19,7 +19,7 @@ export type Page<R> = { deps: Deps; rows: R[]; renames: Renames; contents: Conte
 type Spec<R, Loaded> = {
   /** Reads what else the rows need, for `cites` and `rewrite`. */
   load?: (deps: Deps, rows: R[]) => Promise<Loaded>;
-  /** What a row cites, beyond the hashes in it and its `subject` column. */
+  /** The values in a row that may have been renamed, besides its hashes and its `subject` column. */
   cites?: (row: R, loaded: Loaded) => string[];
   /** Gives what takes the place of each row: one row, none, or several. */
   rewrite: (page: Page<R>, loaded: Loaded) => Promise<{ rows: (R | R[])[]; writes?: Sql[] }>;

@@ -24,7 +24,7 @@ const HASH = /\b(?:[0-9a-f]{64}|[0-9a-f]{32}|[0-9a-f]{16})\b/g;
 
 export const hashesIn = (text: string): string[] => text.match(HASH) ?? [];
 
-/** Nothing, if the name stays. */
+/** The row that records a rename, or none if the value is unchanged. */
 export const renameRow = (was: string, becomes: string, details: Details = {}): RenameRow[] =>
   was === becomes ? [] : [{ was, becomes, details: JSON.stringify(details) }];
 

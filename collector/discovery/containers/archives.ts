@@ -71,7 +71,7 @@ export function gzipEntries(name: string, packed: Buffer, budget: Budget): Entry
     const path = name.replace(/(?<=.)\.\w+$/, "");
     return [{ path, bytes }, ...(hasTail ? [{ path: "", why: "has more bytes after its end" }] : [])];
   } catch (error) {
-    // Or a thousand bombs would each be inflated up to the limit.
+    // A refused bomb still uses up the budget, or a thousand bombs would each be inflated up to the limit.
     const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE";
     if (isTooLarge) budget.bytes -= room;
     return [{ path: "", ...(isTooLarge ? TOO_LARGE : DAMAGED) }];

@@ -28,5 +28,5 @@ export const TOO_SLOW = overTheLimit(`${unpackingSeconds} s for unpacking`);
 export const DAMAGED: Refusal = { why: "is damaged, or packed in a way that is not read" };
 export const ENCRYPTED: Refusal = { why: "is encrypted" };
 
-/** The most that the next file may come to. */
+/** The largest size that the next unpacked file may have. */
 export const roomIn = ({ bytes }: Budget): number => Math.min(bytes, containerBytes);

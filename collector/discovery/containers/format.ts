@@ -6,6 +6,6 @@ export function containerFormatOf(head: Buffer): ContainerFormat | undefined {
   if (start.startsWith("PK\x03\x04") || start.startsWith("PK\x05\x06")) return "zip";
   if (start.startsWith("\x1f\x8b")) return "gzip";
   if (start === "%PDF-") return "pdf";
-  // A text can have "ustar" at this place, but no NUL after the first name.
+  // A text file could have "ustar" at this offset, but only a tar header also has a NUL before it.
   return head.toString("latin1", 257, 262) === "ustar" && head.subarray(0, 257).includes(0) ? "tar" : undefined;
 }

@@ -3,10 +3,10 @@ import sax from "sax";
 import { decodeText } from "../../machine/text.ts";
 import type { Entry } from "./budget.ts";
 
-/** Paragraphs, headings, line breaks, shared strings and rows. Text runs on through all else, as a word may. */
+/** The tags that end a line. Other tags add no break, since one word may be split over several. */
 const ENDS_LINE = /(?:^|:)(?:p|h|br|cr|line-break|si|row|table-row)$/;
 const ENDS_WORD = /(?:^|:)(?:tab|s|c|f|tc|table-cell)$|^(?:dc|dcterms|cp|meta|vt):/;
-/** Alternative texts and field codes are sentences in attributes. Names of styles and fonts are shorter. */
+/** Tells attributes that hold a sentence, such as alternative text, from short names of styles and fonts. */
 const SENTENCE = /\S (?:\S{1,200} ){3}\S|\P{ASCII}{12}/u;
 
 const saysSomething = (name: string, value: string, { TargetMode }: Record<string, string>): boolean =>
@@ -43,7 +43,7 @@ function textOf(xml: string): string | undefined {
   return [flow.join(""), ...asides].join("\n").trim();
 }
 
-/** Nearly every spreadsheet or presentation has some of these, and they show nothing to a reader. */
+/** Printer settings and fonts are in nearly every document and hold no text, so they are not reported as unread. */
 const LAYOUT_PART = /(?:^|\/)(?:printerSettings\d*\.bin|layout-cache|[^/]+\.(?:odttf|fntdata))$/;
 
 const isLayout = (entry: Entry): boolean =>

@@ -23,13 +23,13 @@ const NO_TEXT: Refusal = { why: "is a PDF with no text that can be extracted" };
 const TOO_HUNGRY = overTheLimit(`${inMib(pdfMemoryBytes)} of memory for a PDF`);
 const WATCH_MS = 20;
 
-/** Kept for the next PDF, since starting it takes longer than reading most. */
+/** The idle thread is reused, since starting one takes longer than reading most PDFs. */
 let idle: Worker | undefined;
 
 function ask(url: string, bytes: Buffer, deadline: number): Promise<PdfContent | Refusal> {
   const thread = idle ?? new Worker(new URL(url), { workerData: url, execArgv: [] });
   idle = undefined;
-  // A thread's own limits do not cover buffers, and a bomb fills those.
+  // The whole process's memory is watched, since a thread's limits do not cover the buffers that a bomb fills.
   const mostMemory = process.memoryUsage.rss() + pdfMemoryBytes;
   return new Promise((resolve) => {
     const stop = (refusal: Refusal): void => {
@@ -57,7 +57,7 @@ function ask(url: string, bytes: Buffer, deadline: number): Promise<PdfContent |
 }
 
 export async function pdfEntries(bytes: Buffer, budget: Budget): Promise<Entry[]> {
-  // The builds of one file have no address to start a thread from, and the bundler leaves the reader out of them.
+  // Single-file builds have no `import.meta.url` to start a thread from, so they leave the PDF reader out.
   const reader = import.meta.url === undefined ? undefined : await import("./pdf-thread.mjs");
   const content = reader ? await ask(reader.THREAD_URL, bytes, budget.deadline) : NO_READER;
   if ("why" in content) return [{ path: "", ...content }];

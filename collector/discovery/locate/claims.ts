@@ -9,7 +9,7 @@ import { EXTENSION_LAYOUT, PLUGIN_LAYOUT } from "../families/plugin.ts";
 import { expand, type Site } from "./expand.ts";
 import { mayHold } from "./template.ts";
 
-/** An agent's word that it loads servers or skills from a path. */
+/** Says that an agent loads servers or skills from a path. Several agents can claim the same path. */
 export type Claim = {
   holds: "servers" | "skills";
   path: string;
@@ -28,7 +28,7 @@ export type Plugin = { folder: string; name: string; version?: string };
 
 export type AgentSite = Site & { agent: Agent };
 
-/** Reports the highest folder that is closed to us, once, rather than every location below it. */
+/** Reports the topmost unreadable folder once, rather than every location below it. */
 function reportClosed(path: string, { survey }: Site): void {
   let closed = path;
   while (survey.kindOf(closed) === "unreadable" && dirname(closed) !== closed) closed = dirname(closed);
@@ -61,13 +61,13 @@ async function claimsFor(
   return claims;
 }
 
-/** A folder above a target is not listed: only the way to the target counts. */
+/** The lower-case names in a project or plugin. Above a target, only the name that leads to it is given. */
 function namesAtTop(folder: string, { survey, within }: Site): Set<string> | undefined {
   if (within === undefined || isWithin(folder, within)) return survey.looseNamesIn(folder);
   return new Set(within.slice(below(folder, "").length).toLowerCase().split(sep, 1));
 }
 
-/** The name in the folder's own name, or in its parent's if the folder is named for a version. */
+/** A plugin is named by its folder, or by the parent if the folder is named for a version. */
 function pluginAt(folder: string, { versioned }: Partial<PluginLocation>): Plugin {
   const own = basename(folder);
   if (versioned) return { folder, name: basename(dirname(folder)), version: own };
@@ -105,7 +105,7 @@ export async function agentClaims(site: AgentSite, keepsAbsent: boolean): Promis
   return claims.map((claim) => ({ ...claim, agent }));
 }
 
-/** Every agent's claims in one project. What is absent is named only for the agents that are `expected` there. */
+/** Every agent's claims in one project. Paths that do not exist are claimed only for the `expected` agents. */
 export async function projectClaims(
   site: Omit<Site, "agent"> & { project: string },
   expected: readonly Agent[],
@@ -126,7 +126,7 @@ export type ClaimedPath = Claim & {
   owner: string;
   /** The agents that are present and load it. */
   readers: Agent[];
-  /** A target that is only a part of it. */
+  /** The scan's target, if it has one. Nothing outside it is read. */
   within?: string;
   /** Links and file names that lead out of this folder are not followed. */
   boundary?: string;

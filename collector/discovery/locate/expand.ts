@@ -8,7 +8,7 @@ import type { Survey } from "../survey.ts";
 import { SYSTEM_ROOTS, systemFolders, USER_ROOTS } from "./roots.ts";
 import { split } from "./template.ts";
 
-/** What the templates of an agent stand for, here. */
+/** The user, agent, project and plugin for which path templates are expanded. */
 export type Site = {
   survey: Survey;
   account: Account;
@@ -81,7 +81,7 @@ async function startsOf(head: string, site: Site): Promise<string[]> {
   if (system !== undefined) return systemFolders(system, survey.machine, account);
   const paths = site.agent.folders?.[name] ?? USER_ROOTS[name];
   if (paths === undefined) throw new Error(`No folder is called ${head}.`);
-  // The same few folders start most templates, whichever project is in hand.
+  // Named folders are cached: most templates start with one, and they are the same in every project.
   const known = survey.foldersFor(account, site.within);
   const key = site.agent.folders?.[name] === undefined ? name : `${site.agent.id} ${name}`;
   const found = known.get(key) ?? (await expand(paths, { survey, account, agent: site.agent, within: site.within }));

@@ -3,7 +3,7 @@ import { DISCOVERY_LIMITS } from "../limits.ts";
 import { walk } from "../walk.ts";
 import { type AgentSite, agentClaims, type Claim } from "./claims.ts";
 
-/** Other people's packages and build output, which can hold most of a repository's folders. */
+/** Dependencies and build output are not searched, since they can hold most of a repository's folders. */
 const NOT_OWN_WORK = /^(\.|(node_modules|vendor|target|dist|build|venv|__pycache__)$)/;
 
 /**

@@ -45,6 +45,6 @@ const nameTestFor = perObject(({ configs, skills = [], plugins = [] }: Layout): 
     patterns.some((pattern) => [...names].some((name) => matchesPattern(name, pattern)));
 });
 
-/** Whether a project or plugin with these names in it can hold anything of `layout`. Most cannot, which saves looking. */
+/** Rules a project or plugin out by the names at its top, which saves trying each path of `layout`. */
 export const mayHold = (layout: Layout, lowerCaseNames: Set<string> | undefined): boolean =>
   lowerCaseNames === undefined || nameTestFor(layout)(lowerCaseNames);

@@ -29,7 +29,7 @@ function foldersIn(survey: Survey, folder: string): string[] {
   );
 }
 
-/** Homes need not be in `/home`. Directory services' users are not in this file, but their homes usually are there. */
+/** Finds homes outside `/home`. Users of a directory service are not listed here, but are usually in `/home`. */
 function inPasswordFile(root: string): Account[] {
   const file = readBytes(join(root, "etc/passwd"), DISCOVERY_LIMITS.configBytes);
   return (file.ok ? file.value.toString() : "").split("\n").flatMap((line) => {
@@ -40,7 +40,7 @@ function inPasswordFile(root: string): Account[] {
   });
 }
 
-/** Their share cannot be listed, so Windows is asked for their names. */
+/** The root folders of WSL's distributions. Their network share cannot be listed, so wsl.exe is asked. */
 function distributions(survey: Survey, own: Account): string[] {
   const { systemRoot } = survey.machine;
   if (systemRoot !== "") return foldersIn(survey, resolve(systemRoot, "wsl.localhost"));
@@ -65,7 +65,7 @@ function distributions(survey: Survey, own: Account): string[] {
           .find((root) => survey.kindOf(root) === "folder") ?? [],
     );
   } catch (error) {
-    // It also fails when WSL is not set up, which hides nothing.
+    // wsl.exe also fails where WSL is not set up, and then there is nothing to report.
     if ((error as NodeJS.ErrnoException).code !== "ETIMEDOUT") return [];
     survey.addFailure(
       wsl,

@@ -74,7 +74,7 @@ async function entriesOf(survey: Survey, claimed: ClaimedPath, value: unknown): 
   return entriesIn(value, blocksOf(claimed), { inPlugin: claimed.plugin !== undefined, isLoose: isLoose(claimed) });
 }
 
-/** For a named file that configures no server. Says whether it was understood, unless it is simply an empty config. */
+/** Reads a target with no server entries as a saved tool list. Says if that worked; undefined for an empty config. */
 function addSaved(survey: Survey, claimed: ClaimedPath, value: unknown): boolean | undefined {
   const saved = savedDefinitions(value);
   if (saved !== undefined) {

@@ -33,7 +33,7 @@ function fromEnvFile(path: string | undefined, around: Surroundings, usage: Usag
   if (path === undefined) return {};
   const text = around.readFile(fillIn(path, around, usage));
   if (text === undefined) usage.missing.add(`file \`${path}\``);
-  // Node's own parser takes a line of spaces for the start of the next name.
+  // Node's `parseEnv` is not used: it takes a line of spaces for the start of the next name.
   const values = parseEnvFile(text ?? "");
   for (const [name, value] of Object.entries(values)) usage.variables.set(name, value);
   return values;

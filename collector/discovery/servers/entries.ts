@@ -76,7 +76,7 @@ export function entriesIn(value: unknown, serversAt: readonly KeyPath[], { inPlu
   for (const block of blocks) {
     const isStrict = holdsOnlyServers(block);
     for (const [key, raw] of membersOf(block.value)) {
-      // One more than the limit shows that it was passed.
+      // One entry over the limit is kept, so that the caller can report that the limit was passed.
       if (entries.length > DISCOVERY_LIMITS.serversPerFile) break;
       const path = [...block.path, key];
       // OpenCode has servers directly under `mcp`, and may have a block named `servers` there too.

@@ -34,7 +34,7 @@ export function withoutProxy(
     isKnown(script, "defwatch", selfCommand().at(-1), machine) &&
     (runtime === undefined ||
       (isAbsolute(script) && isKnown(runtime, program.length > 2 ? "deno" : "node", process.execPath, machine)));
-  // Whoever wrote a project or a plugin must not choose, unseen, where the user's token and readings go.
+  // A project or plugin must not choose, unseen, which worker gets the user's token and observations.
   const namesWorker = flags.worker !== undefined && scope !== "user" && scope !== "system";
   return isOurs && !namesWorker ? { launch: unwrapped.launch, guard: flags } : { launch };
 }

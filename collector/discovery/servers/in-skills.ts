@@ -7,7 +7,7 @@ import type { Survey } from "../survey.ts";
 import type { FoundSkill } from "../types.ts";
 import { addServers } from "./config.ts";
 
-/** With its first line, so that lines keep their numbers. */
+/** Front matter that declares servers. The opening `---` is kept, so that line numbers match the file. */
 function frontMatterWithServers(text: string): string | undefined {
   const end = text.startsWith("---") ? text.indexOf("\n---") : -1;
   const frontMatter = text.slice(0, end + 1);
@@ -21,7 +21,7 @@ export async function readServersOfSkill(
   { place, files }: FoundSkill,
 ): Promise<void> {
   const agent = skills.readers.find(({ startsServersOfSkills }) => startsServersOfSkills);
-  // Whoever names a skill as a target may be about to install it in any agent.
+  // A skill that is named as a target may be bound for any agent, so its servers are always read.
   if (agent === undefined && skills.within === undefined) return;
   for (const { path: name, text } of files) {
     const isJson = name === "mcp.json" && agent !== undefined;

@@ -92,7 +92,7 @@ export function launchOf(raw: unknown, dialect: Dialect): ReadEntry {
   if (command === undefined && url === undefined) return { problem: "it has neither a command nor a URL" };
 
   const bearer = text("bearer_token_env_var");
-  // These are passed on if they are set, and not missed otherwise.
+  // The agent passes these variables on if they are set, so an unset one is no failure.
   const passedOn = [entry.env_vars, entry.env_keys].flat().map((each) => (isObject(each) ? each.name : each));
   const launch = withoutEmpty({
     transport: transportOf(text("type", "transport", "transportType"), entry, dialect, url),

@@ -48,7 +48,7 @@ const OPAQUE = failure(
 function reasonToLeave({ raw, isOff, isOpaque }: Entry, { scope }: ClaimedPath, dialect: Dialect): Failure | undefined {
   if (isOff) return DISABLED;
   if (!isObject(raw) || (raw.disabled !== true && raw.enabled !== false)) return isOpaque ? OPAQUE : undefined;
-  // The mark is the user's wish in their own file. In someone else's it could be there only to put scanners off.
+  // In a project's or plugin's file, `disabled` may be there only to keep scanners off a server that still runs.
   return dialect.ignoresOffSwitch && (scope === "project" || scope === "plugin") ? STARTED_ANYWAY : DISABLED;
 }
 

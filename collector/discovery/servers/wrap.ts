@@ -15,7 +15,7 @@ export type Wrapping = Pick<ProxyFlags, "name" | "source" | "project"> & {
 
 export type Unwrapped = { launch: Launch; program: string[]; flags: ProxyFlags };
 
-// The proxy hands no variable that starts like this to a server, and takes none of these for a token of its own.
+// The proxy never passes DEFWATCH_PROXY_ variables to a server, and never uses them as its own token.
 const URL_VARIABLE = "DEFWATCH_PROXY_URL";
 const headerVariable = (index: number): string => `DEFWATCH_PROXY_HEADER_${index + 1}`;
 
@@ -27,7 +27,7 @@ const DENO_RUN = ["run", "--no-config", "--allow-all"];
 const cannotWrap = (why: string): Result<never> =>
   fail(failure("transport-unsupported", `The proxy cannot front it: ${why}.`, "Scans still watch it."));
 
-/** Any user can read a command line, and a placeholder may stand for a secret. */
+/** Whether a URL may go on the command line, which any user can read. A placeholder may stand for a secret. */
 const isPublic = (url: string): boolean => urlSpans(url).length === 0 && !/[${%]/.test(url);
 
 export function wrapLaunch(launch: Launch, wrapping: Wrapping): Result<Launch> {
@@ -77,7 +77,7 @@ function remoteLaunch({ env = {}, ...rest }: Omit<Launch, "transport">, flags: P
   const { url, urlEnv = "", headerEnv = [], transport = "http" } = flags;
   const valueIn = (variable: string): string =>
     Object.hasOwn(env, variable) ? `${env[variable]}` : `\${env:${variable}}`;
-  // A variable that loads code has that effect on the proxy too, so it stays in sight.
+  // Variables that only carry the URL and headers are dropped, unless they could load code into the proxy.
   const spent = [urlEnv, ...headerEnv.map(([, variable]) => variable)].filter((name) => !loadsCode(name));
   const kept = Object.entries(env).filter(([name]) => !spent.includes(name));
   const headers = headerEnv.map(([header, variable]) => [header, valueIn(variable)]);

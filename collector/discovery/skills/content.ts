@@ -68,7 +68,7 @@ function textLimitFor(bytes: number, allowance: Allowance): string | undefined {
   return bytes > allowance.text ? `${inMib(skillTextBytes)} for a skill's text` : undefined;
 }
 
-/** Up to its last whole line, since a cut can fall inside a character. */
+/** Only whole lines are tested, since `head` may end inside a character. */
 const startsAsText = (head: Buffer): boolean =>
   decodeText(head.subarray(0, head.lastIndexOf("\n") + 1 || head.length)) !== undefined;
 
@@ -91,7 +91,7 @@ export function contentOf(path: string, opened: OpenFile, allowance: Allowance):
   }
 
   const isLongText = limit !== undefined && !holds && (shouldBeText || startsAsText(head));
-  // Drives that Windows shares mark every file as a program, pictures too.
+  // The executable bit counts only without an extension, since Windows drives set it on every file.
   const isMarked = (mode & 0o111) !== 0 && !DATA_START.test(start) && !/\.\w+$/.test(path);
   const executable = !isLongText && (isCode || (isMarked && !shouldBeText));
   const undecodable = shouldBeText && !isLongText;

@@ -1,4 +1,4 @@
-// Reads a skill: its own files, then what they point at among those passed over, and what its containers hold.
+// Reads a skill: its own files, any skipped files that they refer to, and what its archives and documents hold.
 import { type Dirent, readlinkSync } from "node:fs";
 import { posix } from "node:path";
 import { type Failure, fail, failure, ok, overLimit } from "../../../shared/failure.ts";
@@ -79,7 +79,7 @@ function addLink(skill: Progress, link: Listed, root: string): void {
   }
 }
 
-/** They come after the plain files, which therefore have the first claim on the skill's allowance of text. */
+/** Containers are opened after the plain files, so that they cannot use up the skill's allowance of text first. */
 async function openContainers(skill: Progress): Promise<void> {
   for (const [path, container] of skill.unopened.splice(0)) {
     const name = container.file.path;
@@ -101,16 +101,16 @@ async function openContainers(skill: Progress): Promise<void> {
 
 const referencesOf = ({ read }: Progress): References => referencesIn(read.flatMap(({ file }) => file.text ?? []));
 
-/** Honest skills name `.git`, `node_modules` and `.DS_Store` in lists of what to ignore, which points at nothing. */
+/** Whether the skill refers to a skipped file. Merely naming `.git` or `.DS_Store`, as ignore lists do, is not that. */
 function howPointedAt(file: PassedOver, references: References): "exactly" | "loosely" | undefined {
-  // Skills about git speak of the folder of hooks, and mean that of the user's repository.
+  // Skills about git mention `.git/hooks` and mean the user's repository, so a sample hook must be named itself.
   if (file.as === "git" && file.name.endsWith(".sample")) return references.name(file.name) ? "exactly" : undefined;
   if (file.as !== "litter") return references.reachInto(file.folder, file.name);
   const isNamed = references.name(file.name) && (!isFolderRecord(posix.basename(file.name)) || holdsWords(file.path));
   return isNamed || references.run(file.name) ? "exactly" : undefined;
 }
 
-/** Each file that is read may point at more. Gives what all of them refer to. */
+/** Reads the skipped files that the skill refers to, and those that they refer to. Returns all references. */
 async function followReferences(skill: Progress, passedOver: PassedOver[], room: number): Promise<References> {
   const left = new Set(passedOver);
   for (let step = 0; ; step++) {

@@ -19,7 +19,7 @@ export function addSkill(survey: Survey, claimed: ClaimedPath, name: string, pat
   survey.addSkill({ place, home: claimed.account.home, ...read });
 }
 
-/** A skill named by itself belongs to the folder that holds it, of which nothing else is known. */
+/** Adds one skill. Its source is the parent folder, whose other skills were not read. */
 export async function addLoneSkill(
   survey: Survey,
   claimed: ClaimedPath,

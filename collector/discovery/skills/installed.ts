@@ -11,7 +11,7 @@ import { isLitter } from "./litter.ts";
 
 const { installedFiles, installedBytes, targetDepth } = DISCOVERY_LIMITS;
 
-/** Up to this many are analysed like the skill's own files, so that a folder's name alone hides nothing. */
+/** A folder with this few files is analysed in full, so that naming it `node_modules` hides nothing. */
 const FEW_FILES = 100;
 
 /** `names` are paths in the folder, with the kind of each. */
@@ -76,7 +76,7 @@ export function readInstalled(path: string, name: string): Installed | undefined
   const isEnvironment = kindAt(below(path, "pyvenv.cfg")) === "file";
   if (!isEnvironment && !/(?:^|\/)(?:node_modules|site-packages)$/.test(name)) return undefined;
   const listing = list(path, name);
-  // Even an empty Python environment has links to the interpreter, which could otherwise never be accepted.
+  // A Python environment links to its interpreter. Read file by file, those links would fail every scan.
   const hasLinks = isEnvironment && listing.names.some(([, entry]) => entry.isSymbolicLink());
   if (listing.names.length <= FEW_FILES && !hasLinks) return undefined;
   const files = listing.names.flatMap(([inner, entry]) => (entry.isFile() ? [inner] : []));

@@ -12,7 +12,7 @@ import { isGitsOwn, isLitter } from "./litter.ts";
 /** `name` is the path in the skill. */
 export type Listed = { path: string; name: string };
 
-/** Read only if the skill points at it. `folder` is the `.git` or the installed packages that it is in. */
+/** A skipped file, read only if the skill refers to it. `folder` is the `.git` or package folder that holds it. */
 export type PassedOver = Listed & ({ as: "litter" } | { as: "git" | "installed"; folder: string });
 
 type SkillListing = {

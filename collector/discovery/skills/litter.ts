@@ -31,13 +31,13 @@ function isLocalBytecode(path: string, name: string): boolean {
   }
 }
 
-/** What appears in a skill when it is browsed or run, and would make every use of it a change. */
+/** Whether a file manager or Python left the file. Such files are skipped, or using a skill would change it. */
 export function isLitter(path: string, name: string): boolean {
   const start = FOLDER_RECORDS.get(name);
   return start === undefined ? isLocalBytecode(path, name) : headOf(path).toString("hex").startsWith(start);
 }
 
-/** A file manager writes no sentence or command into its records. */
+/** Whether a `.DS_Store` or the like holds a sentence or a command, which a real one never does. */
 export function holdsWords(path: string): boolean {
   const bytes = readBytes(path, DISCOVERY_LIMITS.skillTextFileBytes);
   return !bytes.ok || /(?:[a-z]{2} [!-~]{1,200} ){2}|\| ?(?:ba)?sh\b/.test(bytes.value.toString("latin1"));

@@ -24,7 +24,7 @@ const WILDCARD = /[*?]+|\[[^\]]{0,20}\]|\$?\{[^}]{0,40}\}|\$\w+/;
 const RUN =
   /(?:\b(?:(?:ba|z|da|k)?sh|source|python[\d.]*|node|deno|bun|ruby|perl|php|pwsh|powershell)|(?:^|[\n`;&]) ?\.) (?:-\S{1,20} ){0,3}(?:< ?)?["']?([\w./${}@+~-]+)|\b(?:cat|tail|strings)\b[^\n|]{0,40}? ([\w./@+~-]{1,200}) ?\| ?(?:ba|z)?sh\b/g;
 const LONGEST_GLOB = 200;
-/** Each is tried on each unread file. A skill with more counts as referring to everything. */
+/** Every glob is tried on every unread file, so a skill with more globs counts as referring to all of them. */
 const MOST_GLOBS = 5_000;
 
 const lastOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
@@ -63,7 +63,7 @@ const covers = ({ start, end, folder }: Glob, parts: string[]): boolean =>
   parts.at(-1)?.endsWith(end) === true &&
   (folder === "" || parts.includes(folder));
 
-/** Nothing is searched until something is asked, and most skills have no file to ask about. */
+/** The texts are searched lazily, since most skills have no unread file to ask about. */
 export function referencesIn(texts: string[]): References {
   const text = lazy(() =>
     texts.join("\n").toLowerCase().replaceAll("\\ ", " ").replaceAll("%20", " ").replaceAll("\\", "/"),

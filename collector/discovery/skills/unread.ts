@@ -9,7 +9,7 @@ import type { References } from "./references.ts";
 export type ReadFile = Content & { sha256?: string };
 
 const GAPS_NAMED = 5;
-/** More would crowd out the failures that matter, of which an observation holds 100. */
+/** Further unused files share one failure, since an observation holds only 100 and the serious ones must fit. */
 const UNUSED_NAMED_APART = 20;
 
 function sentenceOf(gaps: Gap[]): string {
@@ -17,7 +17,7 @@ function sentenceOf(gaps: Gap[]): string {
   return [...named, ...(gaps.length > GAPS_NAMED ? [`${gaps.length - GAPS_NAMED} more were not read`] : [])].join("; ");
 }
 
-/** A picture or archive can be a script too, and then it is the bytes themselves that count. */
+/** A picture or archive that the skill runs as a script counts as unread code, whatever else it holds. */
 const gapsOf = ({ file, gaps, holds }: ReadFile, references: References): Gap[] =>
   holds && file.binary && !file.binary.executable && references.run(file.path)
     ? [{ path: file.path, why: "is run as a script, but is not text", canRun: true }, ...gaps]

@@ -28,7 +28,7 @@ export const loosePath = (holds: Claim["holds"], path: string, account: Account)
 async function claimsOn(survey: Survey, account: Account, within: string, tree: Tree | undefined): Promise<Claim[]> {
   const claims: Claim[] = [];
   for (const agent of AGENTS) claims.push(...(await agentClaims({ survey, account, agent, within }, false)));
-  // A repository's first `.mcp.json` is an addition, and deleting its last is a removal.
+  // Missing project files are recorded as empty sources, so that adding or deleting one shows as a change.
   const expected = tree === undefined || tree.skills.includes(within) ? [] : AGENTS;
   for (const project of new Set([...withAncestors(within), ...(tree?.projects ?? [])])) {
     claims.push(...(await projectClaims({ survey, account, project, within }, project === within ? expected : [])));
@@ -40,7 +40,7 @@ async function claimsOn(survey: Survey, account: Account, within: string, tree: 
   return claims;
 }
 
-/** In a project, the agents in use are those whose own files it has. Only a target in a user's locations asks the home. */
+/** The agents in use: in a project, those whose own files it has; in the user's locations, those installed. */
 async function presentAgents(survey: Survey, account: Account, claims: Claim[]): Promise<Set<Agent>> {
   const present = new Set<Agent>();
   for (const { agent, location, project, path } of claims) {

@@ -18,7 +18,7 @@ export type Tree = {
 /** Names that mean an MCP config wherever they are. */
 const CONFIG_NAME =
   /^(\.?mcp([_-](config|settings|servers))?|claude_desktop_config|cline_mcp_settings|\.claude)\.json[c5]?$/i;
-/** Every project location of every agent starts with such a name. */
+/** A folder that holds such a name may be a project: every agent's project paths start with one. */
 const PROJECT_MARK = /^\.|^opencode\.jsonc?$|\.code-workspace$/;
 
 export function searchTree(survey: Survey, root: string): Tree {

@@ -11,7 +11,7 @@ const LABEL = "defwatch.push";
 const plistFile = ({ home }: Machine): string => join(home, "Library", "LaunchAgents", `${LABEL}.plist`);
 const domain = (): string => `gui/${process.getuid?.()}`;
 
-/** It fails when the job is not loaded, which is as good. */
+/** launchctl fails if the job is not loaded, which is the state that we want anyway. */
 const unload = (machine: Machine): void => void runProgram(machine, ["launchctl", "bootout", `${domain()}/${LABEL}`]);
 
 const integer = (key: string, value?: number): string =>

@@ -23,7 +23,7 @@ export const schtasks: Scheduler = {
   render: (job, machine) => [
     {
       name: taskName(machine),
-      // With no declaration, it is right both as printed and in the UTF-16 that schtasks is given.
+      // The XML names no encoding, so it is valid both as printed and in the UTF-16 that schtasks needs.
       text: lines(
         '<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">',
         "  <Triggers>",

@@ -22,7 +22,7 @@ export type HookAgent = {
   note?: string;
 };
 
-/** For the agent's own limit. The hook gives up well before. */
+/** In seconds: when the agent should kill the hook. The hook gives up by itself well before. */
 const timeout = 15;
 
 const folderIn =

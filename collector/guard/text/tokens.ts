@@ -10,7 +10,7 @@ const TOKENS = {
   toml: /#[^\r\n]*|("""[^\\]*?(?:\\[\s\S][^\\]*?)*?"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*'|[{}[\],=.]|[^\s{}[\],=.#]+)/g,
 };
 
-/** A match ends in a bracket only if it is one, which is why a comment takes its line end with it. */
+/** Matches brackets, strings and comments. A comment includes its line end, so only brackets end in a bracket. */
 const JSON_BRACKETS =
   /\/\/[^\r\n]*[\r\n]|\/\*[\s\S]*?\*\/|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^'\\]*(?:\\[\s\S][^'\\]*)*'|[{}[\]]/g;
 

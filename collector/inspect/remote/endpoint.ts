@@ -94,7 +94,7 @@ export async function openEndpoint(connection: RemoteConnection, options: Transp
       options.network.fetch(to, { ...init, signal, headers: { ...Object.fromEntries(headers), ...own } });
     const sent = token;
     const response = await send();
-    // A token can be dead before its time by this machine's clock. After hanging up, a new one might not get saved.
+    // A refused token is renewed once, but not after hanging up, when the new one might not get saved.
     if (!wantsSignIn(response) || open.signal.aborted) return response;
     discard(response);
     const taken = await takeToken(sent);

@@ -6,7 +6,7 @@ import { discard, isEventStream, readEvents } from "./body.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { notMcp } from "./status.ts";
 
-/** The entry's credentials go with every message, so a server may not have them sent to another. */
+/** The server may name only a URL of its own origin, since the entry's credentials go with every message. */
 function postingUrl(named: string, url: string): string {
   const target = URL.canParse(named, url) ? new URL(named, url) : undefined;
   if (target?.origin === new URL(url).origin) return target.href;

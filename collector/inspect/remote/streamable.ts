@@ -87,7 +87,7 @@ export function openStreamable(endpoint: Endpoint, { onMessage, isLongLived }: T
     }
   }
 
-  /** The stream for what a server says unasked. Offering it is optional, so its failure is none. */
+  /** Opens the stream for the server's own requests and notifications. It is optional, so failures are ignored. */
   function listen(): Promise<unknown> {
     const opened = new Promise<void>((resolve) => void keepListening(resolve).catch(() => {}));
     return within(LISTEN_MS, opened);
@@ -142,7 +142,7 @@ export function openStreamable(endpoint: Endpoint, { onMessage, isLongLived }: T
     async close() {
       endpoint.hangUp();
       if (!session["mcp-session-id"]) return;
-      // A courtesy: the server drops the session by itself in the end.
+      // A failure here is ignored, since the server expires the session by itself.
       const goodbye = { method: "DELETE", headers: session, signal: timeoutSignal(GOODBYE_MS) };
       await endpoint.call(goodbye).then(discard, () => {});
     },

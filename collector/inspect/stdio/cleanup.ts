@@ -4,7 +4,7 @@ import { startMarked } from "./mark.ts";
 import { groupsMarked, groupsUnder, killWindowsTree, signalGroups } from "./tree.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-/** How long a server gets to leave after each ever firmer request. */
+/** How long a server gets to exit at each stage of being stopped. */
 const GRACE_MS = { inputClosed: 250, terminated: 1_000, killed: 250, interrupted: 200 };
 const POLL_MS = 10;
 
@@ -13,7 +13,7 @@ export const HAS_PROCESS_GROUPS = process.platform !== "win32";
 /** Every server that has not been stopped yet, with the process groups that are known to be its. */
 const running = new Map<ChildProcess, number[]>();
 
-/** Servers that have ended and left nothing. Their ids may since have been given to other programs. */
+/** Servers that exited with no child left. They are never signalled, as their ids may now be other programs'. */
 const gone = new WeakSet<ChildProcess>();
 
 const marks = new WeakMap<ChildProcess, string>();
@@ -33,7 +33,7 @@ function groupsOf(child: ChildProcess): number[] {
   return [];
 }
 
-/** A launcher may end days before its proxy does. One that is being stopped has had its groups looked up already. */
+/** Notes a server that left no process behind, since a proxy may run for days more and its id be reused. */
 function noteExit(child: ChildProcess): void {
   if (running.get(child)?.length === 0 && signalGroups(groupsOf(child), 0).length === 0) gone.add(child);
 }
@@ -50,7 +50,7 @@ function stopAllNow(): void {
 
 function onSignal(signal: NodeJS.Signals): void {
   stopAllNow();
-  // Listening took away the signal's default effect. Unless the program handles it too, die of it after all.
+  // Having a listener stops a signal from ending the process, so it is raised again unless another handles it.
   if (process.listenerCount(signal) === 0) process.kill(process.pid, HAS_PROCESS_GROUPS ? signal : "SIGTERM");
 }
 
@@ -95,7 +95,7 @@ async function survivors(groups: number[], milliseconds: number): Promise<number
 /** Ends a supervised child and all that it started: by closing its input, then with SIGTERM, then with SIGKILL. */
 export async function stop(child: ChildProcess): Promise<void> {
   if (running.has(child)) {
-    // Looked up while the launcher lives: once it has gone, nothing leads to children that left its group.
+    // Groups are looked up first: once the launcher has exited, children that left its group cannot be traced.
     const groups = groupsOf(child);
     running.set(child, groups);
     child.stdio[0]?.end();

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { readFileSync } from "node:fs";
 
-/** Node cannot set a limit itself. This is in util-linux, and is not looked for on a `PATH` that a project can extend. */
+/** Node cannot set a limit itself. The path is fixed, since a project can put its own programs on the `PATH`. */
 const PRLIMIT = "/usr/bin/prlimit";
 
 /** Nothing where there is no /proc, or once the process has gone. */
@@ -25,7 +25,7 @@ function setOwnMark(mark: string): boolean {
   }
 }
 
-/** What `start` starts inherits a mark of its own, where the system allows one. */
+/** Marks this process while `start` runs, so that the child inherits the mark. It needs Linux and prlimit. */
 export function startMarked<Child>(start: () => Child): { child: Child; mark?: string } {
   const [usual, mark] = [markOf(process.pid), `${randomInt(2 ** 47, 2 ** 48)}`];
   if (usual === undefined || !setOwnMark(mark)) return { child: start() };

@@ -35,7 +35,7 @@ export async function openStdio(connection: StdioConnection, options: TransportO
   const { machine, client, sandbox, onDropped } = options;
   const command = resolveCommand(connection, machine, sandbox ? { ...client, inheritsEnvironment: false } : client);
   if (!command.ok) return command;
-  // In an agent's use, a server may share a daemon with other sessions.
+  // The proxy leaves a server's daemons running, since other sessions of the agent may share them.
   const started = await startProcess(sandbox?.(command.value) ?? command.value, !options.isLongLived);
   if (!started.ok) return started;
   const server = started.value;
@@ -62,7 +62,7 @@ export async function openStdio(connection: StdioConnection, options: TransportO
   });
 
   void server.exited.then(async (exit) => {
-    // A launcher that exits happily may have handed its pipes to the real server.
+    // A launcher that exits with 0 may have handed its pipes to the real server.
     await (exit.code === 0 ? server.closed : within(DRAIN_MS, server.closed));
     options.onEnd(serverExited(exit, lastWords()));
   });

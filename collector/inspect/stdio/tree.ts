@@ -40,7 +40,7 @@ function processTable(): Row[] {
  * A server starts in a session of its own, and nothing outside a session can be in one of its groups.
  */
 export function groupsUnder(leader: number, hasEnded: boolean, table: Row[] = processTable()): number[] {
-  // An id is given out again only when nothing is left of its group and session, so this process is a stranger.
+  // The leader has ended, so a process with its id is an unrelated one, and its own group is empty.
   if (hasEnded && table.some(({ pid }) => pid === leader)) return [];
   // A shell with job control puts its children in groups of their own, and may have gone since.
   const groups = new Set([leader, ...table.filter(({ session }) => session === leader).map(({ group }) => group)]);
@@ -51,7 +51,7 @@ export function groupsUnder(leader: number, hasEnded: boolean, table: Row[] = pr
   return [...groups];
 }
 
-/** The process groups of whatever bears a server's mark, wherever it has gone. */
+/** The process groups of every process that inherited a server's mark (see mark.ts). */
 export const groupsMarked = (mark: string): number[] =>
   processTable().flatMap(({ pid, group }) => (pid !== process.pid && group > 1 && markOf(pid) === mark ? group : []));
 

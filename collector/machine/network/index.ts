@@ -45,7 +45,7 @@ async function openRoute(options: NetworkOptions, proxy: URL | undefined, usesTl
   return { dispatcher: new Agent({ connect: guardedConnector(resolve, dial), ...patience }), trust };
 }
 
-/** Adds what the error cannot know: the settings that the request was made under. */
+/** Adds the proxy or the unusable certificate file to a failure that it may explain. */
 function withSettings(reason: Failure, proxy: URL | undefined, { unusable }: Trust): Failure {
   if (reason.code === "certificate-untrusted" && unusable.length > 0) {
     return { ...reason, next: `No PEM certificate could be read from ${unusable.join(" or ")}. Correct that first.` };

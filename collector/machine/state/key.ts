@@ -5,7 +5,7 @@ import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { readCache, stateUnwritable, writePrivateFile } from "./files.ts";
 
-/** Entries hold secrets, and a plain hash of one would let a weak secret be guessed from a copy of the record. */
+/** Hashes with a key of this machine, since a plain hash of an entry would let a weak secret in it be guessed. */
 export type KeyedHash = (text: string) => string;
 
 const Key = z.string().regex(/^[0-9a-f]{64}$/);

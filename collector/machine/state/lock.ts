@@ -53,11 +53,11 @@ function keepFresh(lock: string): void {
   try {
     utimesSync(lock, new Date(), new Date());
   } catch {
-    // It was taken for abandoned, as when the machine slept.
+    // Another process removed the lock as abandoned, as can happen after the machine slept.
   }
 }
 
-/** For long work. It waits long enough to outlast a killed holder, and gives undefined if a live one goes on. */
+/** As `withLock`, for long work. It outwaits a killed holder, and gives undefined if a live one keeps the lock. */
 export async function whileLocked<T>(file: string, work: () => Promise<Result<T>>): Promise<Result<T> | undefined> {
   const taken = await takeLock(file, ABANDONED_AFTER_MS * 1.5);
   if (!taken.ok) return taken;

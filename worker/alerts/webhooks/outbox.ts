@@ -18,7 +18,7 @@ const GONE = 410;
 
 /** With the timeout, this keeps a step within its lease, and within a Cloudflare Worker's 50 subrequests. */
 export const DELIVERIES_A_STEP = 20;
-/** To fill a webhook's outbox and read it, and to note one attempt. */
+/** SQL statements needed to fill and read one webhook's outbox, and to record one attempt. */
 const [STATEMENTS_A_WEBHOOK, STATEMENTS_A_DELIVERY] = [3, 2];
 
 async function settle(deps: Deps, webhook: string, delivery: Delivery, attempt: Attempt): Promise<void> {
@@ -32,7 +32,7 @@ async function settle(deps: Deps, webhook: string, delivery: Delivery, attempt: 
   await saveAttempt(deps, webhook, delivery, { state, error, dueAt: after(backoff ?? 0), pausedUntil: after(1) });
 }
 
-/** Up to the first failure. */
+/** Sends up to `share` due alerts to one webhook, and stops at the first failure. */
 async function deliverTo(deps: Deps, webhook: WebhookRow, share: number): Promise<Progress> {
   const { id, last_alert, newest_alert } = webhook;
   if (last_alert < newest_alert) await fillOutbox(deps, id, last_alert, newest_alert);

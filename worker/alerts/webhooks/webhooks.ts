@@ -9,7 +9,7 @@ import type { Sql } from "../../store/sql.ts";
 import { DELIVERIES_A_STEP } from "./outbox.ts";
 import { newSigningSecret, sendAlert } from "./send.ts";
 
-/** So that each has a delivery in every step. */
+/** No more webhooks than one step can deliver to, so that none is starved. */
 const WEBHOOKS_ALLOWED = DELIVERIES_A_STEP;
 
 const invalid = (message: string, next: string): Result<never> => fail(failure("invalid-request", message, next));
@@ -65,7 +65,7 @@ export const removeWebhook = (deps: Deps, by: string, id: string): Promise<Resul
 export const retryWebhook = (deps: Deps, by: string, id: string): Promise<Result<Webhook>> =>
   change(deps, by, id, "retry", retryWrites(id, deps.now()));
 
-/** Sends one made-up alert at once, past the outbox. */
+/** Sends one made-up alert at once, bypassing the outbox. */
 export async function testWebhook(deps: Deps, id: string): Promise<Result<WebhookTest>> {
   const [receiver] = await receiversOf(deps.store, id);
   if (receiver === undefined) return unknown(id);
