@@ -11,6 +11,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
+    // The workers already fill the cores, so threads that help the garbage collector would only wait on each other.
+    execArgv: ["--single-threaded-gc"],
     sequence: { sequencer: SlowestFirst },
     // Loading the worker and its rules anew for every file would cost more than many files' tests.
     isolate: false,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { builtMachine, packagedServer, RUN_SERVERS } from "../support/cli.ts";
+import { builtMachine, packagedServer, RUN_SERVERS, testMachine } from "../support/cli.ts";
 
 const official = (name, ...args) => packagedServer(`@modelcontextprotocol/server-${name}`, ...args);
 
@@ -43,7 +43,7 @@ test("the reference servers are found and pass, and a second scan shows no chang
 });
 
 test("a real upgrade is shown field by field, and fails every scan until it is approved", async () => {
-  const machine = builtMachine();
+  const machine = testMachine();
   const install = (name) =>
     machine.write({ "home/.cursor/mcp.json": { mcpServers: { files: packagedServer(name, machine.project) } } });
   install("server-filesystem-2026-01");

@@ -1,6 +1,9 @@
 import { BaseSequencer } from "vitest/node";
 
-const SLOWEST_FIRST = ["/test/browser/", "/test/e2e/", "/test/commands/", "/test/worker/"];
+// Files that start processes go before those that fill memory, since forking a large worker is slow.
+const SLOWEST_FIRST = ["browser", "e2e", "commands", "collector/inspect", "collector/proxy", "worker"].map(
+  (folder) => `/test/${folder}/`,
+);
 
 const rankOf = ({ moduleId }) => [...SLOWEST_FIRST, ""].findIndex((folder) => moduleId.includes(folder));
 

@@ -18,6 +18,7 @@ const clientOf = (worker, fetch = worker.fetch) =>
     fetch,
     headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
     compress: false,
+    wait: async () => {},
   });
 
 // Together these are more than one page of an export holds.
