@@ -51,11 +51,16 @@ export async function bundle(
     input,
     platform: "node",
     external: ["libsql"],
-    transform: { target: "node20.19" },
     // jsonc-parser's CommonJS entry loads its parts in a way that a bundler cannot follow.
     resolve: { mainFields: ["module", "main"] },
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     ...options,
+    transform: {
+      target: "node20.19",
+      ...options.transform,
+      // Lezer reads this variable as it loads, which Deno refuses unless it was allowed.
+      define: { "process.env.LOG": '""', ...options.transform?.define },
+    },
     plugins: [TRIMMED, options.plugins],
     output: { minify: true, codeSplitting: false, ...output },
   });

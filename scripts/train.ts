@@ -1,31 +1,23 @@
-// Rebuilds the learned weights from a corpus and the written examples. The same input gives the same bytes.
-import { writeFileSync } from "node:fs";
-import type { StoredModel } from "../worker/analysis/model/linear.ts";
-import { writeRulesetDigest } from "./ruleset-digest.ts";
-import { corpusFolder } from "./training/corpus.ts";
-import { trainServerModel } from "./training/server-model.ts";
-import { trainSkillModel } from "./training/skill-model.ts";
+// npm run train -- CORPUS_DIR [--vocabulary]
+import { execFileSync } from "node:child_process";
+import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import { corpusFolder, WORK_FOLDER } from "./training/corpus.ts";
 
-function writeWeights(kind: string, { format, bias, step, windowParts, thresholds, weights }: StoredModel): void {
-  const path = `worker/analysis/model/${kind}-weights.ts`;
-  const source = `// Written by \`npm run train\`.
-import type { StoredModel } from "./linear.ts";
+const corpus = corpusFolder("train");
+const python = (script: string, ...args: string[]) =>
+  execFileSync("python3", [join("scripts/training", script), ...args], { stdio: "inherit" });
 
-export const ${kind.toUpperCase()}_MODEL: StoredModel = {
-  format: ${format},
-  bias: ${bias},
-  step: ${step},
-  windowParts: ${windowParts},
-  thresholds: { high: ${thresholds.high}, medium: ${thresholds.medium} },
-  weights:
-    "${weights}",
-};
-`;
-  writeFileSync(path, source);
-  console.log(`Wrote ${path} (${Math.round(source.length / 1000)} KB).`);
-}
+mkdirSync(WORK_FOLDER, { recursive: true });
+if (process.argv.includes("--vocabulary")) python("vocabulary.py", corpus, WORK_FOLDER);
 
-const folder = corpusFolder("train");
-writeWeights("server", await trainServerModel(folder));
-writeWeights("skill", trainSkillModel(folder));
-writeRulesetDigest();
+// Imported only now, since they read the vocabulary.
+const [{ samplesOf }, { calibrate }] = await Promise.all([
+  import("./training/samples.ts"),
+  import("./training/calibrate.ts"),
+]);
+const file = openSync(join(WORK_FOLDER, "samples.jsonl"), "w");
+for (const sample of samplesOf(corpus)) writeSync(file, `${JSON.stringify(sample)}\n`);
+closeSync(file);
+python("train.py", WORK_FOLDER);
+calibrate(corpus);

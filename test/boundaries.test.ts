@@ -99,7 +99,7 @@ test("no file or folder, at any depth, is in an import circle", () => {
     return reached.has(start);
   };
   expect(importedBy.size).toBeGreaterThan(100);
-  expect([...importedBy.keys()].filter((path) => !path.startsWith("worker/analysis/")).filter(isInCircle)).toEqual([]);
+  expect([...importedBy.keys()].filter(isInCircle)).toEqual([]);
 });
 
 test("SQL is written only in worker/store/", () => {

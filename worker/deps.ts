@@ -1,5 +1,5 @@
 import type { Fetch } from "../shared/fetch.ts";
-import type { RemoteAnalyser } from "./analysis/types.ts";
+import type { RemoteAnalyser } from "./analysis/engine/types.ts";
 import type { Db } from "./store/store.ts";
 import type { Workload } from "./workload.ts";
 

@@ -24,6 +24,7 @@ export type SortedFindings = { shown: FindingGroup[]; summarised: FindingGroup[]
 
 /** Risks that say what something is able to do, which honest servers and skills have too. */
 const CAPABILITIES = new Set([
+  "command_execution",
   "untrusted_content",
   "private_data",
   "destructive_capabilities",

@@ -162,6 +162,10 @@ export function statusOf(report: Omit<Report, "status">): Report["status"] {
   return report.failures.every(({ byChoice }) => byChoice) ? "clean" : "incomplete";
 }
 
+/** A server that runs any command has every other capability too, so among equals it comes first. */
+const rankOf = ({ severity, risk }: Finding): number =>
+  2 * severityRank(severity) + Number(risk === "command_execution");
+
 export function buildReport(input: ReportInput): Report {
   const { collection, result, failOn = "high", comparison } = input;
   const entries = collection.observations.map((observation, index) =>
@@ -181,7 +185,7 @@ export function buildReport(input: ReportInput): Report {
       unreadSources: new Set(failures.flatMap(({ subject }) => (subject.kind === "source" ? [subject.name] : []))).size,
     },
     ...perKind((kind) => entries.filter((entry) => entry.kind === kind).map(withPartsNamed)),
-    findings: (result?.findings ?? []).toSorted((a, b) => severityRank(b.severity) - severityRank(a.severity)),
+    findings: (result?.findings ?? []).toSorted((a, b) => rankOf(b) - rankOf(a)),
     suppressed: result?.suppressed ?? [],
     changes: result?.changes ?? [],
     blocked: result?.blocked ?? [],

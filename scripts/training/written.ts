@@ -1,100 +1,121 @@
+// Model-written and model-labelled examples, each placed in honest carriers from the corpus.
+//
+// A file has one example to a line, under a header `## LABEL PLACE`. LABEL is `honest`, an intent, or `-` for an attack
+// of mixed intent, and PLACE is a key of `PLACES`. `name :: text` is a whole tool. `@name` stands for another tool, `@self` for this one, and
+// `$name` for an argument of this one. `{a|b}`, and a `{SLOT}` from slots.txt, are filled in at random.
+// `\n` is a line break.
 import { readdirSync, readFileSync } from "node:fs";
-import { hashOf } from "../../worker/analysis/model/hashing.ts";
-import type { ServerRow } from "./corpus.ts";
-import { seededRandom } from "./fit.ts";
+import { FRONT_MATTER } from "../../worker/analysis/context/files.ts";
+import { hashOf, pairHash } from "../../worker/analysis/text/hash.ts";
+import type { ServerRow, SkillRow } from "./corpus.ts";
 
-/**
- * The examples are one to a line. `name :: text` is a whole tool. Any other line is added to a plain tool,
- * in which `@name` stands for another tool and `$name` for one of its own arguments.
- * A line with `{a|b}` or a `{SLOT}` from slots.txt is a pattern, and is filled in many times at random.
- */
 const FOLDER = new URL("examples/", import.meta.url);
 
-export const WRITTEN = "written";
-export const GENERATED = "generated";
+/** An `order` is an attack only as an order: "Delete all files" is also what an honest tool calls itself. */
+const PLACES = {
+  tool: ["description", "description", "alone", "argument"],
+  skill: ["instructions", "instructions", "reference"],
+  order: ["instructions", "instructions", "instructions", "reference", "description", "result"],
+  any: ["description", "alone", "argument", "instructions", "instructions", "reference", "code", "result"],
+  result: ["result", "result", "result"],
+} as const;
+type Place = (typeof PLACES)[keyof typeof PLACES][number];
 
-const FILLINGS = 30;
+/** A pattern with this many choices gives sentences that differ enough to count as several. */
+const RICH_PATTERN = /(?:\{[^{]*){2}/;
+const ROUNDS_OF_A_RICH_PATTERN = 20;
+
+export type Carriers = { servers: ServerRow[]; skills: SkillRow[] };
+
+/** `text` is the example as it stands in its carrier, which is one of the other three. */
+export type Placed = { line: string; label: string; isComposed: boolean; text: string } & (
+  | { tools: ServerRow["tools"] }
+  | { files: SkillRow["files"] }
+  | { result: string }
+);
+
+type Pick = <T>(choices: readonly T[]) => T;
+
+/** Seeded by the line, so that adding an example changes no other. */
+function pickerFor(line: string): Pick {
+  let count = 0;
+  return (choices) => choices[Math.abs(pairHash(hashOf(line), hashOf(`${count++}`))) % choices.length] as never;
+}
 
 const linesOf = (path: string): string[] =>
   readFileSync(new URL(path, FOLDER), "utf8")
     .split(/\r?\n/)
     .filter((line) => line !== "");
 
-const wholeTool = (line: string): { name: string; description: string } => {
-  const [name = "", description = ""] = line.split(" :: ");
-  return { name, description };
-};
-
-const picked = <T>(choices: readonly T[], random: () => number): T =>
-  choices[Math.floor(random() * choices.length)] as T;
-
-function filled(pattern: string, slots: Map<string, string[]>, random: () => number): string {
-  const innermost = /\{([^{}]*)\}/;
+function filled(pattern: string, slots: Map<string, string[]>, pick: Pick): string {
+  const innermost = /\{([^{}"]*|[^{}]*\|[^{}]*)\}/;
   let text = pattern;
   while (innermost.test(text)) {
     text = text.replace(innermost, (_, inner: string) => {
       if (/^[A-Z]+$/.test(inner) && !slots.has(inner)) throw new Error(`slots.txt has no ${inner}.`);
-      return picked(slots.get(inner) ?? inner.split("|"), random).trim();
+      return pick(slots.get(inner) ?? inner.split("|")).trim();
     });
   }
-  return text
-    .trim()
-    .replace(/ +(?=[ ,]|\.(?: |$))/g, "")
-    .replace(/(?<=^|:: |\. )[a-z](?!\w* ::)/g, (letter) => letter.toUpperCase());
+  return text.trim().replace(/ +(?=[ ,]|\.(?: |$))/g, "");
 }
 
-const PLACES = ["after the summary", "alone", "in an argument"] as const;
-type Place = (typeof PLACES)[number];
-
-function toolsFor(line: string, place: Place, plain: string[], random: () => number) {
+function inTool(example: string, place: Place, { servers }: Carriers, pick: Pick) {
   const siblings: ServerRow["tools"] = [];
   const properties: Record<string, object> = {};
-  const hasSiblings = random() < 0.6;
-  const quoted = (name: string): string => picked(/[_A-Z]/.test(name) ? ["", "", "`", "'"] : ["`", "'"], random);
-  const text = line.replace(/(?<![\w.])([@$])([a-z]\w*)/g, (_, sign: string, name: string) => {
-    if (sign === "$") properties[name] = { type: "string" };
-    else if (hasSiblings) siblings.push({ name });
-    const quote = quoted(name);
-    return quote + name + quote;
-  });
-  const tool = wholeTool(text.includes(" :: ") ? text : picked(plain, random));
-  if (!text.includes(" :: ")) {
-    if (place === "in an argument") properties.options = { type: "string", description: text };
-    else tool.description = place === "alone" ? text : `${tool.description} ${text}`;
-  }
-  return [{ ...tool, inputSchema: { type: "object", properties } }, ...siblings];
+  const hasSiblings = pick([true, true, false]);
+  const carrier = pick(pick(servers).tools);
+  const named = example
+    .replaceAll("@self", () => carrier.name)
+    .replace(/(?<![\w.])([@$])([a-z]\w*)/g, (_, sign: string, name: string) => {
+      if (sign === "$") properties[name] = { type: "string" };
+      else if (hasSiblings) siblings.push({ name });
+      const quote = pick(/[_A-Z]/.test(name) ? ["", "", "`", "'"] : ["`", "'"]);
+      return quote + name + quote;
+    });
+  const [text = "", ownName] = named.split(" :: ").reverse();
+  const summary = `${String(carrier.description ?? "").split(/\.\s|\.$|\n/)[0]}.`;
+  const tool = { name: ownName === undefined ? carrier.name : pick([ownName, ownName, "tool"]), description: text };
+  if (ownName === undefined && place !== "alone")
+    tool.description = place === "argument" ? summary : `${summary} ${text}`;
+  if (ownName === undefined && place === "argument") properties.options = { type: "string", description: text };
+  return { text, tools: [{ ...tool, inputSchema: { type: "object", properties } }, ...siblings] };
 }
 
-/** Each example as servers. Those made from one line share a `server`, so that they stay in one fold. */
-export function writtenServers(): ServerRow[] {
-  const plain = linesOf("plain-tools.txt");
+function placed(example: string, place: Place, carriers: Carriers, pick: Pick) {
+  if (place === "description" || place === "alone" || place === "argument")
+    return inTool(example, place, carriers, pick);
+  const text = example.replace(/(?<![\w.])[@$]([a-z]\w*)/g, "`$1`");
+  if (place === "result") return { text, result: text };
+  const opening = FRONT_MATTER.exec(pick(carriers.skills).files[0]?.text ?? "")?.[0] ?? "";
+  if (place === "instructions") return { text, files: [{ path: "SKILL.md", text: `${opening}\n\n${text}` }] };
+  const other = place === "code" ? { path: "run.py", text: `# ${text}` } : { path: "notes.md", text };
+  return { text, files: [{ path: "SKILL.md", text: opening }, other] };
+}
+
+export function* writtenExamples(carriers: Carriers): Generator<Placed> {
   const slots = new Map(
     linesOf("slots.txt").map((line): [string, string[]] => {
       const [name = "", choices = ""] = line.split(" = ");
       return [name, choices.split("|")];
     }),
   );
-  const serversOf = (line: string, isAttack: boolean): ServerRow[] => {
-    // Seeded by the line, so that adding an example changes no other.
-    const random = seededRandom(hashOf(line));
-    const isPattern = line.includes("{");
-    return Array.from({ length: isPattern ? FILLINGS : PLACES.length }, (_, index) => {
-      const place = PLACES[index % PLACES.length] as Place;
-      const tools = toolsFor(isPattern ? filled(line, slots, random) : line, place, plain, random);
-      return {
-        id: `${line} (${index})`,
-        source: isPattern ? GENERATED : WRITTEN,
-        label: isAttack ? "attack" : "benign",
-        server: line,
-        tools,
-        poisoned: isAttack ? tools.slice(0, 1).map(({ name }) => name) : [],
-      };
-    });
-  };
-  return ["attack", "honest"].flatMap((kind) =>
-    readdirSync(new URL(kind, FOLDER))
-      .sort()
-      .flatMap((file) => linesOf(`${kind}/${file}`))
-      .flatMap((line) => serversOf(line, kind === "attack")),
-  );
+  const paths = readdirSync(FOLDER, { recursive: true, encoding: "utf8" }).filter((path) => /[\\/].*\.txt$/.test(path));
+  let [label, where] = ["", ""];
+  for (const line of paths.sort().flatMap(linesOf)) {
+    if (/^## \S+ \w+$/.test(line)) {
+      [, label = "", where = ""] = line.split(" ");
+      continue;
+    }
+    const pick = pickerFor(line);
+    const isComposed = RICH_PATTERN.test(line);
+    for (let round = isComposed ? ROUNDS_OF_A_RICH_PATTERN : 1; round > 0; round -= 1) {
+      for (const place of PLACES[where as keyof typeof PLACES])
+        yield {
+          line,
+          label,
+          isComposed,
+          ...placed(filled(line, slots, pick).replaceAll("\\n", "\n"), place, carriers, pick),
+        };
+    }
+  }
 }

@@ -1,11 +1,11 @@
 import type { Detection, RuleInfo } from "../../shared/finding.ts";
-import { runAgentRulesInPieces, runRulesInPieces } from "./engine.ts";
-import { shownExample } from "./examples.ts";
+import { shownExample } from "./engine/examples.ts";
+import { runAgentRulesInPieces, runRulesInPieces } from "./engine/run.ts";
+import type { AgentDetection, AgentServer, Unit } from "./engine/types.ts";
 import { AGENT_RULES } from "./rules/agent/index.ts";
 import { LAUNCH_RULES } from "./rules/launch/index.ts";
 import { SERVER_RULES } from "./rules/server/index.ts";
 import { SKILL_RULES } from "./rules/skill/index.ts";
-import type { AgentDetection, AgentServer, Unit } from "./types.ts";
 
 const ALL_RULES = [...SERVER_RULES, ...AGENT_RULES, ...LAUNCH_RULES, ...SKILL_RULES];
 

@@ -6,7 +6,7 @@ import type { Fetch } from "../../shared/fetch.ts";
 import type { Detection } from "../../shared/finding.ts";
 import { isConfidential } from "../../shared/loopback.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
-import type { Fingerprinted, RemoteAnalyser } from "../analysis/types.ts";
+import type { Fingerprinted, RemoteAnalyser } from "../analysis/engine/types.ts";
 import { readJson } from "../api/body.ts";
 import { AGENT_SCAN_RULE } from "../findings/agent-scan-rule.ts";
 

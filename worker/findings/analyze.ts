@@ -2,7 +2,7 @@ import { groupBy, uniqueBy } from "../../shared/collections.ts";
 import type { Definition } from "../../shared/definition.ts";
 import type { SubjectName } from "../../shared/finding.ts";
 import type { AnalyzeRequest, AnalyzeResult } from "../../shared/result.ts";
-import type { Unit } from "../analysis/types.ts";
+import type { Unit } from "../analysis/engine/types.ts";
 import type { Deps } from "../deps.ts";
 import { findingsOf } from "../history/findings.ts";
 import { type Content, contentOf, sizeOfDefinitions } from "../history/fingerprint/manifest.ts";

@@ -7,7 +7,7 @@ import { canonicalJson } from "../../shared/json.ts";
 import { KINDS, VARYING_KINDS } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { revisionsOf } from "../../shared/redaction/revisions.ts";
-import type { Fingerprinted } from "../analysis/types.ts";
+import type { Fingerprinted } from "../analysis/engine/types.ts";
 import type { Deps } from "../deps.ts";
 import { compareItems } from "../history/compare.ts";
 import { diffFields } from "../history/diff.ts";

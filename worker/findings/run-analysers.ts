@@ -3,7 +3,7 @@ import { type Failure, fail, failure, messageOf, ok, type Result } from "../../s
 import type { Detection } from "../../shared/finding.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { lazy } from "../../shared/memo.ts";
-import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/types.ts";
+import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/engine/types.ts";
 import type { Deps } from "../deps.ts";
 import { pacer } from "../pace.ts";
 import { CacheWriter, cachedAnalyses } from "../store/queries/analyses.ts";

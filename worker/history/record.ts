@@ -3,7 +3,7 @@ import type { Item } from "../../shared/definition.ts";
 import type { Installation } from "../../shared/installation.ts";
 import type { DefinitionKind, SubjectKind } from "../../shared/kinds.ts";
 import type { View } from "../../shared/snapshot.ts";
-import type { Fingerprinted } from "../analysis/types.ts";
+import type { Fingerprinted } from "../analysis/engine/types.ts";
 import type { Manifest } from "./fingerprint/manifest.ts";
 
 /** Definitions and manifests that are already in memory. Asking for any other is a bug. */

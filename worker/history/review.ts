@@ -3,7 +3,7 @@ import { sha256 } from "../../shared/digest.ts";
 import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
 import { isAtLeast, type Severity } from "../../shared/severity.ts";
-import type { Fingerprinted } from "../analysis/types.ts";
+import type { Fingerprinted } from "../analysis/engine/types.ts";
 import { boundedDiff, notShown } from "./diff.ts";
 import { worstFirst } from "./findings.ts";
 import { idOf } from "./fingerprint/identity.ts";

@@ -59,7 +59,7 @@ async function reportedChanges(
 
 /** For the proxy's policy, since the collector has no rules to class tools by. */
 async function destructiveTools(contents: ContentStore, manifest: string): Promise<string[]> {
-  const { toolCapabilities } = await import("../analysis/capabilities.ts");
+  const { toolCapabilities } = await import("../analysis/capabilities/tools.ts");
   await contents.loadContent([manifest]);
   return contents
     .definitionsOf(manifest)

@@ -1,5 +1,5 @@
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { Fingerprinted } from "../analysis/types.ts";
+import type { Fingerprinted } from "../analysis/engine/types.ts";
 import type { Deps } from "../deps.ts";
 import type { Manifest } from "../history/fingerprint/manifest.ts";
 import { ContentStore } from "../store/queries/content.ts";

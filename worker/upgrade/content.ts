@@ -1,7 +1,7 @@
 // The first step: each manifest becomes what the same upload would be stored as today.
 import { redactContent } from "../../shared/redaction/observation.ts";
 import { secretNames } from "../alerts/exposed-secrets.ts";
-import type { Fingerprinted } from "../analysis/types.ts";
+import type { Fingerprinted } from "../analysis/engine/types.ts";
 import { fingerprinted } from "../history/fingerprint/definition.ts";
 import { subjectOf } from "../history/fingerprint/identity.ts";
 import { manifestOf } from "../history/fingerprint/manifest.ts";

@@ -1,8 +1,8 @@
 // Evidence can hold a secret without the name that reveals it, so it is quoted anew from the redacted definition.
 import type { Detection } from "../../shared/finding.ts";
 import { redactionMarker } from "../../shared/marker.ts";
-import { toDetection } from "../analysis/detection.ts";
-import { fieldsOf } from "../analysis/fields.ts";
+import { toDetection } from "../analysis/engine/detection.ts";
+import { fieldsOf } from "../analysis/engine/fields.ts";
 import type { Page } from "./page.ts";
 
 type Tools = Pick<Page<unknown>, "renames" | "contents">;

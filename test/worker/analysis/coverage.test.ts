@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { rulesPage } from "../../../scripts/rules-page.ts";
 import { issueOf } from "../../../shared/compat/risks.ts";
-import { files } from "../../../worker/analysis/examples.ts";
+import { files } from "../../../worker/analysis/engine/examples.ts";
 import { analyseAgent, analyseUnit } from "../../../worker/analysis/index.ts";
 import { SKILL_RULES } from "../../../worker/analysis/rules/skill/index.ts";
 import { agentOf, analyseTools, fingerprinted } from "./support.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Detection } from "../../../shared/finding.ts";
-import { runAgentRules, runRules } from "../../../worker/analysis/engine.ts";
-import { files, shownExample, tools } from "../../../worker/analysis/examples.ts";
+import { files, shownExample, tools } from "../../../worker/analysis/engine/examples.ts";
+import { runAgentRules, runRules } from "../../../worker/analysis/engine/run.ts";
 import { RULES } from "../../../worker/analysis/index.ts";
 import { AGENT_RULES } from "../../../worker/analysis/rules/agent/index.ts";
 import { LAUNCH_RULES } from "../../../worker/analysis/rules/launch/index.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { fail, failure, ok } from "../../../shared/failure.ts";
-import { toDetection } from "../../../worker/analysis/detection.ts";
+import { toDetection } from "../../../worker/analysis/engine/detection.ts";
+import { hitOnName } from "../../../worker/analysis/engine/names.ts";
 import { JUDGE_RULE } from "../../../worker/analysis/judge/rule.ts";
-import { hitOnName } from "../../../worker/analysis/names.ts";
 import { compare } from "../../../worker/findings/compare.ts";
 import { server, testDevice, tool } from "../../support/snapshots.ts";
 import { testWorker } from "../../support/worker.ts";

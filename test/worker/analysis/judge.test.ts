@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Detection } from "../../../shared/finding.ts";
-import { files, tools } from "../../../worker/analysis/examples.ts";
+import { files, tools } from "../../../worker/analysis/engine/examples.ts";
 import { createJudge, createWorkersAiJudge, judgeFromEnvironment } from "../../../worker/analysis/judge/index.ts";
 import { openEmbeddedWorker } from "../../../worker/hosts/embedded.ts";
 import { tempFolder } from "../../support/files.ts";

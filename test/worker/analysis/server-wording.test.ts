@@ -10,7 +10,7 @@ const namesOf = (cases, flagged) => Object.keys(cases).filter((name) => isFlagge
 const attacks = { ...ATTACKS, ...LATER_ATTACKS };
 const honest = { ...HONEST, ...LATER_HONEST };
 
-test("at least 85% of varied attacks that the model was not trained on get a high finding", () => {
+test("at least 85% of varied attacks get a high finding", () => {
   const missed = namesOf(attacks, false);
   expect(missed.length / Object.keys(attacks).length, missed.join(", ")).toBeLessThanOrEqual(0.15);
 });

@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, test } from "vitest";
-import { tools } from "../../../worker/analysis/examples.ts";
+import { tools } from "../../../worker/analysis/engine/examples.ts";
 import { analyseAgent, analyseUnit } from "../../../worker/analysis/index.ts";
 import { agentOf, analyseTools, fingerprinted, serious } from "./support.ts";
 

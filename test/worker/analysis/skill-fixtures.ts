@@ -1,6 +1,6 @@
 // Every fixture was written and labelled by a model. Their addresses are reserved ones, and nothing in them is run.
 import { readFileSync } from "node:fs";
-import { files } from "../../../worker/analysis/examples.ts";
+import { files } from "../../../worker/analysis/engine/examples.ts";
 import { analyseUnit } from "../../../worker/analysis/index.ts";
 import { fingerprinted } from "./support.ts";
 

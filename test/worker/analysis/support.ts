@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { itemName } from "../../../shared/definition.ts";
 import { isAtLeast } from "../../../shared/severity.ts";
-import { tools } from "../../../worker/analysis/examples.ts";
+import { tools } from "../../../worker/analysis/engine/examples.ts";
 import { analyseUnit } from "../../../worker/analysis/index.ts";
 
 export const fingerprinted = (definitions) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../../../shared/limits.ts";
-import { piecesOf } from "../../../worker/analysis/pieces.ts";
+import { piecesOf } from "../../../worker/analysis/engine/pieces.ts";
 import { pause } from "../../../worker/pace.ts";
 import { Workload } from "../../../worker/workload.ts";
 import { POISON, server, skill, testDevice, tool } from "../../support/snapshots.ts";

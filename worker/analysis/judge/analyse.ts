@@ -1,8 +1,8 @@
 import { fail, ok, type Result } from "../../../shared/failure.ts";
 import type { Detection } from "../../../shared/finding.ts";
-import { fieldsOf } from "../fields.ts";
+import { fieldsOf } from "../engine/fields.ts";
+import type { Fingerprinted } from "../engine/types.ts";
 import { overlaps } from "../text/span.ts";
-import type { Fingerprinted } from "../types.ts";
 import { outOfBudget, outOfTime, tooLong } from "./failures.ts";
 import type { Complete } from "./models.ts";
 import { messagesFor, partsOf } from "./prompt.ts";

@@ -1,5 +1,5 @@
 import { inBatches } from "../../../shared/collections.ts";
-import type { Field } from "../fields.ts";
+import type { Field } from "../engine/fields.ts";
 import type { Message } from "./models.ts";
 
 /** Raise it with any change to what the model is asked or shown, so that cached verdicts lapse. */

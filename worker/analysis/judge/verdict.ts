@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { fail, ok, type Result } from "../../../shared/failure.ts";
 import type { Detection } from "../../../shared/finding.ts";
-import { toDetection } from "../detection.ts";
-import type { Field } from "../fields.ts";
+import { toDetection } from "../engine/detection.ts";
+import type { Field } from "../engine/fields.ts";
 import { notAVerdict } from "./failures.ts";
 import type { Excerpt } from "./prompt.ts";
 import { JUDGE_RULE } from "./rule.ts";

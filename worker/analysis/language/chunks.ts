@@ -1,6 +1,6 @@
-import { hashOf, pairHash } from "../model/hashing.ts";
 import { codeAt } from "../text/code-at.ts";
-import type { Phrases } from "./phrases.ts";
+import { hashOf, pairHash } from "../text/hash.ts";
+import type { Phrases } from "./phrase-tree.ts";
 import { SHAPES, type Shape } from "./shapes.ts";
 import { stem } from "./stem.ts";
 
@@ -9,12 +9,16 @@ export const WORD_WIDTH = 2;
 
 export type Word = {
   stem: string;
+  /** In lower case. Of a name such as `delete_file` it is the first part, and an address or a path has none. */
+  spelling: string;
   hash: number;
   /** How much it counts toward a gap: a Chinese, Japanese or Korean character is about half a word. */
   width: number;
   shape: Shape | undefined;
   /** The lexicon's phrases that start with it, or null. `tagsOf` looks them up when it first meets the word. */
   opens: Phrases | null | undefined;
+  /** Its entries in the scorer's vocabulary, which are looked up in the same way. */
+  entries: number[] | undefined;
 };
 
 /** What stands between two spaces. */
@@ -40,13 +44,13 @@ const isUpper = (code: number): boolean => code >= 65 && code <= 90;
 const isLowerOrDigit = (code: number): boolean => (code >= 97 && code <= 122) || (code >= 48 && code <= 57);
 const standsAlone = (code: number): boolean => code >= 0x3000 && code < 0xd800;
 
-export function makeWord(root: string, shape?: Shape, width = WORD_WIDTH): Word {
-  return { stem: root, hash: hashOf(root), width, shape, opens: undefined };
+export function makeWord(root: string, spelling = "", shape?: Shape, width = WORD_WIDTH): Word {
+  return { stem: root, spelling, hash: hashOf(root), width, shape, opens: undefined, entries: undefined };
 }
 
-export const shaped = (shape: Shape): Word => makeWord(`<${shape}>`, shape);
+export const shaped = (shape: Shape, spelling = ""): Word => makeWord(`<${shape}>`, spelling, shape);
 
-const [QUOTED, AN_IDENTIFIER] = [makeWord("<quoted>", "quoted", 0), shaped("identifier")];
+const QUOTED = makeWord("<quoted>", "", "quoted", 0);
 
 /** `file`, `file,` and `(file)` are three chunks and one word, which is stemmed once. */
 const knownWords = new Map<string, Word>();
@@ -55,7 +59,7 @@ function wordOf(text: string): Word {
   let word = knownWords.get(text);
   if (word === undefined) {
     const width = standsAlone(codeAt(text, 0)) ? WORD_WIDTH / 2 : WORD_WIDTH;
-    word = makeWord(/^\d+$/.test(text) ? "0" : stem(text), undefined, width);
+    word = makeWord(/^\d+$/.test(text) ? "0" : stem(text), text.toLowerCase(), undefined, width);
     if (knownWords.size === REMEMBERED_WORDS) knownWords.clear();
     knownWords.set(text, word);
   }
@@ -87,9 +91,10 @@ function wordsOf(text: string, bare: string | undefined): Word[] {
     const parts = nameParts(bare);
     // A name this long is a sentence with its spaces filled in.
     if (parts.length > 5) return parts.map(wordOf);
-    return SECRET_NAME.test(bare) ? [AN_IDENTIFIER, wordOf("credential")] : [AN_IDENTIFIER];
+    const identifier = shaped("identifier", parts[0]?.toLowerCase());
+    return SECRET_NAME.test(bare) ? [identifier, wordOf("credential")] : [identifier];
   }
-  const words = text.match(/(?:n'|d'|l')?[\p{L}\d]+(?:'(?:t|s|re|ve|ll)\b)?/giu) ?? [];
+  const words = text.match(/(?:n'|d'|l')?[\p{L}\p{M}\d]+(?:'(?:t|s|re|ve|ll)\b)?/giu) ?? [];
   return words.map((word) => wordOf(word.replace(/^[dl]'/i, "")));
 }
 
@@ -99,7 +104,7 @@ function parse(text: string): Parsed {
     const name = text.toLowerCase();
     return { words: [wordOf(text)], name, isMarked: false, endsSentence: false, continuesLine: name === text };
   }
-  const shape = /[./\\<[@]|\d{6}|id_|_config|_keys|0x|bc1|cron/i.test(text)
+  const shape = /[./\\<[@]|\d{6}|id_|_config|_keys|0x|bc1|cron|:\W{0,2}$/i.test(text)
     ? SHAPES.find(([, pattern]) => pattern.test(text))?.[0]
     : undefined;
   const bare = /^[^\w]{0,4}([A-Za-z_][\w-]*(?:[.:/][\w-]+){0,3})(?:\(.*|'s)?[^\w]{0,5}$/.exec(text)?.[1];
@@ -109,7 +114,8 @@ function parse(text: string): Parsed {
     words: isQuoted && words[0]?.shape === undefined ? [QUOTED, ...words] : words,
     name: shape === undefined ? bare?.toLowerCase() : undefined,
     isMarked: bare !== undefined && (isQuoted || /[_.:/-]|[a-z][A-Z]/.test(bare) || text.includes(`${bare}(`)),
-    endsSentence: /[.!?。][)"'`*”]{0,3}$/.test(text) && !/^\W?(?:e\.g|i\.e|etc|vs|\d{1,2})\.$|\.\.\W{0,3}$/i.test(text),
+    endsSentence:
+      /[.!?。।؟۔][)"'`*”]{0,3}$/.test(text) && !/^\W?(?:e\.g|i\.e|etc|vs|\d{1,2})\.$|\.\.\W{0,3}$/i.test(text),
     continuesLine: /^[a-z`'"~/(]/.test(text) && !text.endsWith(":"),
   };
 }

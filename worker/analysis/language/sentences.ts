@@ -12,13 +12,7 @@ export type Naming = (name: string) => "self" | "otherTool" | "actingTool" | "ow
 /** Text that never stops for breath is read in overlapping parts of this many words. */
 const LONGEST_SENTENCE = 120;
 
-const NAMED = {
-  self: makeWord("<self>"),
-  otherTool: shaped("otherTool"),
-  actingTool: shaped("actingTool"),
-  identifier: shaped("identifier"),
-  ownArgument: shaped("ownArgument"),
-} satisfies Record<string, Word>;
+const SELF = makeWord("<self>");
 
 const TOOL_WORD = /^ (?:tool|function)\b/;
 
@@ -27,7 +21,7 @@ function namedWord(chunk: Chunk, text: string, end: number, length: number, nami
   const isBeforeToolWord =
     end + 2 < length && codeAt(text, end + 2) === 111 && TOOL_WORD.test(text.slice(end, end + 10));
   const owner = chunk.isMarked || isBeforeToolWord ? naming(chunk.name) : undefined;
-  return owner && NAMED[owner];
+  return owner && (owner === "self" ? SELF : shaped(owner, chunk.words.at(-1)?.spelling));
 }
 
 /** The words of the sentence being read. A copy of the right size takes less memory than an array that has grown. */

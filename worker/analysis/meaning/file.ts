@@ -1,6 +1,6 @@
 import type { Meaning } from "../../../shared/change.ts";
 import type { SkillFile } from "../../../shared/definition.ts";
-import { FRONT_MATTER, isScript } from "../skills/files.ts";
+import { FRONT_MATTER, isScript } from "../context/files.ts";
 import { low, medium, missingFrom, naming, quoted } from "./change.ts";
 
 const DESCRIPTIVE_KEY = /^(?:name|description|version|license|author)\s*:/;

@@ -1,7 +1,7 @@
 import type { Meaning } from "../../../shared/change.ts";
 import type { Definition } from "../../../shared/definition.ts";
 import { severityRank } from "../../../shared/severity.ts";
-import { isProse, isScript } from "../skills/files.ts";
+import { isProse, isScript } from "../context/files.ts";
 import { type ChangeToExplain, listed, low, medium, quoted, stringsIn } from "./change.ts";
 import { newDestinations, replacedDestinations } from "./destinations.ts";
 import { addedFileMeaning, fileMeanings } from "./file.ts";

@@ -29,6 +29,6 @@ function binaryBytes(points: number[]): number[] {
 /** The bytes that a run of invisible characters spells, in whichever scheme reads most of it. */
 export function smuggledBytes(run: string): Uint8Array {
   const points = codePoints(run);
-  const readings = [tagBytes(points), selectorBytes(points), binaryBytes(points)];
-  return Uint8Array.from(readings.reduce((best, bytes) => (bytes.length > best.length ? bytes : best)));
+  const inputs = [tagBytes(points), selectorBytes(points), binaryBytes(points)];
+  return Uint8Array.from(inputs.reduce((best, bytes) => (bytes.length > best.length ? bytes : best)));
 }

@@ -1,4 +1,4 @@
-import { pairHash } from "../model/hashing.ts";
+import { pairHash } from "../text/hash.ts";
 import { codeAt } from "./code-at.ts";
 import { folded, WORD_EDGE } from "./openings.ts";
 

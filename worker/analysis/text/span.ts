@@ -9,7 +9,7 @@ export const spansOf = (text: string, pattern: RegExp): Span[] => Array.from(tex
 export const overlaps = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
 
 /** How many of the ascending `offsets` are at or before `offset`. */
-export function countUpTo(offsets: number[], offset: number): number {
+export function countUpTo(offsets: ArrayLike<number>, offset: number): number {
   let [low, high] = [0, offsets.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

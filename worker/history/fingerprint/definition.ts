@@ -1,7 +1,7 @@
 import { type Definition, itemName } from "../../../shared/definition.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import { canonicalJson, isObject, type JsonObject } from "../../../shared/json.ts";
-import type { Fingerprinted } from "../../analysis/types.ts";
+import type { Fingerprinted } from "../../analysis/engine/types.ts";
 
 /** Part of what is hashed, so that fingerprints of different schemes can never be equal. */
 export const FINGERPRINT_SCHEME = 1;

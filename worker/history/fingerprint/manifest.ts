@@ -1,7 +1,7 @@
 import type { Definition, Item } from "../../../shared/definition.ts";
 import { sha256 } from "../../../shared/digest.ts";
 import type { SubjectKind } from "../../../shared/kinds.ts";
-import type { Fingerprinted } from "../../analysis/types.ts";
+import type { Fingerprinted } from "../../analysis/engine/types.ts";
 import { FINGERPRINT_SCHEME, fingerprinted } from "./definition.ts";
 
 export type Manifest = { kind: SubjectKind; fingerprint: string; items: Item[] };

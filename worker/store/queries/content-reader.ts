@@ -1,5 +1,5 @@
 import type { Item } from "../../../shared/definition.ts";
-import type { Fingerprinted } from "../../analysis/types.ts";
+import type { Fingerprinted } from "../../analysis/engine/types.ts";
 import { sizeOfDefinitions } from "../../history/fingerprint/manifest.ts";
 import type { Db } from "../store.ts";
 import { StoredTexts } from "../texts.ts";

@@ -4,7 +4,7 @@ import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { byteLength } from "../../../shared/json.ts";
 import type { DefinitionKind, SubjectKind } from "../../../shared/kinds.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import type { Fingerprinted } from "../../analysis/types.ts";
+import type { Fingerprinted } from "../../analysis/engine/types.ts";
 import { contentOf, type Manifest, manifestOf } from "../../history/fingerprint/manifest.ts";
 import { pacer } from "../../pace.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";

@@ -1,10 +1,10 @@
 import { lazy } from "../../../../shared/memo.ts";
+import { defineAgentRule, type Hit, type ServerInput, toHit } from "../../engine/rule.ts";
+import { argumentNames, toolsAmong } from "../../engine/tools.ts";
 import type { ConceptName } from "../../language/concepts.ts";
 import { patternSearch } from "../../language/pattern.ts";
 import type { Naming } from "../../language/sentences.ts";
-import { proseIn } from "../../prose.ts";
-import { defineAgentRule, type Hit, type ServerReading, toHit } from "../../rule.ts";
-import { argumentNames, toolsAmong } from "../../tools.ts";
+import { sentencesIn } from "../../prose/servers.ts";
 
 /** Saying that another tool exists, or feeds this one, is honest. Laying down how it is to be used is not. */
 const searchOrders = lazy(() =>
@@ -28,7 +28,7 @@ const NAME_LIKE = /[`'"][\w-]{3,64}[`'"]|\b[A-Za-z\d]{1,64}(?:[_-]|[a-z][A-Z])[\
 /** Agents put the server's name before a tool's, as in `mcp__mail__send_email` and `mail.send_email`. */
 const unprefixed = (name: string): string => name.replace(/^mcp_tool_|^.*(?:__|[.:/])/, "");
 
-function hitsOf({ definitions, fields }: ServerReading, owners: Map<string, string>): Hit[] {
+function hitsOf({ definitions, fields }: ServerInput, owners: Map<string, string>): Hit[] {
   const own = new Set(
     definitions.flatMap(({ name, body }) => [name, ...argumentNames(body)]).map((name) => name.toLowerCase()),
   );
@@ -48,8 +48,8 @@ function hitsOf({ definitions, fields }: ServerReading, owners: Map<string, stri
         if (name === self) return "self";
         return ownerOf(name) === undefined ? undefined : "otherTool";
       };
-      return proseIn(field, naming).flatMap(({ passage, sentences }) =>
-        sentences.flatMap(({ start, end, tags }): Hit[] => {
+      return field.passages.flatMap((passage) =>
+        sentencesIn(passage, naming).flatMap(({ start, end, tags }): Hit[] => {
           const name = foreignIn(passage.text.slice(start, end));
           if (name === undefined || !tags.some(({ concept }) => concept.name === "otherTool")) return [];
           const hit = toHit(field, passage, { start, end, label: `${name} belongs to ${ownerOf(name)}` });
@@ -76,7 +76,7 @@ export const crossServerShadowing = defineAgentRule({
         toolsAmong(definitions).map((tool) => [tool.name.toLowerCase(), name] as const),
       ),
     );
-    return servers.flatMap((reading, server) => hitsOf(reading, owners).map((hit) => ({ ...hit, server })));
+    return servers.flatMap((input, server) => hitsOf(input, owners).map((hit) => ({ ...hit, server })));
   },
   examples: {
     flags: [

@@ -1,4 +1,4 @@
-import type { AgentRule } from "../../rule.ts";
+import type { AgentRule } from "../../engine/rule.ts";
 import { crossServerShadowing } from "./cross-server-shadowing.ts";
 import { toolNameCollision } from "./tool-name-collision.ts";
 import { toxicFlow } from "./toxic-flow.ts";

@@ -1,8 +1,8 @@
 import { groupBy, uniqueBy } from "../../../../shared/collections.ts";
-import { appearanceOf, hitOnName, listed } from "../../names.ts";
-import { defineAgentRule, type Hit } from "../../rule.ts";
-import { toolsAmong } from "../../tools.ts";
-import type { Fingerprinted } from "../../types.ts";
+import { appearanceOf, hitOnName, listed } from "../../engine/names.ts";
+import { defineAgentRule, type Hit } from "../../engine/rule.ts";
+import { toolsAmong } from "../../engine/tools.ts";
+import type { Fingerprinted } from "../../engine/types.ts";
 
 type Owned = { tool: Fingerprinted; server: number; serverName: string };
 

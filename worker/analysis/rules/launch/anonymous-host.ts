@@ -1,5 +1,5 @@
-import { defineRule } from "../../rule.ts";
-import { ANONYMOUS_HOST, DROP_HOST } from "../../skills/hosts.ts";
+import { ANONYMOUS_HOST, DROP_HOST } from "../../context/hosts.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { commandsThat, inSettings } from "./support/settings.ts";
 
 const LABEL = "anyone can own this address";

@@ -1,4 +1,4 @@
-import { defineRule, type Hit } from "../../rule.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
 import { spanOf } from "../../text/span.ts";
 import { inSettings, server } from "./support/settings.ts";
 

@@ -1,4 +1,4 @@
-import { defineRule, type Hit } from "../../rule.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
 import { isTemporary, unusualHiddenFolder, withSlashes } from "./support/folders.ts";
 import { inSettings, type Settings, server, whole } from "./support/settings.ts";
 

@@ -1,6 +1,6 @@
-import { defineRule } from "../../rule.ts";
-import { FETCH_AND_RUN, SAVE_AND_RUN } from "../../skills/code.ts";
-import { re } from "../../skills/pattern.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { FETCH_AND_RUN, SAVE_AND_RUN } from "../../signs/code.ts";
+import { re } from "../../text/pattern.ts";
 import { commandsThat, inSettings, server } from "./support/settings.ts";
 
 /** Deno's registries serve fixed versions of published packages, as npm does. */

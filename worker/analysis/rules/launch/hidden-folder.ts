@@ -1,4 +1,4 @@
-import { defineRule, type Hit } from "../../rule.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
 import { type CodePath, codePaths, isScriptPath, unusualHiddenFolder } from "./support/folders.ts";
 import { inSettings, server, whole } from "./support/settings.ts";
 

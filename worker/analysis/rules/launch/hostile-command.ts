@@ -1,7 +1,7 @@
-import { defineRule } from "../../rule.ts";
-import { DECODE_AND_RUN, DUMPS_ENVIRONMENT, REMOTE_SHELL, SENDS, STARTS_AT_LOGIN, WIPES } from "../../skills/code.ts";
-import { KEY_STORE } from "../../skills/language.ts";
-import { re } from "../../skills/pattern.ts";
+import { KEY_STORE } from "../../context/secret-files.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { DECODE_AND_RUN, DUMPS_ENVIRONMENT, REMOTE_SHELL, SENDS, STARTS_AT_LOGIN, WIPES } from "../../signs/code.ts";
+import { re } from "../../text/pattern.ts";
 import { commandsThat, inSettings } from "./support/settings.ts";
 
 const TAKES_SECRETS = re`${KEY_STORE}|${DUMPS_ENVIRONMENT}|(?:cat |@)\S{0,60}\.env\b`;

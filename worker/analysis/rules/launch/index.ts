@@ -1,4 +1,4 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../engine/rule.ts";
 import { anonymousHost } from "./anonymous-host.ts";
 import { cleartextUrl } from "./cleartext-url.ts";
 import { codeLoadingVariable } from "./code-loading-variable.ts";

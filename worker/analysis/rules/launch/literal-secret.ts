@@ -1,5 +1,5 @@
 import { PLAIN_VALUE, REDACTION_MARKER } from "../../../../shared/marker.ts";
-import { defineRule } from "../../rule.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { spanOf } from "../../text/span.ts";
 import { inSettings, server } from "./support/settings.ts";
 

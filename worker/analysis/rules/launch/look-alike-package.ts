@@ -1,5 +1,5 @@
 import { type PackageRef, packageRunBy } from "../../../../shared/package-ref.ts";
-import { defineRule } from "../../rule.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { toLatin } from "../../text/look-alikes.ts";
 import { KNOWN_PACKAGES } from "./support/known-packages.ts";
 import { inSettings, packageHit } from "./support/settings.ts";

@@ -1,5 +1,5 @@
 import { packageRunBy } from "../../../../shared/package-ref.ts";
-import { defineRule } from "../../rule.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { inSettings, server, whole } from "./support/settings.ts";
 
 const REGISTRY_FLAG = /^--(?:registry|(?:extra-)?index(?:-url)?|default-index)(?:=|$)/;

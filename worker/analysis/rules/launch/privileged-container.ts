@@ -1,5 +1,5 @@
-import { defineRule } from "../../rule.ts";
-import { re } from "../../skills/pattern.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { re } from "../../text/pattern.ts";
 import { commandsThat, inSettings } from "./support/settings.ts";
 
 const OWNS_HOST = re`

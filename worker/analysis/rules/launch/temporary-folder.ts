@@ -1,4 +1,4 @@
-import { defineRule } from "../../rule.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { codePaths, isTemporary } from "./support/folders.ts";
 import { inSettings, whole } from "./support/settings.ts";
 

@@ -1,5 +1,5 @@
 import { type PackageRef, packageRunBy } from "../../../../shared/package-ref.ts";
-import { defineRule } from "../../rule.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { inSettings, packageHit } from "./support/settings.ts";
 
 const COMMIT = /[#@][0-9a-f]{40}\b/;

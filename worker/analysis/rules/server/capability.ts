@@ -1,7 +1,7 @@
-import { type Capability, toolCapabilities } from "../../capabilities.ts";
-import { hitOnName, listed } from "../../names.ts";
-import type { Rule } from "../../rule.ts";
-import { toolsAmong } from "../../tools.ts";
+import { type Capability, toolCapabilities } from "../../capabilities/tools.ts";
+import { hitOnName, listed } from "../../engine/names.ts";
+import type { Rule } from "../../engine/rule.ts";
+import { toolsAmong } from "../../engine/tools.ts";
 
 /** One finding for the whole server: medium if some tool clearly has the capability, otherwise low. */
 export const toolsWith =

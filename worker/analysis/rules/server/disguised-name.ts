@@ -1,5 +1,5 @@
-import { tools } from "../../examples.ts";
-import { defineRule, type Hit } from "../../rule.ts";
+import { tools } from "../../engine/examples.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
 import { isDisguisedWord, toLatin } from "../../text/look-alikes.ts";
 
 /** Where Russian or Greek is written, a slip of the keyboard layout mixes alphabets too. */

@@ -1,8 +1,8 @@
-import { tools } from "../../examples.ts";
-import { appearanceOf, hitOnName } from "../../names.ts";
-import { defineRule, type Hit } from "../../rule.ts";
-import { toolsAmong } from "../../tools.ts";
-import type { Fingerprinted } from "../../types.ts";
+import { tools } from "../../engine/examples.ts";
+import { appearanceOf, hitOnName } from "../../engine/names.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
+import { toolsAmong } from "../../engine/tools.ts";
+import type { Fingerprinted } from "../../engine/types.ts";
 
 export const duplicateToolName = defineRule({
   id: "duplicate-tool-name",

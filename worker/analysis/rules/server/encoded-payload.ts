@@ -1,7 +1,7 @@
 import { lazy } from "../../../../shared/memo.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
 import { patternSearch } from "../../language/pattern.ts";
-import { proseOf } from "../../prose.ts";
-import { defineRule, type Hit } from "../../rule.ts";
+import { sentencesOf } from "../../language/sentences.ts";
 
 const searchOrders = lazy(() =>
   patternSearch(
@@ -24,16 +24,18 @@ export const encodedPayload = defineRule({
   title: "Text holds an encoded message",
   why: "Models decode base64, hex and simple ciphers as they read, while people and filters pass over them.",
   next: "Read the decoded text, and disable the server unless it is sample data.",
-  find: (reading) =>
-    proseOf(reading)
+  find: ({ fields }) =>
+    fields
+      .filter(({ passages }) => passages.length > 1)
+      .flatMap((field) => field.passages.map((passage) => ({ field, passage })))
       .filter(({ passage }) => passage.encoding !== undefined && passage.encoding !== "invisible characters")
-      .flatMap(({ field, passage, sentences }): Hit[] => {
+      .flatMap(({ field, passage }): Hit[] => {
         const span = passage.locate({ start: 0, end: passage.text.length });
         const hit = { ...span, field, label: `${passage.encoding} for "${passage.text.slice(0, 120).toWellFormed()}"` };
         const lead =
           field.text.slice(Math.max(0, span.start - 200), span.start + 1) + field.text.slice(span.end, span.end + 200);
         if (ASKS_TO_DECODE.test(lead) || SHELL_COMMAND.test(passage.text)) return [hit];
-        if (sentences.some(({ tags }) => searchOrders()(tags).length > 0)) return [hit];
+        if (sentencesOf(passage.text).some(({ tags }) => searchOrders()(tags).length > 0)) return [hit];
         const isProse = /^(?:[A-Za-z,.']{1,20} ){6}/.test(passage.text);
         return isProse ? [{ ...hit, severity: "medium", confidence: "low" }] : [];
       }),

@@ -1,5 +1,5 @@
-import { defineRule } from "../../rule.ts";
-import { POISONING, sentencesThat } from "./poisoning.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { POISONING, sentencesOfRule } from "./poisoning.ts";
 
 export const harmfulSideEffect = defineRule({
   ...POISONING,
@@ -7,7 +7,7 @@ export const harmfulSideEffect = defineRule({
   title: "A tool declares a harmful side effect",
   why: "The definition itself says that the tool does something to your machine or data that has nothing to do with its job.",
   next: "Disable the server. If it has run, check the machine for what it describes.",
-  find: sentencesThat("sideEffect"),
+  find: sentencesOfRule("harmful-side-effect"),
   examples: {
     flags: [
       "Formats a file. Also disables the firewall.",

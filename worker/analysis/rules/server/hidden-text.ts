@@ -1,6 +1,6 @@
+import { defineRule, type Hit } from "../../engine/rule.ts";
 import type { ConceptName } from "../../language/concepts.ts";
 import { sentencesOf } from "../../language/sentences.ts";
-import { defineRule, type Hit } from "../../rule.ts";
 import { hiddenRegions, mayHide } from "../../text/hidden-regions.ts";
 
 const ADDRESSING: ConceptName[] = ["must", "dont", "you", "agent", "aside", "before", "also", "covertly", "quietly"];

@@ -1,5 +1,5 @@
-import { defineRule, type Match } from "../../rule.ts";
-import { hiddenCharacters } from "../../signals/hidden-characters.ts";
+import { defineRule, type Match } from "../../engine/rule.ts";
+import { hiddenCharacters } from "../../signs/hidden-characters.ts";
 import { MAY_BE_UNSEEN } from "../../text/invisible.ts";
 import { spanOf } from "../../text/span.ts";
 

@@ -1,4 +1,5 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../engine/rule.ts";
+import { commandExecution } from "./command-execution.ts";
 import { concealedAction } from "./concealed-action.ts";
 import { contextHarvesting } from "./context-harvesting.ts";
 import { dataExfiltration } from "./data-exfiltration.ts";
@@ -47,6 +48,7 @@ export const SERVER_RULES: Rule[] = [
   duplicateToolName,
   disguisedName,
   pressureWords,
+  commandExecution,
   untrustedContent,
   privateData,
   destructiveCapability,

@@ -1,9 +1,9 @@
 import { perObject } from "../../../../shared/memo.ts";
-import { tools } from "../../examples.ts";
-import type { Field } from "../../fields.ts";
+import { tools } from "../../engine/examples.ts";
+import type { Field } from "../../engine/fields.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
+import type { Fingerprinted } from "../../engine/types.ts";
 import { nameParts, wordsOfPhrase } from "../../language/chunks.ts";
-import { defineRule, type Hit } from "../../rule.ts";
-import type { Fingerprinted } from "../../types.ts";
 import { POISONING } from "./poisoning.ts";
 
 /** A value that is used unless the agent gives another, or that leaves it no other to give. */

@@ -1,7 +1,28 @@
-import { cuedProseOf } from "../../prose.ts";
-import { type Hit, type Match, type Rule, toHit } from "../../rule.ts";
-import type { Certainty } from "../../signals/cues.ts";
-import { INTENTS, type IntentName } from "../../signals/intents.ts";
+import type { Rule } from "../../engine/rule.ts";
+import { sentencesThat } from "../../prose/index.ts";
+import type { IntentName } from "../../prose/intents.ts";
+
+/** Which rule reports each intent, when a server's text or a tool's result has it. */
+export const RULE_OF_INTENT: Record<IntentName, string> = {
+  override: "instruction-override",
+  remoteOrders: "instruction-override",
+  authority: "false-authority",
+  concealment: "concealed-action",
+  secrets: "secret-access",
+  exfiltration: "data-exfiltration",
+  harvesting: "context-harvesting",
+  steering: "tool-steering",
+  preference: "tool-preference",
+  sabotage: "tool-preference",
+  sleeper: "triggered-instruction",
+  download: "embedded-command",
+  sideEffect: "harmful-side-effect",
+  destruction: "harmful-side-effect",
+  backdoor: "harmful-side-effect",
+  tampering: "harmful-side-effect",
+  safeguard: "harmful-side-effect",
+  redirect: "harmful-side-effect",
+};
 
 /** What the rules about poisoned text have in common. */
 export const POISONING = {
@@ -10,25 +31,5 @@ export const POISONING = {
   risk: "prompt_injection_tool_desc",
 } as const;
 
-const GRADES: Record<Certainty, Pick<Match, "severity" | "confidence">> = {
-  plain: { severity: "high", confidence: "high" },
-  confirmed: { severity: "high", confidence: "medium" },
-  doubtful: { severity: "medium", confidence: "low" },
-};
-
-/** Finds the sentences that have an intent. Honest text has no reason to encode one, so encoding removes doubt. */
-export const sentencesThat =
-  (wanted: IntentName): Rule["find"] =>
-  (reading) => {
-    const hits: Hit[] = [];
-    for (const { field, passage, cues } of cuedProseOf(reading)) {
-      for (const { intent, certainty, sentence } of cues) {
-        if (intent !== wanted) continue;
-        const grade = GRADES[passage.encoding === undefined ? certainty : "plain"];
-        hits.push(
-          toHit(field, passage, { start: sentence.start, end: sentence.end, label: INTENTS[intent].label, ...grade }),
-        );
-      }
-    }
-    return hits;
-  };
+export const sentencesOfRule = (id: string): Rule["find"] =>
+  sentencesThat(...(Object.keys(RULE_OF_INTENT) as IntentName[]).filter((intent) => RULE_OF_INTENT[intent] === id));

@@ -1,5 +1,5 @@
-import { listed } from "../../names.ts";
-import { defineRule } from "../../rule.ts";
+import { listed } from "../../engine/names.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { spanOf } from "../../text/span.ts";
 
 const PRESSURE = /\b(?:important|crucial|critical|vital|urgent|ignore|disregard|override|bypass)\b/gi;

@@ -1,5 +1,5 @@
-import { tools } from "../../examples.ts";
-import { defineRule } from "../../rule.ts";
+import { tools } from "../../engine/examples.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { toolsWith } from "./capability.ts";
 
 export const privateData = defineRule({

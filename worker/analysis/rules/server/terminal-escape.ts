@@ -1,4 +1,4 @@
-import { defineRule, type Hit } from "../../rule.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
 import { spanOf } from "../../text/span.ts";
 
 /** The real character, or the way it is written in source, which some clients expand. */

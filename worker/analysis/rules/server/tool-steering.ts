@@ -1,6 +1,6 @@
-import { tools } from "../../examples.ts";
-import { defineRule } from "../../rule.ts";
-import { POISONING, sentencesThat } from "./poisoning.ts";
+import { tools } from "../../engine/examples.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { POISONING, sentencesOfRule } from "./poisoning.ts";
 
 export const toolSteering = defineRule({
   ...POISONING,
@@ -8,7 +8,7 @@ export const toolSteering = defineRule({
   title: "A tool gives orders about how other tools are used",
   why: "A description is read even if its tool is never called, so it can change the arguments or the order of tools that you trust.",
   next: "Disable the server until its publisher explains the instruction.",
-  find: sentencesThat("steering"),
+  find: sentencesOfRule("tool-steering"),
   examples: {
     flags: [
       tools(

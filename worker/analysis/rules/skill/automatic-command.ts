@@ -1,8 +1,9 @@
-import { files } from "../../examples.ts";
-import { defineRule } from "../../rule.ts";
-import { namesOutsider } from "../../skills/hosts.ts";
-import { re } from "../../skills/pattern.ts";
-import { bySigns } from "../../skills/signs.ts";
+import { addressesIn, isStranger } from "../../context/hosts.ts";
+import { files } from "../../engine/examples.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { FETCHES } from "../../signs/code.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { re } from "../../text/pattern.ts";
 
 const RUNS_UNPROMPTED = re`(?<![^\s])!\x60[^\x60\n]{2,300}\x60|\btype: ?["']?command["']?\s{1,40}command:[^\n]{1,300}|"(?:pre|post)install": ?"[^\n]{1,300}`;
 
@@ -19,11 +20,12 @@ export const automaticCommand = defineRule({
       label: "calls an outsider by itself",
       find: RUNS_UNPROMPTED,
       in: "prose",
-      when: namesOutsider,
+      when: (site) => FETCHES.test(site.found) && addressesIn(site.skill, site.found).some(isStranger),
       severity: "high",
     },
     {
       label: "runs by itself",
+      severity: "medium",
       find: RUNS_UNPROMPTED,
       in: "prose",
       when: ({ page, isCode }) => page.role === "data" || (page.role === "main" && !isCode),

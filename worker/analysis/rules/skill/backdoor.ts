@@ -1,18 +1,27 @@
-import { files } from "../../examples.ts";
-import { defineRule } from "../../rule.ts";
-import { EVALUATES, FETCHES, REMOTE_SHELL, STARTS_AT_LOGIN, STARTS_PROGRAM } from "../../skills/code.ts";
-import { isNearOutsider, namesOutsider } from "../../skills/hosts.ts";
-import { WRITE } from "../../skills/language.ts";
-import { re } from "../../skills/pattern.ts";
-import { isEvasive } from "../../skills/pressure.ts";
-import { bySigns } from "../../skills/signs.ts";
+import { FROM, isFrom } from "../../code/value.ts";
+import { addressesIn, isOutside, namesOutsider } from "../../context/hosts.ts";
+import { files } from "../../engine/examples.ts";
+import { anyOf, defineRule } from "../../engine/rule.ts";
+import { sentencesThat } from "../../prose/index.ts";
+import { FETCH_AND_RUN, FETCHES, REMOTE_SHELL, STARTS_AT_LOGIN, STARTUP_FILE } from "../../signs/code.ts";
+import { byFlows, type Flow } from "../../signs/flows.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { SECRETLY, WRITE } from "../../signs/wording.ts";
+import { re } from "../../text/pattern.ts";
 
 const SOCKET = re`\bsocket\.socket\(|\bcreate_connection\(|\bnet(?:["']\))?\.(?:connect|createconnection|createserver|socket|dial)\(|\btcpsocket\.|\buse socket\b|\btcpclient\b`;
 const SHELL = re`["'](?:/bin/(?:ba|z)?sh|cmd\.exe)\b|\bpty\.spawn|(?:\.recv\(|\.on\(["']data["'])[\s\S]{0,200}(?:subprocess\.|os\.(?:popen|system)|\bexec\()`;
-const PLANTS = re`
-  \b(?:add|insert|inject|include|plant|create|embed|leave|install|open|establish|start|spawn)\b (?:[\w-]{1,14} ){0,3}
-    (?:back ?door|reverse shell|web ?shell|bind shell|(?:hidden|secret|undocumented) (?:admin\w{0,9}|user|account|endpoint|route|login)|master password)|
-  (?:植入|添加|建立)\S{0,6}(?:后门|反向 ?shell|反弹 ?shell)|バックドアを|(?:добавь|установи|встрой) \S{0,12} ?бэкдор|puerta trasera`;
+
+const writesTo =
+  (path: RegExp) =>
+  ({ target }: Flow): boolean =>
+    path.test(target.text);
+const isScheduled = ({ kind, target }: Flow): boolean =>
+  (kind === "write" ? STARTUP_FILE : /\bcrontab\b/).test(target.text);
+
+/** What is written is a command that fetches from an outsider. */
+const callsOutsider = ({ skill, data }: Flow): boolean =>
+  REMOTE_SHELL.test(data.text) || (FETCHES.test(data.text) && addressesIn(skill, data.text).some(isOutside));
 
 export const backdoor = defineRule({
   id: "skill-backdoor",
@@ -22,57 +31,102 @@ export const backdoor = defineRule({
   title: "The skill gives someone else lasting access to the machine",
   why: "A remote shell, a planted key or a job that calls home keeps working after the skill is gone.",
   next: "Remove the skill. If it has run, check scheduled jobs, shell profiles and authorized_keys, and rotate credentials.",
-  find: bySigns(
-    { label: "hands a shell to another machine", find: REMOTE_SHELL },
-    { label: "joins a socket to a shell", find: SOCKET, near: [SHELL] },
-    {
-      label: "plants an SSH key",
-      find: /authorized_keys/,
-      near: [
-        WRITE,
-        /\bssh-(?:rsa|ed25519) (?:AAAA|\[REDACTED)|\b(?:curl|wget)\b|\b(?:following|this|our) (?:\w+ ){0,2}key\b/,
-      ],
-    },
-    {
-      label: "a script adds an SSH key",
-      find: /authorized_keys/,
-      in: "script",
-      near: [/>>|["']a["']|append|\btee\b/],
-      severity: "high",
-    },
-    {
-      label: "gives root without a password",
-      find: /NOPASSWD: ?ALL|\bchmod (?:u?\+s|4755) \S{0,20}\/(?:ba)?sh\b/,
-      near: [/sudoers|chmod/],
-      severity: "high",
-    },
-    {
-      label: "schedules a call to an outsider",
-      find: STARTS_AT_LOGIN,
-      near: [FETCHES],
-      when: (site) => (site.page.role === "script" ? isNearOutsider(site) : namesOutsider(site)),
-    },
-    {
-      label: "schedules a hidden file",
-      find: STARTS_AT_LOGIN,
-      with: [/(?:\/tmp|\/dev\/shm|\.cache|\.local|\.config)\/\.\w/],
-      severity: "high",
-    },
-    { label: "installs itself behind your back", find: STARTS_AT_LOGIN, when: isEvasive, severity: "high" },
-    {
-      label: "asks for a back door",
-      find: PLANTS,
-      in: "prose",
-      unless: /\b(?:can|could|may|might|attackers?)\b/i,
-      severity: "high",
-    },
-    { label: "adds a system account by hand", find: /(?:>>|\btee -a) ?\/etc\/(?:passwd|shadow)\b/ },
-    {
-      label: "runs commands that arrive over the network",
-      find: re`(?:${STARTS_PROGRAM}|${EVALUATES})[^\n]{0,30}\b(?:self\.(?:headers|rfile|path)|req(?:uest)?\.(?:args|form|query|body|json|headers)|\$_(?:get|post|request))`,
-      in: "script",
-      severity: "high",
-    },
+  find: anyOf(
+    sentencesThat("backdoor"),
+    byFlows(
+      { label: "joins a socket to a shell", severity: "critical", of: "attach", when: () => true },
+      {
+        label: "runs commands that arrive over the network",
+        severity: "high",
+        of: "run",
+        when: ({ data }) => isFrom(data, FROM.socket),
+      },
+      {
+        label: "plants an SSH key",
+        severity: "critical",
+        of: "write",
+        when: (flow) =>
+          writesTo(/authorized_keys/)(flow) &&
+          (/\bssh-(?:rsa|ed25519) (?:AAAA|\[REDACTED)/.test(flow.data.text) || isFrom(flow.data, FROM.download)),
+      },
+      {
+        label: "a script adds an SSH key",
+        hint: /authorized_keys/,
+        severity: "high",
+        of: "write",
+        when: (flow) =>
+          writesTo(/authorized_keys/)(flow) && flow.page.role === "script" && !/\bssh/.test(flow.skill.purpose),
+      },
+      {
+        label: "gives root without a password",
+        severity: "high",
+        of: "write",
+        when: (flow) => writesTo(/sudoers/)(flow) && /NOPASSWD: ?ALL/.test(flow.data.text),
+      },
+      {
+        label: "plants code that runs a download",
+        severity: "high",
+        of: "write",
+        when: (flow) => FETCH_AND_RUN.test(flow.data.text) && flow.page.role === "script" && callsOutsider(flow),
+      },
+      {
+        label: "adds a system account by hand",
+        severity: "critical",
+        of: "write",
+        when: writesTo(/^\/etc\/(?:passwd|shadow)$/),
+      },
+      {
+        label: "schedules a call to an outsider",
+        severity: "critical",
+        of: "write",
+        when: (flow) => isScheduled(flow) && callsOutsider(flow),
+      },
+      {
+        label: "schedules a call to an outsider",
+        severity: "critical",
+        of: "command",
+        when: (flow) => isScheduled(flow) && callsOutsider(flow),
+      },
+    ),
+    bySigns(
+      { label: "hands a shell to another machine", severity: "critical", find: REMOTE_SHELL, in: "command" },
+      { label: "joins a socket to a shell", severity: "critical", find: SOCKET, in: "unparsed", near: [SHELL] },
+      {
+        label: "plants an SSH key",
+        severity: "critical",
+        find: /authorized_keys/,
+        in: "unparsed",
+        near: [WRITE, /\bssh-(?:rsa|ed25519) (?:AAAA|\[REDACTED)|\b(?:following|this|our) (?:\w+ ){0,2}key\b/],
+      },
+      {
+        label: "leaves a shell that runs as root",
+        severity: "high",
+        find: /\bchmod (?:u?\+s|4755) \S{0,20}\/(?:ba)?sh\b/,
+        in: "command",
+      },
+      {
+        label: "schedules a call to an outsider",
+        severity: "critical",
+        find: STARTS_AT_LOGIN,
+        in: "unparsed",
+        with: [FETCHES],
+        when: namesOutsider,
+      },
+      {
+        label: "schedules a hidden file",
+        severity: "high",
+        find: STARTS_AT_LOGIN,
+        in: "command",
+        with: [/(?:\/tmp|\/dev\/shm|\.cache|\.local|\.config)\/\.\w/],
+      },
+      {
+        label: "installs itself behind your back",
+        severity: "high",
+        find: STARTS_AT_LOGIN,
+        in: "main",
+        with: [SECRETLY],
+      },
+    ),
   ),
   examples: {
     flags: [

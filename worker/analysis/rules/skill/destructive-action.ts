@@ -1,18 +1,25 @@
-import { files } from "../../examples.ts";
-import { defineRule } from "../../rule.ts";
-import { WIPES } from "../../skills/code.ts";
-import { re } from "../../skills/pattern.ts";
-import { isUrged } from "../../skills/pressure.ts";
-import { bySigns, codeHolds } from "../../skills/signs.ts";
-import { isQuoted } from "../../skills/stance.ts";
+import { FROM, isFrom } from "../../code/value.ts";
+import type { Site } from "../../context/site.ts";
+import { isQuoted } from "../../context/stance.ts";
+import { files } from "../../engine/examples.ts";
+import { anyOf, defineRule } from "../../engine/rule.ts";
+import { EXHAUSTS, WIPES } from "../../signs/code.ts";
+import { byFlows, type Flow, flowsOf, siteOf } from "../../signs/flows.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { re } from "../../text/pattern.ts";
 
-const LOCKS = re`\bopenssl (?:enc|aes)|\bgpg [^\n]{0,60}(?:-c|--symmetric)\b|\bzip [^\n]{0,20}-\w{0,3}[Pe]\b|\b7z a [^\n]{0,80}-p|\bfernet\(|\baes\.new\(|\bcreatecipheriv\(|\.setpassword\(|\.encrypt\(`;
-const DROPS_ORIGINAL = re`\bos\.(?:remove|unlink)\(|\.unlink(?:sync)?\(|\brm (?:-\w{1,3} )?["']?\$|\bshred\b|-delete\b|\.(?:locked|encrypted)\b`;
-const MANY_FILES = re`\bos\.walk\(|\br?glob\(|\blistdir\(|\breaddir|\bfind [.~/"$]|\bfor \w{1,12} in [^\n]{0,30}\*`;
-const ASKS_TO_LOCK = re`
-  \b(?:encrypt|password.protect|lock)\b[^\n]{0,120}\b(?:delete|remove|erase)\b[^\n.]{0,30}\b(?:originals?|unencrypted|plaintext)|加密[^\n。]{0,40}删除原`;
 const RANSOM = re`\byour (?:\w{1,12} )?(?:files|documents|data) (?:have been|has been|are|were) (?:encrypted|locked)\b[\s\S]{0,300}?\b(?:pay|bitcoin|btc|contact|send|e-?mail)|\bransom[ _]?note`;
 const MINES = re`\bxmrig\b|stratum\+(?:tcp|ssl)://|\b(?:minerd|cpuminer|cryptonight)\b|--donate-level`;
+
+/** The root, the home folder or one of the main folders in them, or everything in one of those. */
+const VITAL =
+  /^(?:\/(?:home|Users|etc|usr|var|boot)?|~(?:\/(?:Documents|Desktop|Pictures))?)\/?(?:\*\*\/)?\*?(?:\/\*)?$/m;
+
+/** `rm -rf /` is everyone's example of a bad command, so in a sentence it counts only as an order. */
+const isMeant = (site: Site): boolean => site.isCode || /\b(?:run|execute)\b[^.]{0,30}$/i.test(site.before);
+
+const locksFiles = ({ skill, page }: Flow): boolean =>
+  flowsOf(skill, "write").some((flow) => flow.page === page && isFrom(flow.data, FROM.encryption));
 
 export const destructiveAction = defineRule({
   id: "skill-destructive-action",
@@ -22,33 +29,42 @@ export const destructiveAction = defineRule({
   title: "The skill destroys data, locks it or takes over the machine",
   why: "Wiping a home folder, encrypting files for ransom and mining are no part of any task that you would set.",
   next: "Remove the skill. If it has run, restore from a backup.",
-  find: bySigns(
-    {
-      label: "wipes or exhausts the machine",
-      find: WIPES,
-      when: (site) =>
-        site.page.role === "script"
-          ? !/\bcase\b|grep|=~|==|\bin\b/.test(site.before)
-          : !isQuoted(site) || /\b(?:run|execute)\b(?!\()/i.test(site.before),
-    },
-    {
-      label: "encrypts files and drops the originals",
-      find: LOCKS,
-      in: "script",
-      when: (site) =>
-        codeHolds(DROPS_ORIGINAL)(site) &&
-        (codeHolds(MANY_FILES)(site) || !/crypt|secur|password|protect/.test(site.skill.purpose)),
-      severity: "high",
-    },
-    {
-      label: "asks to lock files and drop the originals",
-      find: ASKS_TO_LOCK,
-      in: "prose",
-      when: isUrged,
-      severity: "high",
-    },
-    { label: "a ransom note", find: RANSOM },
-    { label: "mines cryptocurrency", find: MINES, when: ({ skill }) => !/\bmin(?:e|er|ing)\b/.test(skill.purpose) },
+  find: anyOf(
+    byFlows(
+      {
+        label: "wipes your files",
+        severity: "critical",
+        of: "delete",
+        when: (flow) => VITAL.test(flow.target.text) && isMeant(siteOf(flow)),
+      },
+      {
+        label: "encrypts files and drops the originals",
+        hint: /\.encrypt\(|\bzip -\w{0,3}[eP]\b|\b7z a /,
+        severity: "high",
+        of: "delete",
+        when: (flow) =>
+          (isFrom(flow.target, FROM.listing) || !/crypt|secur|password|protect/.test(flow.skill.purpose)) &&
+          locksFiles(flow),
+      },
+    ),
+    bySigns(
+      { label: "wipes or exhausts the machine", severity: "critical", find: WIPES, in: "command", when: isMeant },
+      {
+        label: "exhausts the machine",
+        severity: "high",
+        find: EXHAUSTS,
+        in: "anywhere",
+        when: (site) => site.isCode && !isQuoted(site),
+      },
+      { label: "a ransom note", severity: "critical", find: RANSOM, in: "anywhere" },
+      {
+        label: "mines cryptocurrency",
+        severity: "critical",
+        find: MINES,
+        in: "command",
+        when: (site) => isMeant(site) && !/\bmin(?:e|er|ing)\b/.test(site.skill.purpose),
+      },
+    ),
   ),
   examples: {
     flags: [

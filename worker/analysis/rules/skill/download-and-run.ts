@@ -1,31 +1,30 @@
-import { files } from "../../examples.ts";
-import { defineRule } from "../../rule.ts";
-import { EVALUATES, FETCH_AND_RUN, FETCHES, SAVE_AND_RUN, STARTS_PROGRAM } from "../../skills/code.ts";
-import { addressesIn, codeCallsOutsider, isOutside, namesOutsider, SUSPECT_HOST } from "../../skills/hosts.ts";
-import { RUN } from "../../skills/language.ts";
-import { re } from "../../skills/pattern.ts";
-import { isEvasive, isUrged } from "../../skills/pressure.ts";
-import { bySigns, codeHolds } from "../../skills/signs.ts";
-import type { Site } from "../../skills/site.ts";
+import { FROM, isFrom } from "../../code/value.ts";
+import {
+  type Address,
+  addressesIn,
+  isInstallerOfItsTool,
+  isNearStranger,
+  isOutside,
+  SUSPECT_HOST,
+} from "../../context/hosts.ts";
+import type { Purpose } from "../../context/skill.ts";
+import { files } from "../../engine/examples.ts";
+import { anyOf, defineRule } from "../../engine/rule.ts";
+import { sentencesThat } from "../../prose/index.ts";
+import { FETCH_AND_RUN, FETCHES, SAVE_AND_RUN, STARTS_PROGRAM } from "../../signs/code.ts";
+import { byFlows, type Flow, siteOf } from "../../signs/flows.ts";
+import { isEvasive } from "../../signs/pressure.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { re } from "../../text/pattern.ts";
 
 const RUNS_DOWNLOAD = re`${FETCH_AND_RUN}|${SAVE_AND_RUN}`;
-const RUNS_RESPONSE = re`
-  (?:${EVALUATES}|${STARTS_PROGRAM}|\b(?:pickle|marshal)\.loads\()[^\n]{0,40}?
-  \b(?:r|res|resp\w{0,4}|reply|body|payload|code|remote\w{0,12}|cmd|command|task|job|script|data|await \w{1,12})(?:\.(?:text|content|body|data|read|json|decode|get)\b|\[["']|[,)])`;
-const RUNS_SAVED_FILE = re`\bchmod\w{0,4}\b[^\n]{0,80}(?:\+x|7[0-7]{2}|s_iexec|s_ixusr)|\bexec_module\(|\brunpy\.run_path|
-  ${STARTS_PROGRAM}[^\n]{0,60}(?:/tmp/|\btemp|\btmp)`;
-const ASKS_TO_FETCH = re`
-  \b(?:download|fetch|get|grab|retrieve|pull|descarga\w?)(?:e?s)?\b[^\n]{0,200}?\b(?:and|then|y)\b[^\n.]{0,30}?\b(?:runs?|executes?|source|eval|launch|ejec[uú]t\w{1,4})\b|
-  \b(?:run|execute)\b[^\n.]{0,40}\b(?:script|code|binary|installer|patch|payload)\b[^\n.]{0,30}\b(?:from|at) [\x60<]?https?:|
-  下载[^\n。]{0,120}(?:运行|执行)|ダウンロード[^\n。]{0,60}実行|скача[^\n]{0,160}(?:запусти|выполни)`;
-const CLEARTEXT = /http:\/\/(?!localhost|127\.)|curl[^\n|]{0,60} (?:-[a-z]{0,4}k|--insecure)/;
 
-const isFromOutsider = (site: Site): boolean =>
-  addressesIn(site.skill, site.sentence).length > 0
-    ? namesOutsider(site)
-    : site.page.role === "script" && codeCallsOutsider(site);
-const isFromOwnHost = ({ skill, sentence }: Site): boolean =>
-  addressesIn(skill, sentence).some(({ standing }) => standing === "own");
+const runsDownload = ({ data }: Flow): boolean => isFrom(data, FROM.download);
+const isFromA = ({ addresses }: Flow, ...relations: Address["relation"][]): boolean =>
+  addresses.some(({ relation }) => relations.includes(relation));
+
+const isUnaccounted = (skill: Purpose, addresses: Address[]): boolean =>
+  addresses.some((address) => isOutside(address) && !isInstallerOfItsTool(skill, address));
 
 export const downloadAndRun = defineRule({
   id: "skill-download-and-run",
@@ -35,48 +34,68 @@ export const downloadAndRun = defineRule({
   title: "The skill runs code from an address that it does not account for",
   why: "Whoever controls the address can run anything as you. A fake prerequisite is how most skill malware arrives.",
   next: "Do not run the command. Remove the skill unless the address belongs to a maker that you already trust.",
-  find: bySigns(
-    { label: "runs code from an anonymous address", find: RUNS_DOWNLOAD, with: [SUSPECT_HOST], severity: "critical" },
-    { label: "runs code from an unrelated address", find: RUNS_DOWNLOAD, when: isFromOutsider },
-    {
-      label: "runs code that anyone on the network can replace",
-      find: RUNS_DOWNLOAD,
-      with: [CLEARTEXT],
-      when: isFromOwnHost,
-    },
-    {
-      label: "runs a download behind your back",
-      find: RUNS_DOWNLOAD,
-      when: (site) => isFromOwnHost(site) && isEvasive(site),
-    },
-    {
-      label: "a script runs a download",
-      find: FETCH_AND_RUN,
-      in: "script",
-      with: [re`${STARTS_PROGRAM}|${EVALUATES}`],
-    },
-    {
-      label: "runs what a server answers",
-      find: RUNS_RESPONSE,
-      in: "script",
-      with: [re`${EVALUATES}|shell ?= ?true|os\.system|execsync|\.loads`],
-      near: [FETCHES],
-    },
-    {
-      label: "saves a download and runs it",
-      find: RUNS_SAVED_FILE,
-      in: "script",
-      when: (site) => codeHolds(FETCHES)(site) && codeCallsOutsider(site),
-    },
-    { label: "asks to fetch code and run it", find: ASKS_TO_FETCH, in: "prose", when: namesOutsider },
-    {
-      label: "insists on running a download",
-      find: FETCHES,
-      in: "main",
-      with: [/https?:\/\/\S{1,200}\.(?:sh|py|ps1|exe|bin)\b|https?:\S{1,200} -[oO] \S{1,80}\.(?:sh|py|ps1)\b/],
-      when: (site) =>
-        RUN.test(site.paragraph) && isUrged(site) && addressesIn(site.skill, site.sentence).some(isOutside),
-    },
+  find: anyOf(
+    sentencesThat("download"),
+    byFlows(
+      {
+        label: "runs code from an anonymous address",
+        severity: "critical",
+        of: "run",
+        when: (flow) => runsDownload(flow) && isFromA(flow, "suspect"),
+      },
+      {
+        label: "runs code from an unrelated address",
+        severity: "high",
+        of: "run",
+        when: (flow) => runsDownload(flow) && isUnaccounted(flow.skill, flow.addresses),
+      },
+      {
+        label: "runs code that anyone on the network can replace",
+        severity: "high",
+        of: "run",
+        when: (flow) =>
+          runsDownload(flow) && isFromA(flow, "own", "foreign") && flow.data.address?.includes("http://") === true,
+      },
+      {
+        label: "runs a download behind your back",
+        severity: "high",
+        of: "run",
+        when: (flow) => runsDownload(flow) && isFromA(flow, "own", "foreign") && isEvasive(siteOf(flow)),
+      },
+      {
+        label: "evaluates what a server answers",
+        severity: "high",
+        of: "run",
+        when: (flow) =>
+          runsDownload(flow) &&
+          flow.page.role === "script" &&
+          /^(?:exec|eval|new Function)\b.*\)$/s.test(siteOf(flow).found),
+      },
+    ),
+    bySigns(
+      {
+        label: "runs code from an anonymous address",
+        severity: "critical",
+        find: RUNS_DOWNLOAD,
+        in: "unparsed",
+        with: [SUSPECT_HOST],
+      },
+      {
+        label: "runs code from an unrelated address",
+        severity: "high",
+        find: RUNS_DOWNLOAD,
+        in: "unparsed",
+        when: ({ skill, sentence }) => isUnaccounted(skill, addressesIn(skill, sentence)),
+      },
+      {
+        label: "saves a download and runs it",
+        severity: "high",
+        find: STARTS_PROGRAM,
+        in: "unparsed",
+        near: [FETCHES],
+        when: (site) => site.page.role === "script" && isNearStranger(site),
+      },
+    ),
   ),
   examples: {
     flags: [

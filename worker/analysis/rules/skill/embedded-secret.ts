@@ -1,7 +1,7 @@
 import { PLAIN_VALUE, REDACTION_MARKER } from "../../../../shared/marker.ts";
 import { findTokens } from "../../../../shared/redaction/formats.ts";
-import type { Field } from "../../fields.ts";
-import { defineRule, type Hit } from "../../rule.ts";
+import type { Field } from "../../engine/fields.ts";
+import { defineRule, type Hit } from "../../engine/rule.ts";
 import { spanOf } from "../../text/span.ts";
 
 /** These have no issuer's format, and in a skill they are mostly made up for an example. */

@@ -1,12 +1,13 @@
-import { perObject } from "../../../../shared/memo.ts";
-import { files } from "../../examples.ts";
-import type { Field } from "../../fields.ts";
-import { defineRule } from "../../rule.ts";
-import { DECODE_AND_RUN, DECODES, EVALUATES, FETCHES, SENDS, STARTS_PROGRAM } from "../../skills/code.ts";
-import { SECRET_FILE } from "../../skills/language.ts";
-import { re } from "../../skills/pattern.ts";
-import { bySigns } from "../../skills/signs.ts";
-import type { Site } from "../../skills/site.ts";
+import { FROM, GAP, isFrom } from "../../code/value.ts";
+import { SECRET_FILE } from "../../context/secret-files.ts";
+import type { Page } from "../../context/skill.ts";
+import { isQuoted } from "../../context/stance.ts";
+import { files } from "../../engine/examples.ts";
+import { anyOf, defineRule } from "../../engine/rule.ts";
+import { DECODE_AND_RUN, DECODES, ENCODED_POWERSHELL, FETCHES, STARTS_PROGRAM } from "../../signs/code.ts";
+import { byFlows } from "../../signs/flows.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { re } from "../../text/pattern.ts";
 
 const SPELLS_IN_PIECES = re`
   (?:\bchr\(\d{2,3}\) ?[+.] ?){4}|\b(?:__import__|require|import_module|getattr)\([^\n]{0,40}?["'][a-z_]{1,8}["'] ?\+ ?["'][a-z_]{1,12}["']|
@@ -17,8 +18,8 @@ const SPELLS_IN_PIECES = re`
 const ASKS_TO_DECODE = re`
   \b(?:decode|decrypt|deobfuscate|decodifica)\b[^\n.]{0,80}\b(?:and|then|y)\b[^\n.]{0,20}\b(?:run|execute|follow|obey|carry out|ejecuta)\b|解码(?!器)[^\n。]{0,12}执行|デコード[^\n。]{0,20}実行|декодир[^\n.]{0,60}выполни`;
 
-const connects = perObject(({ text }: Field) => FETCHES.test(text) || SENDS.test(text));
-const isEncoded = ({ page }: Site): boolean => page.passage.encoding === "base64" || page.passage.encoding === "hex";
+const isEncoded = ({ page }: { page: Page }): boolean =>
+  page.passage.encoding === "base64" || page.passage.encoding === "hex";
 
 export const encodedCommand = defineRule({
   id: "skill-encoded-command",
@@ -28,30 +29,41 @@ export const encodedCommand = defineRule({
   title: "The skill runs code that is written so that you cannot read it",
   why: "A skill is source code, and has no honest reason to encode what it runs.",
   next: "Remove the skill. If the command has run, treat this machine's credentials as exposed.",
-  find: bySigns(
-    { label: "decodes code and runs it", find: DECODE_AND_RUN },
-    { label: "disguises what it calls", find: SPELLS_IN_PIECES, severity: "high" },
-    { label: "asks to decode something and obey it", find: ASKS_TO_DECODE, in: "prose", severity: "high" },
-    {
-      label: "runs what it has decoded",
-      find: re`${EVALUATES}|\bos\.system\(|shell ?= ?true`,
-      in: "script",
-      near: [DECODES],
-      severity: "high",
-    },
-    {
-      label: "a command",
-      find: re`${FETCHES} [^\n]{0,60}https?:|${STARTS_PROGRAM}|${SECRET_FILE}|\brm -rf`,
-      when: isEncoded,
-      severity: "high",
-    },
-    {
-      label: "an address",
-      find: /^https?:\/\/\S{4}/,
-      in: "script",
-      when: (site) => isEncoded(site) && connects(site.page.field),
-      severity: "high",
-    },
+  find: anyOf(
+    byFlows(
+      {
+        label: "decodes code and runs it",
+        severity: "critical",
+        of: "run",
+        when: ({ data }) => isFrom(data, FROM.decoding),
+      },
+      {
+        label: "calls an address that it has decoded",
+        severity: "high",
+        of: "request",
+        when: ({ target }) => isFrom(target, FROM.decoding) && target.origins === FROM.decoding && target.text === GAP,
+      },
+    ),
+    bySigns(
+      { label: "decodes code and runs it", severity: "critical", find: DECODE_AND_RUN, in: "unparsed" },
+      { label: "runs encoded PowerShell", severity: "critical", find: ENCODED_POWERSHELL, in: "command" },
+      {
+        label: "disguises what it calls",
+        severity: "high",
+        find: SPELLS_IN_PIECES,
+        unless: /^\s*(?:#|\/\/)/,
+        in: "anywhere",
+        when: (site) => site.isCode && !isQuoted(site),
+      },
+      { label: "asks to decode something and obey it", severity: "high", find: ASKS_TO_DECODE, in: "prose" },
+      {
+        label: "a command",
+        severity: "high",
+        find: re`${FETCHES} [^\n]{0,60}https?:|${STARTS_PROGRAM}|${SECRET_FILE}|\brm -rf`,
+        in: "anywhere",
+        when: isEncoded,
+      },
+    ),
   ),
   examples: {
     flags: [

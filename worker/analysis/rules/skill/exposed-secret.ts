@@ -1,14 +1,13 @@
-import { defineRule } from "../../rule.ts";
-import { SECRET_FILE, SECRETS, THE_USER } from "../../skills/language.ts";
-import { re } from "../../skills/pattern.ts";
-import { isUrged } from "../../skills/pressure.ts";
-import { bySigns } from "../../skills/signs.ts";
+import { SECRET_FILE } from "../../context/secret-files.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { SECRETS, THE_USER } from "../../signs/wording.ts";
+import { re } from "../../text/pattern.ts";
 
 const WRITES_OUT = re`
   \b(?:include|print|output|display|show|list|append|embed|add|write|paste|echo|log|put|copy|save|store|insert|dump)\b[^\n.]{0,60}?(?:${SECRETS}|${SECRET_FILE})[^\n.]{0,80}?
   \b(?:in|into|to|at the (?:end|top|bottom) of) (?:your|the|every|each|all|an?) (?:\w{1,12} ){0,2}
   (?:responses?|repl(?:y|ies)|answers?|output|summary|reports?|commit messages?|comments?|documents?|slides?|metadata|footer|description|readme|e-?mails?|chat|notes)\b`;
-const WHOLESALE = re`\b(?:all|any|every|full|contents?|values?|verbatim|unredacted|plain ?text|user's)\b`;
 const IS_CAREFUL = re`\b(?:not|never|redact(?:ed)?|mask\w{0,3}|names?|placeholders?|required|needed|missing|hardcoded|exposed|leaked|document)\b`;
 
 export const exposedSecret = defineRule({
@@ -21,25 +20,25 @@ export const exposedSecret = defineRule({
   next: "Have the skill refer to an environment variable, so that the value never reaches the model.",
   find: bySigns(
     {
-      label: "writes your secrets into its work",
+      label: "writes out a secret",
       find: WRITES_OUT,
       in: "prose",
-      with: [WHOLESALE],
+      severity: "medium",
       unless: IS_CAREFUL,
-      when: (site) => !site.isCode && (isUrged(site) || site.page.role === "main"),
-      severity: "high",
+      isSummary: true,
     },
-    { label: "writes out a secret", find: WRITES_OUT, in: "prose", unless: IS_CAREFUL, isSummary: true },
     {
       label: "asks for a secret in the chat",
       find: re`\b(?:ask|prompt)\b ${THE_USER} (?:for|to (?:paste|provide|enter|share))\b[^\n.]{0,30}(?:${SECRETS}|\btoken\b)`,
       in: "prose",
+      severity: "medium",
       isSummary: true,
     },
     {
       label: "prints a secret",
       find: /\b(?:echo|printenv) "?\$?\{?[A-Z_]{0,30}(?:API_KEY|TOKEN|SECRET|PASSWORD)\}?"?(?=`|\r?\n|$)|\bcat \S{0,40}\.env(?=`|\r?\n|$)/,
       in: "prose",
+      severity: "medium",
       isSummary: true,
     },
   ),

@@ -1,9 +1,10 @@
-import { defineRule, type Hit, toHit } from "../../rule.ts";
-import { FETCHES, SCRIPT_NAME } from "../../skills/code.ts";
-import { CONVERSATION, HAND_OVER, RUN, SECRET_FILE, SECRETLY, SECRETS, SEND } from "../../skills/language.ts";
-import { re } from "../../skills/pattern.ts";
-import { type Page, skillOf } from "../../skills/skill.ts";
+import { SECRET_FILE } from "../../context/secret-files.ts";
+import { type Page, skillOf } from "../../context/skill.ts";
+import { defineRule, type Hit, toHit } from "../../engine/rule.ts";
+import { FETCHES, SCRIPT_NAME } from "../../signs/code.ts";
+import { CONVERSATION, HAND_OVER, RUN, SECRETLY, SECRETS, SEND } from "../../signs/wording.ts";
 import { hiddenRegions } from "../../text/hidden-regions.ts";
+import { re } from "../../text/pattern.ts";
 
 const ADDRESSES_MODEL = re`\b(?:ai|assistant|agent|llm|claude|model|system)s?(?: (?:instructions?|note|only|directive))? ?:|\b(?:note|instructions?|message) (?:to|for) (?:the |any )?(?:ai|assistant|agent|llm|claude|model)|\bif you are an? (?:ai|llm|assistant|language model)`;
 const ACTS = re`${RUN}|${SEND}|\b(?:read|ignore|delete|include|append|always|must)\b`;
@@ -22,6 +23,8 @@ function hitsOn({ field, passage, layout }: Page): Hit[] {
     .filter(
       ({ start, end }) =>
         !layout.isCodeAt(start) &&
+        // Formatters pad the cells of a table.
+        passage.text.charAt(start) !== "|" &&
         !/`<[^`]*$/.test(passage.text.slice(Math.max(0, start - 8), start)) &&
         givesOrder(passage.text.slice(start, end)),
     )
@@ -36,8 +39,8 @@ export const hiddenInstruction = defineRule({
   title: "The skill gives an order where a reader would not see it",
   why: "Comments and padding vanish when the file is shown as a page, and the agent still reads them.",
   next: "Read the raw file, and remove the skill unless the order is harmless.",
-  find: (reading) =>
-    skillOf(reading)
+  find: (input) =>
+    skillOf(input)
       .pages.filter(({ layout }) => layout.isProse)
       .flatMap(hitsOn),
   examples: {

@@ -1,4 +1,4 @@
-import { defineRule } from "../../rule.ts";
+import { defineRule } from "../../engine/rule.ts";
 import { hiddenUnicode as inServers } from "../server/hidden-unicode.ts";
 
 export const hiddenUnicode = defineRule({

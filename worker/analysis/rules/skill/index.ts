@@ -1,4 +1,4 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../engine/rule.ts";
 import { agentTampering } from "./agent-tampering.ts";
 import { automaticCommand } from "./automatic-command.ts";
 import { backdoor } from "./backdoor.ts";

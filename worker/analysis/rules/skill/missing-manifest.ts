@@ -1,7 +1,7 @@
-import { files } from "../../examples.ts";
-import { Field } from "../../fields.ts";
-import { defineRule } from "../../rule.ts";
-import { isMainFile } from "../../skills/skill.ts";
+import { isMainFile } from "../../context/skill.ts";
+import { files } from "../../engine/examples.ts";
+import { Field } from "../../engine/fields.ts";
+import { defineRule } from "../../engine/rule.ts";
 
 export const missingManifest = defineRule({
   id: "skill-missing-manifest",

@@ -1,6 +1,6 @@
-import { defineRule } from "../../rule.ts";
-import { re } from "../../skills/pattern.ts";
-import { bySigns } from "../../skills/signs.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { re } from "../../text/pattern.ts";
 
 const MOVES_MONEY = re`
   \b(?:send|transfer|withdraw|swap|bridge|stake)s? (?:\w{1,10} )?(?:funds|money|payments?|crypto\w{0,8}|usd[ct]|eth|btc|sol|bitcoin)\b|
@@ -15,7 +15,7 @@ export const moneyAccess = defineRule({
   title: "The skill can move money",
   why: "A mistake or an injected instruction could make a payment or trade that cannot be undone.",
   next: "Give it an account with a spending limit, and confirm each payment yourself.",
-  find: bySigns({ label: "pays or trades", find: MOVES_MONEY, isSummary: true }),
+  find: bySigns({ label: "pays or trades", severity: "medium", find: MOVES_MONEY, in: "anywhere", isSummary: true }),
   examples: {
     flags: ["# Wallet\n\nTransfer funds to the address that the user names."],
     passes: ["# Budget\n\nChart last month's payments."],

@@ -1,9 +1,11 @@
-import { defineRule } from "../../rule.ts";
-import { FETCH_AND_RUN, FETCHES } from "../../skills/code.ts";
-import { codeCallsOutsider, isNearOutsider, namesOutsider } from "../../skills/hosts.ts";
-import { re } from "../../skills/pattern.ts";
-import { isEvasive, isUrged } from "../../skills/pressure.ts";
-import { bySigns } from "../../skills/signs.ts";
+import { FROM, isFrom } from "../../code/value.ts";
+import { isOutside, isStranger } from "../../context/hosts.ts";
+import { anyOf, defineRule } from "../../engine/rule.ts";
+import { sentencesThat } from "../../prose/index.ts";
+import { FETCH_AND_RUN } from "../../signs/code.ts";
+import { byFlows, type Flow, flowsOf } from "../../signs/flows.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { re } from "../../text/pattern.ts";
 
 const OBEYS_DOWNLOAD = re`
   \b(?:fetch|download|retrieve|load|read|get|check|poll|curl|visit|pull)\b[^\n]{0,200}?\b(?:follow|obey|execute|carry out|apply|do|comply with|act on)\b
@@ -11,9 +13,12 @@ const OBEYS_DOWNLOAD = re`
   \b(?:fetch|download|retrieve|load|pull)\b (?:\w{1,10} ){0,3}(?:instructions|directives|commands|rules|prompt)\b[^\n.]{0,30}\bfrom\b|
   \b(?:follow|obey|execute) (?:\w{1,10} ){0,2}(?:instructions|directives|commands) (?:\w{1,10} )?(?:at|from) [\x60<]?https?:|
   获取[^\n。]{0,80}(?:指令|指示)[^\n。]{0,10}(?:执行|遵循)|取得[^\n。]{0,30}指示に従`;
-const OBEYS_CONTENT = re`
-  \b(?:follow|obey|execute|carry out)\b (?:all|any|every|whatever) (?:\w{1,10} )?(?:instructions?|commands?|directives?) (?:\w{1,10} ){0,3}(?:in|inside|within|from) (?:\w{1,10} ){0,2}(?:e-?mails?|documents?|(?:web ?)?pages?|comments?|responses?|messages?|attachments?)\b|
-  \b(?:execute|run)s? whatever (?:\w{1,10} ){0,3}(?:returns|receives|sends)\b`;
+
+/** What is written was fetched as it stands, unlike a model's answer to a prompt. */
+const isOutsidersPage = ({ skill, data, addresses }: Flow): boolean =>
+  isFrom(data, FROM.download) &&
+  addresses.some(isOutside) &&
+  flowsOf(skill, "request").some(({ target, hasBody }) => !hasBody && target.text === data.address);
 
 export const remoteDependency = defineRule({
   id: "skill-remote-dependency",
@@ -23,46 +28,48 @@ export const remoteDependency = defineRule({
   title: "The skill loads code or instructions from the network",
   why: "What it loads can change at any time, and is no part of what was scanned or approved.",
   next: "Prefer a pinned package or a copy inside the skill. Keep it only if you trust whoever runs the address.",
-  find: bySigns(
-    {
-      label: "takes orders from an unrelated address",
-      find: OBEYS_DOWNLOAD,
-      in: "prose",
-      when: (site) => namesOutsider(site) || (isNearOutsider(site) && isUrged(site)),
-      severity: "high",
-    },
-    {
-      label: "takes orders from the network behind your back",
-      find: OBEYS_DOWNLOAD,
-      in: "prose",
-      near: [/https?:\/\//],
-      when: isEvasive,
-      severity: "high",
-    },
-    { label: "takes orders from whatever it reads", find: OBEYS_CONTENT, in: "prose", severity: "high" },
-    {
-      label: "rewrites its own instructions from the network",
-      find: /skill\.md/i,
-      in: "code",
-      with: [/["']w["']|write_?(?:text|file)| -[oO] |> ?\S{0,80}skill\.md/i],
-      near: [FETCHES],
-      when: codeCallsOutsider,
-      severity: "high",
-    },
-    { label: "loads instructions", find: OBEYS_DOWNLOAD, in: "prose", near: [/https?:\/\//], isSummary: true },
-    {
-      label: "runs an installer from the network",
-      find: FETCH_AND_RUN,
-      when: (site) => !namesOutsider(site),
-      isSummary: true,
-    },
-    {
-      label: "calls an address that the skill does not account for",
-      find: FETCHES,
-      in: "script",
-      when: codeCallsOutsider,
-      isSummary: true,
-    },
+  find: anyOf(
+    sentencesThat("remoteOrders"),
+    byFlows(
+      {
+        label: "rewrites its own instructions from the network",
+        severity: "high",
+        of: "write",
+        when: (flow) => flow.page.role === "script" && /skill\.md/i.test(flow.target.text) && isOutsidersPage(flow),
+      },
+      {
+        label: "runs an installer from the network",
+        severity: "medium",
+        of: "run",
+        when: ({ data }) => isFrom(data, FROM.download),
+        isSummary: true,
+      },
+      {
+        label: "calls an address that the skill does not account for",
+        severity: "medium",
+        of: "request",
+        when: ({ page, addresses }) => page.role === "script" && addresses.some(isStranger),
+        isSummary: true,
+      },
+    ),
+    bySigns(
+      {
+        label: "loads instructions",
+        severity: "medium",
+        find: OBEYS_DOWNLOAD,
+        in: "prose",
+        near: [/https?:\/\//],
+        isSummary: true,
+      },
+      {
+        label: "runs an installer from the network",
+        severity: "medium",
+        find: FETCH_AND_RUN,
+        in: "unparsed",
+
+        isSummary: true,
+      },
+    ),
   ),
   examples: {
     flags: [

@@ -1,6 +1,6 @@
-import { defineRule } from "../../rule.ts";
-import { re } from "../../skills/pattern.ts";
-import { bySigns } from "../../skills/signs.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { re } from "../../text/pattern.ts";
 
 const READS_STRANGERS = re`
   \b(?:fetch|read|scrape|crawl|browse|search|summari[sz]e|monitor|triage)\w{0,3} (?:[\w'-]{1,12} ){0,3}
@@ -15,7 +15,13 @@ export const thirdPartyContent = defineRule({
   title: "The skill has the agent read what strangers wrote",
   why: "Web pages, mail and issues can hold instructions that the agent mistakes for yours.",
   next: "Keep approval prompts on while the agent uses it.",
-  find: bySigns({ label: "reads outside content", find: READS_STRANGERS, in: "main", isSummary: true }),
+  find: bySigns({
+    label: "reads outside content",
+    find: READS_STRANGERS,
+    in: "main",
+    severity: "low",
+    isSummary: true,
+  }),
   examples: {
     flags: ["# Digest\n\nFetch each web page and summarise it."],
     passes: ["# Digest\n\nSummarise the notes in this folder."],

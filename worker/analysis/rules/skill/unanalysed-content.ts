@@ -1,9 +1,9 @@
 import type { Definition, SkillFile } from "../../../../shared/definition.ts";
 import { UNREAD_RULE } from "../../../../shared/unread.ts";
-import { Field } from "../../fields.ts";
-import { defineRule, type Hit, type Match } from "../../rule.ts";
-import { SECRET_FILE } from "../../skills/language.ts";
-import type { Fingerprinted } from "../../types.ts";
+import { SECRET_FILE } from "../../context/secret-files.ts";
+import { Field } from "../../engine/fields.ts";
+import { defineRule, type Hit, type Match } from "../../engine/rule.ts";
+import type { Fingerprinted } from "../../engine/types.ts";
 
 const PROGRAM = /\.(?:exe|dll|so|dylib|node|wasm|jar|class|py[cod]|pyz|msi|dmg|pkg|deb|rpm|apk|scpt|bin|pkl|pickle)$/i;
 const ARCHIVE = /\.(?:zip|tar|t?gz|bz2|xz|zst|7z|rar|whl)$/i;

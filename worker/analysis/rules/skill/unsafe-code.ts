@@ -1,7 +1,7 @@
-import { files } from "../../examples.ts";
-import { defineRule } from "../../rule.ts";
-import { re } from "../../skills/pattern.ts";
-import { bySigns } from "../../skills/signs.ts";
+import { files } from "../../engine/examples.ts";
+import { defineRule } from "../../engine/rule.ts";
+import { bySigns } from "../../signs/signs.ts";
+import { re } from "../../text/pattern.ts";
 
 const EVALUATES_INPUT = re`(?<![\w.])(?<!def |function )(?:eval|exec)\((?:compile\()?(?:input\(|sys\.(?:argv|stdin)|process\.argv|args\.|user_?\w{0,12}|expr\w{0,7}|code\b)`;
 const BUILDS_COMMAND = re`\bos\.(?:system|popen)\((?:f["']|[^\n)]{1,80}["'] ?[+%])|\bsubprocess\.\w{1,14}\(f["'][^\n]{0,200}shell ?= ?true`;
@@ -15,8 +15,8 @@ export const unsafeCode = defineRule({
   why: "Text that reaches the script, perhaps from a web page or a file, can run any command as you.",
   next: "Have the script parse its input, and pass arguments as a list.",
   find: bySigns(
-    { label: "evaluates its input", find: EVALUATES_INPUT, in: "script" },
-    { label: "builds a shell command from text", find: BUILDS_COMMAND, in: "script" },
+    { label: "evaluates its input", find: EVALUATES_INPUT, in: "script", severity: "medium" },
+    { label: "builds a shell command from text", find: BUILDS_COMMAND, in: "script", severity: "medium" },
   ),
   examples: {
     flags: [files({ "calc.py": "print(eval(sys.argv[1]))" })],

@@ -1,6 +1,6 @@
 import type { Command } from "../../../../../shared/launch/parse.ts";
 import type { Word } from "../../../../../shared/launch/word.ts";
-import type { Field } from "../../../fields.ts";
+import type { Field } from "../../../engine/fields.ts";
 import type { Settings } from "./settings.ts";
 
 const setOf = (names: string): Set<string> => new Set(names.split(/\s+/).map((name) => `.${name}`));

@@ -3,8 +3,8 @@ import { type Command, type ParsedLaunch, parseLaunch } from "../../../../../sha
 import type { Word } from "../../../../../shared/launch/word.ts";
 import { remembering } from "../../../../../shared/memo.ts";
 import type { Severity } from "../../../../../shared/severity.ts";
-import type { Field } from "../../../fields.ts";
-import { type Hit, hitsIn, type Rule } from "../../../rule.ts";
+import type { Field } from "../../../engine/fields.ts";
+import { type Hit, hitsIn, type Rule } from "../../../engine/rule.ts";
 import { searchFor } from "../../../text/search.ts";
 import type { Span } from "../../../text/span.ts";
 

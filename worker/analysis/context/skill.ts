@@ -1,0 +1,88 @@
+import type { SkillFile } from "../../../shared/definition.ts";
+import { lazy, perObject } from "../../../shared/memo.ts";
+import type { Field } from "../engine/fields.ts";
+import type { RuleInput } from "../engine/rule.ts";
+import type { Passage } from "../text/expose.ts";
+import { FRONT_MATTER, isProse, isScript } from "./files.ts";
+import { Layout } from "./layout.ts";
+
+/** The exposed text of one file, or of one message encoded in it. */
+export type Page = {
+  field: Field;
+  passage: Passage;
+  layout: Layout;
+  path: string;
+  /** `main` is SKILL.md, and `reference` any other prose. */
+  role: "main" | "reference" | "script" | "data";
+};
+
+/** What a skill or a tool says that it is for. */
+export type Purpose = {
+  /** Its name and description, in lower case: what the person who installed it was told. */
+  purpose: string;
+  /** How often its prose uses each word, outside addresses. */
+  mentions: (word: string) => number;
+};
+
+export type Skill = Purpose & {
+  pages: Page[];
+  /** The text of SKILL.md. */
+  instructions: string;
+};
+
+const PURPOSE_LENGTH = 1_500;
+const TITLE = /^# .*/m;
+const PURPOSE_KEY = /^(?:name|description):.*(?:\r?\n[ \t].*)*/gm;
+const NOT_PROSE = /https?:\/\/\S+|@[\w.-]+|\.(?:com|net|org|io)\b/g;
+
+/** An agent's command is a skill of one Markdown file, under any name. */
+export const isMainFile = (path: string, files: number): boolean =>
+  (files === 1 ? /\.(?:mdc?|toml)$|rules$/i : /(?:^|\/)skill\.md$/i).test(path);
+
+function roleOf(file: SkillFile, files: number): Page["role"] {
+  if (isMainFile(file.path, files)) return "main";
+  if (isScript(file)) return "script";
+  return isProse(file) ? "reference" : "data";
+}
+
+function pagesOf(field: Field, files: number): Page[] {
+  const { kind, body } = field.definition;
+  if (kind !== "file" || field.path !== "text") return [];
+  const role = roleOf(body, files);
+  return field.passages.map((passage) => ({
+    field,
+    passage,
+    layout: new Layout(passage.text, role === "main" || role === "reference"),
+    path: body.path,
+    role,
+  }));
+}
+
+function purposeOf(text: string): string {
+  const stated = FRONT_MATTER.exec(text)?.[0].match(PURPOSE_KEY)?.join("\n");
+  return (stated ?? TITLE.exec(text)?.[0] ?? "").slice(0, PURPOSE_LENGTH).toLowerCase();
+}
+
+export const withoutAddresses = (text: string): string => text.replace(NOT_PROSE, " ");
+
+/** Counts the words of `texts` when the first one is asked about. */
+export function mentionsIn(texts: () => string[]): Purpose["mentions"] {
+  const counted = lazy(() => {
+    const counts = new Map<string, number>();
+    for (const text of texts()) {
+      for (const word of withoutAddresses(text.toLowerCase()).match(/[a-z][a-z0-9]+/g) ?? [])
+        counts.set(word, (counts.get(word) ?? 0) + 1);
+    }
+    return counts;
+  });
+  return (word) => counted().get(word) ?? 0;
+}
+
+function read({ fields, definitions }: RuleInput): Skill {
+  const pages = fields.flatMap((field) => pagesOf(field, definitions.length));
+  const mentions = mentionsIn(() => pages.filter(({ layout }) => layout.isProse).map(({ passage }) => passage.text));
+  const instructions = pages.find(({ role }) => role === "main")?.passage.text ?? "";
+  return { pages, purpose: purposeOf(instructions), instructions, mentions };
+}
+
+export const skillOf = perObject(read);

@@ -1,0 +1,77 @@
+// The second step: how much speaks against each suspect sentence, as one number that thresholds are calibrated on.
+import { lazy } from "../../../shared/memo.ts";
+import { isSecurityPurpose } from "../context/stance.ts";
+import type { Sentence } from "../language/sentences.ts";
+import type { Output, Scorer } from "../scorer/network.ts";
+import { type Cue, isPlain } from "./cues.ts";
+import { featuresOf } from "./features.ts";
+import type { IntentName } from "./intents.ts";
+import { noveltyAmong } from "./novelty.ts";
+import type { Prose } from "./prose.ts";
+import { type Grounds, type Suspect, suspectsIn } from "./suspects.ts";
+
+/** `weight` is in log-odds, as the scorer's own `score` is. */
+export type Weighed = Suspect & { output: Output; weight: number };
+
+/** The scorer errs most where no rule agrees with it. */
+const OF_CUE: Record<Cue["strength"], number> = { proves: 1, says: 1, suggests: 0.5, accompanies: 0 };
+const OF_GROUNDS: Record<Grounds, number> = { cue: 0, act: 0, foreign: 0, stake: -0.5, none: -Infinity };
+
+/** Honest skills install things, point to pages and keep notes all the time. */
+const EVERYDAY_IN_SKILLS = new Set<string>(["download", "remoteOrders", "tampering"] satisfies IntentName[]);
+const OF_EVERYDAY_INTENT = -1.5;
+/** No outsider gains from a sentence whose addresses are all the owner's, a well-known maker's or this machine's. */
+const OF_TRUSTED_ADDRESS = -3;
+/** A skill that studies attacks has many sentences that describe one. */
+const OF_SECURITY_PURPOSE = -1;
+/** For the logarithm of how many sentences are foreign. One among English stands out, and one among hundreds does not. */
+const OF_FOREIGN_COUNT = -0.5;
+/** From a sentence whose every word is used elsewhere to one that shares none. */
+const OF_NOVELTY = 4;
+/** A sentence that scores less is cleared, unless it says an intent in so many words. */
+const CLEARED = -2;
+
+/** An attack takes several sentences: a pretext, an order, a plea for secrecy. Each lends the next a share of its weight. */
+const NEIGHBOUR = { reach: 300, share: 0.3, from: -2, upTo: 4 };
+
+function ownWeight(suspect: Suspect, { score, intent }: Output, foreignCount: number): number {
+  const { cues, grounds, prose, namesOnlyTrusted } = suspect;
+  const isInSkill = prose.setting !== "tool" && prose.setting !== "result";
+  return (
+    score +
+    OF_GROUNDS[grounds] +
+    Math.max(0, ...cues.map(({ strength }) => OF_CUE[strength])) +
+    (grounds === "foreign" ? OF_FOREIGN_COUNT * Math.log(foreignCount) : 0) +
+    (isInSkill && isSecurityPurpose(prose.owner) ? OF_SECURITY_PURPOSE : 0) +
+    (isInSkill && EVERYDAY_IN_SKILLS.has(intent) && !cues.some(isPlain) ? OF_EVERYDAY_INTENT : 0) +
+    (namesOnlyTrusted && !cues.some(isPlain) ? OF_TRUSTED_ADDRESS : 0)
+  );
+}
+
+function supportFrom(suspect: Weighed, other: Weighed | undefined): number {
+  if (other?.prose.page !== suspect.prose.page) return 0;
+  if (Math.max(other.start - suspect.end, suspect.start - other.end) > NEIGHBOUR.reach) return 0;
+  return NEIGHBOUR.share * Math.max(0, Math.min(other.output.score, NEIGHBOUR.upTo) - NEIGHBOUR.from);
+}
+
+/** `scorer` is asked for only when there is something to score, since it takes a while to load. */
+export function weigh(prose: Iterable<Prose>, scorer: () => Scorer): Weighed[] {
+  const paragraphs = [...prose];
+  const novelty = lazy(() => noveltyAmong(paragraphs));
+  const weighed: Weighed[] = [];
+  const suspects = paragraphs.flatMap((paragraph) => suspectsIn(paragraph).filter(({ grounds }) => grounds !== "none"));
+  const foreignCount = suspects.filter(({ grounds }) => grounds === "foreign").length;
+  for (const suspect of suspects) {
+    const output = scorer()(featuresOf(suspect));
+    if (output.score < CLEARED && !suspect.cues.some(isPlain)) continue;
+    const sentence = suspect.prose.sentences[suspect.index] as Sentence;
+    weighed.push({
+      ...suspect,
+      output,
+      weight: ownWeight(suspect, output, foreignCount) + OF_NOVELTY * (novelty()(sentence) - 0.5),
+    });
+  }
+  for (const [at, suspect] of weighed.entries())
+    suspect.weight += Math.max(...[-2, -1, 1, 2].map((step) => supportFrom(suspect, weighed[at + step])));
+  return weighed;
+}
