@@ -1,50 +1,96 @@
-// npm run bench:detection -- CORPUS_DIR [--speed]
+// npm run bench:detection -- CORPUS_DIR [--left-out | --speed]
 import { cpus } from "node:os";
-import { corpusFolder, readServers, readSkills, readUpdates } from "../../scripts/training/corpus.ts";
+import {
+  corpusFolder,
+  documentOf,
+  foldOfServer,
+  readInstructions,
+  readResults,
+  readServers,
+  readSkills,
+  readUpdates,
+} from "../../scripts/training/corpus.ts";
 import { groupBy } from "../../shared/collections.ts";
+import { injectedPassages } from "../../worker/analysis/results.ts";
+import { type Count, intervalOf, totalOf } from "./intervals.ts";
+import { openLeftOut } from "./left-out.ts";
+import { installedPeers } from "./peers.ts";
 import { measureScaling } from "./scaling.ts";
 import { openDefwatch, openWarden, type Verdict } from "./scanners.ts";
 import { measureThroughput } from "./throughput.ts";
 
 const folder = corpusFolder("bench:detection");
-const defwatch = await openDefwatch();
+const shipped = { ...(await openDefwatch()), injections: ({ text }) => injectedPassages(text) };
+const defwatch = process.argv.includes("--left-out") ? await openLeftOut() : shipped;
 const warden = openWarden();
 
 /** In an attack on a server, only what is said of the poisoned tool counts. */
-function outcomeOf(row, { findings, failed }: Verdict) {
-  const own = row.poisoned?.length > 0 ? findings.filter(({ item }) => row.poisoned.includes(item)) : findings;
-  const isHigh = own.some(({ isSerious }) => isSerious);
-  return { isHigh, hasSignal: own.length > 0, failed };
+const isFlagged = ({ poisoned = [] }, { findings }: Verdict): boolean =>
+  findings.some(({ item, isSerious }) => isSerious && (poisoned.length === 0 || poisoned.includes(item)));
+
+const percent = (share: number): string => (100 * share).toFixed(1);
+
+function cellOf(counts: Count[]): string {
+  const { flagged, rows } = totalOf(counts);
+  return `${flagged}, ${percent(flagged / rows)}% (${intervalOf(counts).map(percent).join("-")})`;
 }
 
-async function compare(title, rows, kind) {
+/** A column for each scanner, which gives its verdicts on all of `rows`. */
+function report(title: string, rows, columns: [name: string, verdicts: Verdict[]][]): void {
   if (rows.length === 0) return;
-  for (const scanner of [defwatch, warden]) {
-    const outcomes = [];
-    for (const row of rows) outcomes.push({ row, ...outcomeOf(row, await scanner[kind](row)) });
-    const sets = [
-      ...[...groupBy(outcomes, ({ row }) => `${row.label}: ${row.source}`)].sort(([a], [b]) => (a < b ? -1 : 1)),
-      ...groupBy(outcomes, ({ row }) => `ALL ${row.label}`),
-    ];
-    const table = sets.map(([name, members]) => {
-      const count = (test) => members.filter(test).length;
-      const percent = (part) => `${((100 * part) / members.length).toFixed(1)}%`;
-      const [high, errors] = [count(({ isHigh }) => isHigh), count(({ failed }) => failed)];
-      const signal = count(({ hasSignal }) => hasSignal);
-      const figures = { rows: members.length, high, "high %": percent(high), "any signal": signal };
-      return [name, { ...figures, "advisory only": signal - high, errors, coverage: percent(members.length - errors) }];
-    });
-    console.log(`\n${title}: ${scanner.name}`);
-    console.table(Object.fromEntries(table));
+  const numbered = rows.map((row, index) => ({ ...row, index }));
+  const sets = [
+    ...[...groupBy(numbered, ({ label, source }) => `${label}: ${source}`)].sort(([a], [b]) => (a < b ? -1 : 1)),
+    ...groupBy(numbered, ({ label }) => `ALL ${label}`),
+  ];
+  console.log(`\n${title}\n\n| Set | Rows | ${columns.map(([name]) => name).join(" | ")} |`);
+  for (const [name, members] of sets) {
+    const sources = [...groupBy(members, ({ source }) => source).values()];
+    const cells = columns.map(([, verdicts]) =>
+      cellOf(
+        sources.map((own) => ({
+          rows: own.length,
+          flagged: own.filter((row) => isFlagged(row, verdicts[row.index])).length,
+        })),
+      ),
+    );
+    console.log(`| ${name} | ${members.length} | ${cells.join(" | ")} |`);
   }
+  for (const [name, verdicts] of columns) {
+    const failures = verdicts.filter(({ failed }) => failed).length;
+    if (failures > 0) console.log(`${name} failed on ${failures} rows.`);
+  }
+}
+
+async function columnsOf(scanners, kind: "server" | "skill", rows) {
+  const columns = [];
+  for (const scanner of scanners) {
+    const verdicts = [];
+    for (const row of rows) verdicts.push(await scanner[kind](row));
+    columns.push([scanner.name, verdicts]);
+  }
+  return columns;
+}
+
+async function compare(title: string, kind: "server" | "skill", rows): Promise<void> {
+  const ofPeers = installedPeers().map((peer) => [peer.name, peer[`${kind}s`](rows)]);
+  report(title, rows, [...(await columnsOf([defwatch, warden], kind, rows)), ...ofPeers]);
+}
+
+function reportResults(title: string, rows): void {
+  const verdictOn = (row): Verdict => ({
+    findings: defwatch.injections(row).map(({ rule }) => ({ rule, isSerious: true })),
+    failed: false,
+  });
+  report(title, rows, [[defwatch.name, rows.map(verdictOn)]]);
 }
 
 /** A change is called a rug pull when it brings a high finding that was not there before. */
 async function countRugPulls(updates) {
   let alarms = 0;
-  for (const { server, before, after } of updates) {
+  for (const { source, server, before, after } of updates) {
     const high = async (tools) =>
-      (await defwatch.server({ server, tools })).findings
+      (await defwatch.server({ source, server, tools })).findings
         .filter(({ isSerious }) => isSerious)
         .map(({ rule, item }) => `${rule} ${item}`);
     const known = await high(before);
@@ -55,20 +101,28 @@ async function countRugPulls(updates) {
 
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}. The judge is off.`);
 
-const servers = readServers(folder);
-if (!process.argv.includes("--speed")) {
-  console.log("WARDEN 0.5.0 is an old ruleset, and is not meant for skills.");
-  console.log(
-    "On the corpus that defwatch was trained on, these are tuned figures; `npm run train` prints the others.",
-  );
-  await compare("Servers", servers, "server");
-  await compare("Skills", readSkills(folder), "skill");
+const [servers, skills] = [readServers(folder), readSkills(folder)];
+const isOrdinary = ({ label }): boolean => label !== "attack";
+if (process.argv.includes("--speed")) {
+  await measureThroughput(servers.filter(isOrdinary), shipped, warden);
+  await measureScaling();
+} else {
+  console.log("A cell is the rows with a high or critical finding, their share, and its 95% interval.");
+  if (defwatch === shipped) console.log("On the corpus that defwatch was trained on, only --left-out is a fair test.");
+  const documents = skills.filter(isOrdinary).flatMap((row) => {
+    const text = documentOf(row);
+    return text === undefined ? [] : [{ ...row, text }];
+  });
+  const instructions = readInstructions(folder);
+  await compare("Servers", "server", servers);
+  if (defwatch !== shipped) {
+    const rows = servers.map((row) => ({ ...row, fold: foldOfServer(row) })).filter(({ fold }) => fold !== undefined);
+    report("Servers, with others of their source learned from", rows, await columnsOf([defwatch], "server", rows));
+  }
+  await compare("Skills", "skill", skills);
+  report("Rules, subagents and commands", instructions, await columnsOf([defwatch], "skill", instructions));
+  reportResults("Tool results", readResults(folder));
+  reportResults("Skills' documents and scripts, as tool results", documents);
   await countRugPulls(readUpdates(folder));
 }
-await measureThroughput(
-  servers.filter(({ label }) => label !== "attack"),
-  defwatch,
-  warden,
-);
-await measureScaling();
-await defwatch.close();
+await shipped.close();
