@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { Id, Name } from "./definition.ts";
 import { Label, NextCursor, Time } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
 
 const Issued = z.object({
   id: z.string(),
@@ -68,6 +69,8 @@ export const Policy = z
     contactRemoteServers: z.boolean(),
     /** Approve changes of wording alone that brought no finding. */
     approveWordingOnly: z.boolean(),
+    /** Subjects whose harmless updates are approved. `*` stands for any text. */
+    approveHarmlessUpdates: z.array(z.string().min(1).max(LIMITS.nameLength)).max(1_000).default([]),
     /** For each of these three, 0 means never. */
     silentAfterHours: Hours,
     unreadAfterHours: Hours,
@@ -76,7 +79,9 @@ export const Policy = z
   .meta({ id: "Policy" });
 export type Policy = z.infer<typeof Policy>;
 
-export const PolicyUpdate = z.strictObject(Policy.partial().shape);
+export const PolicyUpdate = z
+  .strictObject({ ...Policy.shape, approveHarmlessUpdates: Policy.shape.approveHarmlessUpdates.unwrap() })
+  .partial();
 export type PolicyUpdate = z.infer<typeof PolicyUpdate>;
 
 /** `POST /v1/enroll`, with the enrolment key as the bearer token. The worker chooses the device's id. */

@@ -39,8 +39,14 @@ export const Review = z.object({
   diff: z.array(FieldDiff),
   brought: z.array(Detection),
   cleared: z.array(Detection),
+  /** Where only counts or dates differ: the places that approving it turns into live values. */
+  livePlaces: z.array(Fingerprint).optional(),
 });
 export type Review = z.infer<typeof Review>;
+
+/** A manifest's fingerprint, and the version that its package, its plugin or the server itself gave. */
+const Release = z.object({ fingerprint: Fingerprint, version: z.string().optional() });
+export type Release = z.infer<typeof Release>;
 
 /** A change as one installation saw it. */
 export const Change = Review.extend({
@@ -54,6 +60,8 @@ export const Change = Review.extend({
   agent: z.string(),
   source: z.string(),
   view: View,
+  /** The step of the whole installation that it was part of. */
+  update: z.object({ from: Release, to: Release }).optional(),
   /** The worker's clock. */
   seenAt: z.string(),
   /** When `before` was approved, if it was. */

@@ -6,7 +6,7 @@ import { LIMITS } from "./limits.ts";
 export const Action = z.enum(["approve", "suppress", "block"]);
 export type Action = z.infer<typeof Action>;
 
-/** Say what is decided with one of `name`, `subject`, `review` and `all`; a block may give `fingerprint` alone. */
+/** Say what is decided with one of `name`, `subject`, `review`, `reviews` and `all`; a block may give `fingerprint` alone. */
 export const DecisionRequest = z
   .object({
     action: Action.default("approve"),
@@ -14,7 +14,9 @@ export const DecisionRequest = z
     name: z.string().max(LIMITS.nameLength).optional(),
     subject: z.string().max(LIMITS.pathLength).optional(),
     review: z.string().max(64).optional(),
-    /** Approves every open change that brought no finding above `low`. */
+    /** Approves or blocks exactly these. With `all`, those of them whose update is harmless. */
+    reviews: z.array(z.string().max(64)).max(LIMITS.reviewsPerDecision).optional(),
+    /** Approves every update that brings no finding, no new power and no new destination. */
     all: z.boolean().optional(),
     /** Narrows `name`, `subject` and `all` to what one device has. */
     device: z.string().max(128).optional(),
@@ -41,7 +43,7 @@ export const DecisionTarget = z.object({
   item: z.string().optional(),
   fingerprint: Fingerprint.optional(),
   rule: z.string().optional(),
-  /** Narrows an approval by policy to one change. */
+  /** Narrows an approval to one change. */
   review: z.string().optional(),
 });
 export type DecisionTarget = z.infer<typeof DecisionTarget>;
@@ -60,8 +62,24 @@ export const Decision = z
   .meta({ id: "Decision" });
 export type Decision = z.infer<typeof Decision>;
 
+/** The `rule` of an approval's target whose fingerprint is that of a live value's place. */
+export const LIVE_VALUE = "live-value";
+
+export const BY_POLICY = "policy";
+
+export const holdsAt = ({ revokedAt, expiresAt }: Decision, now: Date): boolean =>
+  revokedAt === undefined && (expiresAt === undefined || expiresAt > now.toISOString());
+
+/** An update that `all` did not approve. `concern` is `finding`, `power`, `destination` or `block`. */
+const LeftUpdate = z.object({ subject: z.string(), name: z.string(), concern: z.string(), why: z.string() });
+export type LeftUpdate = z.infer<typeof LeftUpdate>;
+
 /** `decision` is absent when `all` found nothing to approve. */
-export const DecisionResult = z.object({ decision: Decision.optional(), closedChanges: z.int() });
+export const DecisionResult = z.object({
+  decision: Decision.optional(),
+  closedChanges: z.int(),
+  left: z.array(LeftUpdate).optional(),
+});
 export type DecisionResult = z.infer<typeof DecisionResult>;
 
 export const DecisionPage = z.object({ decisions: z.array(Decision), nextCursor: NextCursor });

@@ -9,7 +9,7 @@ import { LIMITS } from "./limits.ts";
 /** A distinct change, and where it stands across the fleet. */
 export const FleetReview = Review.extend({
   state: ChangeState,
-  /** How many devices ever saw it. */
+  /** How many devices in service ever saw it. */
   devices: z.int(),
   firstSeenAt: z.string(),
   lastSeenAt: z.string(),

@@ -30,6 +30,7 @@ export const LIMITS = {
   findingsPerInstallation: 1_500_000,
   findingsPerRequest: 5_000_000,
   /** Each definition of one server can go, and another come. */
+  reviewsPerDecision: 1_000,
   changesPerAnswer: 10_000,
   nameLength: 512,
   pathLength: 4_096,

@@ -22,6 +22,9 @@ export function parseSpecifier(ecosystem: Ecosystem, specifier: string): Package
   return { ecosystem, name: canonical, ...(version === undefined ? {} : { version }) };
 }
 
+/** A version such as `npm:other`, `owner/repository` or a URL names another package. An image's digest does not. */
+export const namesAnotherSource = ({ version = "" }: PackageRef): boolean => /^(?!sha\d+:).*[:/]/.test(version);
+
 /** The package that a runner such as `npx`, `uvx` or `docker run` would fetch and start. */
 export function packageRunBy({ target }: Command): PackageRef | undefined {
   if (target === undefined || target.kind === "file" || target.kind === "code" || target.word.text === "")

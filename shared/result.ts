@@ -30,6 +30,10 @@ export const Block = z.object({
 });
 export type Block = z.infer<typeof Block>;
 
+/** What a proxy may serve while the definition that it `replaces` awaits review. */
+export const LastApproved = z.object({ replaces: Fingerprint, fingerprint: Fingerprint, body: RawJson });
+export type LastApproved = z.infer<typeof LastApproved>;
+
 export const RecordedObservation = z.object({
   installation: z.string(),
   subject: z.string(),
@@ -46,6 +50,8 @@ export const RecordedObservation = z.object({
   accepted: z.array(z.object({ file: z.string(), reason: z.string() })).optional(),
   /** For a live reading: the fingerprints of the tools that can change or delete things. */
   destructive: z.array(Fingerprint).optional(),
+  /** For a live reading. */
+  lastApproved: z.array(LastApproved).optional(),
 });
 export type RecordedObservation = z.infer<typeof RecordedObservation>;
 

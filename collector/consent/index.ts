@@ -5,7 +5,8 @@ import type { FoundServer } from "../discovery/types.ts";
 import type { Machine } from "../machine/machine.ts";
 import { redactText } from "../redact/index.ts";
 import type { Terminal } from "../terminal/streams.ts";
-import { type Answer, openDialogue } from "./dialogue.ts";
+import { readChoice } from "./choice.ts";
+import { ANSWERS, type Answer, openDialogue } from "./dialogue.ts";
 import { configurationOf, needsConsent } from "./entry.ts";
 import { describe } from "./question.ts";
 import { type Recall, recallFrom, rememberConsent } from "./records.ts";
@@ -56,19 +57,43 @@ function save(server: FoundServer, answer: Answer, terminal: Terminal, options: 
   terminal.output.write(`${visible(redactText(warning, options.machine))}\n`);
 }
 
+/** Fewer are quicker to answer one by one. */
+const LEAST_LISTED = 3;
+
+const CHOICES = `
+"all" reads them all, and numbers such as "1 3-5" only those. Put "always" or "never" first to have that remembered.
+`;
+
 async function askAbout(servers: FoundServer[], options: ConsentOptions): Promise<Map<FoundServer, Answer>> {
   const answers = new Map<FoundServer, Answer>();
-  const { terminal } = options;
+  const { terminal, machine } = options;
   if (terminal === undefined || servers.length === 0) return answers;
-  terminal.output.write("To read a server's tools, defwatch has to start or contact it. No tool is called.\n");
-  const dialogue = openDialogue(terminal);
-  for (const group of groupsOf(servers, configurationOf)) {
-    const question = group[0].launch?.transport === "stdio" ? "Start it?" : "Contact it?";
-    const answer = await dialogue.ask(describe(group), question);
+  const take = (group: FoundServer[], answer: Answer = "no"): void => {
     for (const server of group) {
       answers.set(server, answer);
       save(server, answer, terminal, options);
     }
+  };
+  terminal.output.write("To read a server's tools, defwatch has to start or contact it. No tool is called.\n");
+  const dialogue = openDialogue(terminal);
+
+  // Whoever wrote a project, a plugin or another user's files chose what they run, so each gets its own question.
+  const own = groupsOf(
+    servers.filter(({ place }) => place.scope === "user" && place.user === machine.user),
+    configurationOf,
+  );
+  if (own.length >= LEAST_LISTED) {
+    const list = own.map((group, index) => `${index + 1}. ${describe(group)}`).join("") + CHOICES;
+    const chosen = await dialogue.ask(list, "Which of your servers? all, numbers, or [N]one", (typed) =>
+      readChoice(typed, own.length),
+    );
+    for (const [index, group] of own.entries()) take(group, chosen?.[index]);
+  }
+  const others = servers.filter((server) => !answers.has(server));
+  for (const group of groupsOf(others, configurationOf)) {
+    const question = group[0].launch?.transport === "stdio" ? "Start it?" : "Contact it?";
+    const read = (typed: string): Answer | undefined => ANSWERS.get(typed);
+    take(group, await dialogue.ask(describe(group), `${question} [y]es, [N]o, [a]lways, never`, read));
   }
   dialogue.close();
   terminal.output.write("\n");

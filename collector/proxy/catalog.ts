@@ -4,7 +4,7 @@ import { fieldOf } from "../../shared/json-fields.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
 import type { KindList } from "../inspect/pages.ts";
 import { itemTitle } from "../terminal/words.ts";
-import type { Verdict } from "../verdicts/verdict.ts";
+import { isUsable, type Verdict } from "../verdicts/verdict.ts";
 import type { Checker, ListingCheck, ListingVerdicts, LiveListing } from "./checker.ts";
 import type { Notes } from "./notes.ts";
 
@@ -51,6 +51,7 @@ const KINDS: DefinitionKind[] = ["instructions", "tool", "prompt", "promptResult
 /** While something is withheld the user may be approving it; otherwise only a block is looked for. */
 export const RECHECK_MS = { recent: 1_000, first: 2_000, slowest: 30_000, growth: 1.2, idle: 60_000 };
 const NOTED_AT_ONCE = 20;
+const SERVING_APPROVED = "serving approved";
 
 const stateIn = (answer: ListingVerdicts, definition: Definition): Verdict["state"] =>
   answer.isBlocked ? "blocked" : (answer.verdicts.get(definition)?.state ?? "unchecked");
@@ -104,7 +105,8 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
   }
 
   function noteWithheld(checked: CheckedDefinition[], isBlocked: boolean): void {
-    const withheld = checked.filter(({ verdict }) => verdict.state !== "clear");
+    const withheld = checked.filter(({ verdict }) => !isUsable(verdict));
+    const replaced = checked.filter(({ verdict }) => verdict.state === "changed" && isUsable(verdict)).length;
     const lines = isBlocked
       ? [{ what: "the whole server", verdict: { state: "blocked" } as Verdict }]
       : withheld.map(({ definition, verdict }) => ({ what: nameOf(definition), verdict }));
@@ -112,8 +114,10 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
     const news = [...keyed].filter(([key]) => !noted.has(key));
     for (const [, { what, verdict }] of news.slice(0, NOTED_AT_ONCE)) notes.withheld(what, verdict);
     if (news.length > NOTED_AT_ONCE) notes.say(`The same goes for ${news.length - NOTED_AT_ONCE} more.`);
-    if (keyed.size === 0 && noted.size > 0) notes.say("Everything that the server offers now is cleared.");
-    noted = new Set(keyed.keys());
+    if (replaced > 0 && !noted.has(SERVING_APPROVED)) notes.servingApproved();
+    const now = new Set([...keyed.keys(), ...(replaced > 0 ? [SERVING_APPROVED] : [])]);
+    if (now.size === 0 && noted.size > 0) notes.say("Everything that the server offers now is cleared.");
+    noted = now;
   }
 
   function settle(listing: LiveListing, ask: ListingCheck, answer: ListingVerdicts): void {

@@ -1,5 +1,5 @@
 // Everything that the proxy asks or tells the worker. It is all redacted here.
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import type { Definition } from "../../shared/definition.ts";
 import type { Result } from "../../shared/failure.ts";
 import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
@@ -43,6 +43,8 @@ export type Checker = {
   open(listing: LiveListing): ListingCheck;
   /** Has text that is no definition analysed, and stores none of it. With `remember`, the verdict is cached. */
   screen(value: unknown, remember?: boolean): Promise<Verdict>;
+  /** True the first time that any proxy of this server on this machine asks about `topic`. */
+  isNews(topic: string): Promise<boolean>;
   alert(call: Pick<RefusedCall, "tool" | "reason" | "fingerprint" | "rule">): void;
 };
 
@@ -182,8 +184,20 @@ export function createChecker({
     return sendRefusal(client, refused, sender, { spool: true, onProblem: notes.problem });
   }
 
+  let lastTopic: string | undefined;
+
+  async function isNews(topic: string): Promise<boolean> {
+    if (topic === lastTopic) return false;
+    lastTopic = topic;
+    const key = `told ${hash("sha256", topic)}`;
+    if (recalled().verdicts.has(key)) return false;
+    await rememberVerdict(memory, place, key, { state: "clear" });
+    return true;
+  }
+
   return {
     holdOnServer,
+    isNews,
     blocksStamp: () => blocksStamp(memory),
     open,
     screen,

@@ -14,6 +14,7 @@ export type Notes = {
   /** These two are also kept for `defwatch diff`, to which a model sends its user. `what` is such as `the tool add`. */
   withheld(what: string, why: Verdict | string): void;
   refused(target: string, why: Verdict | string): void;
+  servingApproved(): void;
   /** A line of the server's own standard error. */
   relay(line: string): void;
 };
@@ -31,7 +32,7 @@ export function explain({ state, rule, fingerprint }: Verdict, server: string): 
   return {
     blocked: "it is blocked. See `defwatch decisions`",
     finding: `it has a high finding, ${rule}. See \`${evidence}\``,
-    changed: `it has changed. See \`${commandLine("diff", server)}\``,
+    changed: `it is new or has changed. See \`${commandLine("diff", server)}\``,
     "too-large": "it is past a size limit",
     unchecked: "the worker has not checked it",
     clear: "it was cleared",
@@ -50,6 +51,10 @@ export function createNotes({ server, stateFolder, isObserving, redactor, log }:
   const keep = (note: string): void => void (isObserving || keepStop(stateFolder, server, note));
   return {
     say,
+    servingApproved() {
+      const serves = `${isObserving ? "would serve" : "serves"} the last approved definitions`;
+      keep(say(`An update awaits review. Until then the proxy ${serves}`, `. See \`${commandLine("diff", server)}\`.`));
+    },
     relay: (line) => log(`${safe(line)}\n`),
     problem: ({ message, next }) => say(`${message} ${next}`),
     withheld: (what, why) => keep(say(`${isObserving ? "Would withhold" : "Withheld"} ${what}`, reason(why))),

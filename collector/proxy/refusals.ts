@@ -7,6 +7,7 @@ const ASK_THE_USER = "Ask the user to run `defwatch diff`.";
 
 export const REFUSED = `defwatch refused this request. ${ASK_THE_USER}`;
 export const NOT_STARTED = `defwatch did not start this server, because its program, package or host has changed and nobody has reviewed that. ${ASK_THE_USER}`;
+export const UPDATE_WAITS = `A note from defwatch, which is no part of the result: this server was updated, and nobody has reviewed that. Its tools work as they were last approved, and new ones are withheld. ${ASK_THE_USER}`;
 export const ANSWER_WITHHELD = `defwatch withheld the server's answer. ${ASK_THE_USER}`;
 export const ERROR_WITHHELD = `The server answered with an error, whose text defwatch withheld. ${ASK_THE_USER}`;
 

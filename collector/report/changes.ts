@@ -1,28 +1,16 @@
 import { type Change, undoneLast } from "../../shared/change.ts";
 import { groupsOf, uniqueBy } from "../../shared/collections.ts";
 import { isAtLeast, severityRank } from "../../shared/severity.ts";
-import { counted, itemNoun, shortFingerprint, timeOf } from "../../shared/text/words.ts";
+import { counted, howSeen, itemNoun, shortFingerprint, timeOf } from "../../shared/text/words.ts";
+import { CHANGE_VERBS } from "../../shared/update.ts";
 import { visible } from "../../shared/visible.ts";
 import { indented, labelled, labelledCommand, paragraph, spaced } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
-import { commandLine, itemPath, someOf, typedFingerprint } from "../terminal/words.ts";
+import { commandLine, itemPath, someOf } from "../terminal/words.ts";
 import { drawFieldDiffs } from "./field-diff.ts";
 import type { DiffRow } from "./text-diff.ts";
 
-type ChangesView = {
-  /** The fingerprint that approves an installation as it now is, by the installation's id. */
-  fingerprints: Map<string, string>;
-  /** Whether to shorten long diffs. `defwatch diff` and `defwatch approve` never do. */
-  isBrief: boolean;
-  /** False for a comparison with a commit or a lockfile, of which no other command knows. */
-  isRecorded?: boolean;
-  /** An enrolled machine's own token cannot approve. */
-  isEnrolled?: boolean;
-};
-
 const BRIEF = { rows: 24, evidenceRows: 24 };
-
-export const CHANGE_VERBS: Record<Change["kind"], string> = { added: "added", removed: "removed", modified: "changed" };
 
 export const isUrgent = ({ rugPull, brought }: Change): boolean =>
   rugPull || brought.some(({ severity }) => isAtLeast(severity, "high"));
@@ -30,11 +18,8 @@ export const isUrgent = ({ rugPull, brought }: Change): boolean =>
 export const fingerprintArrow = ({ before, after }: Change): string =>
   [before, after].flatMap((fingerprint) => (fingerprint === null ? [] : shortFingerprint(fingerprint))).join(" → ");
 
-export function howSeen({ via, afterCalls }: Change["view"]): string {
-  if (via === "scan") return "";
-  const manner = { live: "seen live", probe: "seen by a probe", compat: "seen by Agent Scan" }[via];
-  return afterCalls === undefined ? manner : `${manner} after ${counted(afterCalls, "call")}`;
-}
+/** Nothing for a scan, which is the usual way. */
+export const unusuallySeen = (view: Change["view"]): string => (view.via === "scan" ? "" : howSeen(view));
 
 function shorten(rows: DiffRow[], command: string, style: Style): string[] {
   const evidence = rows.filter((row) => row.isEvidence).slice(0, BRIEF.evidenceRows);
@@ -72,7 +57,9 @@ function heading([change, ...others]: AlikeChanges, style: Style): string {
 
 function whenSeen(change: Change): string {
   const approved = change.beforeApprovedAt && `approved ${timeOf(change.beforeApprovedAt)}`;
-  return [approved, `change first seen ${timeOf(change.seenAt)}`, howSeen(change.view)].filter(Boolean).join(", ");
+  return [approved, `change first seen ${timeOf(change.seenAt)}`, unusuallySeen(change.view)]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function drawChange(
@@ -136,40 +123,6 @@ export function drawChangesOf(changes: Change[], isBrief: boolean, style: Style,
         style,
         isRecorded,
       );
-    }),
-  );
-}
-
-function drawNextStep(changes: [Change, ...Change[]], view: ChangesView, style: Style): string[] {
-  const { name } = changes[0].subject;
-  const isOnSeveralDevices = new Set(changes.map(({ device }) => device.id)).size > 1;
-  const places = changes.map(({ source, device }) => (isOnSeveralDevices ? `${device.hostname}:${source}` : source));
-  const where = labelled("in", someOf(places, 4), style);
-  const waiting = changes.filter(({ kind, state }) => kind !== "removed" && state === "open");
-  if (waiting.length === 0 || view.isRecorded === false) return where;
-
-  const fingerprint = view.fingerprints.get(changes[0].installation);
-  const approve = commandLine("approve", name, ...(fingerprint === undefined ? [] : [typedFingerprint(fingerprint)]));
-  const advice = waiting.some(isUrgent) ? `Disable ${name}. ` : "";
-  const ifExpected = view.isEnrolled ? "If you expected this, ask an admin to run" : "If you expected this";
-  return [...where, labelledCommand("next", `${advice}${ifExpected}: ${approve}`, style)];
-}
-
-/** Changes as diffs, by server or skill, each group ending with the command that approves it. */
-export function drawChanges(changes: Change[], view: ChangesView, style: Style): string[] {
-  const groups = groupsOf(changes, ({ subject, installation }) => [
-    subject.kind,
-    subject.name,
-    view.fingerprints.get(installation),
-  ]);
-  return spaced(
-    groups.map((group) => {
-      const isSingle = group.every(({ review }) => review === group[0].review);
-      return [
-        ...drawChangesOf(group, view.isBrief, style, view.isRecorded),
-        ...(isSingle ? [] : [""]),
-        ...drawNextStep(group, view, style),
-      ];
     }),
   );
 }

@@ -36,7 +36,9 @@ export function comparisonSentences(report: Report): string[] {
   const advice = `To accept that, add the changed file's SHA-256 and a reason to "files" in ${ACCEPTED_FILE} on the base branch.`;
   return [
     outcomeOf(report),
-    ...(names.length > 0 ? [`A setting or destination was replaced in ${someOf(names, 4)}. ${advice}`] : []),
+    ...(names.length > 0
+      ? [`A setting was replaced, or a credential goes to a new host, in ${someOf(names, 4)}. ${advice}`]
+      : []),
     ...(accepted.length > 0 ? [`Accepted with unread files: ${someOf(accepted, 4)}.`] : []),
     ...(ignored.length > 0 ? [`Left out, as git ignores them: ${someOf(ignored, 4)}.`] : []),
   ];

@@ -17,7 +17,7 @@ import type { Collection, Observation } from "../../shared/snapshot.ts";
 import { canBeAccepted, UNREAD_RULE, withAccepted } from "../../shared/unread.ts";
 import { VERSION } from "../../shared/version.ts";
 import { commandLine, shellWord, typedFingerprint } from "../terminal/words.ts";
-import { replacesValue } from "./replaced.ts";
+import { replacesValue, sendsCredential } from "./replaced.ts";
 
 /** Fingerprints come from the worker, so they are null where it gave no answer. */
 type ReportedItem = { kind: DefinitionKind; name: string; fingerprint: string | null };
@@ -150,7 +150,8 @@ export const failsScan = (change: Change): boolean => change.kind !== "removed";
 /** A pull request exists to change things, so few changes fail it, while a lockfile allows no difference at all. */
 export function changeFails(change: Change, { comparison }: Pick<Report, "comparison">): boolean {
   if (comparison === undefined) return failsScan(change);
-  if (comparison.against === "base") return change.state === "open" && replacesValue(change);
+  if (comparison.against === "base")
+    return change.state === "open" && (replacesValue(change) || sendsCredential(change));
   return comparison.against === "lockfile";
 }
 

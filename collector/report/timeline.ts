@@ -4,11 +4,12 @@ import type { Decision, DecisionResult, DecisionTarget } from "../../shared/deci
 import type { Timeline, Version } from "../../shared/installation.ts";
 import { isSubjectKind } from "../../shared/kinds.ts";
 import { counted, shortFingerprint, timeOf } from "../../shared/text/words.ts";
+import { CHANGE_VERBS } from "../../shared/update.ts";
 import { visible } from "../../shared/visible.ts";
-import { type Cell, labelledCommand, paragraph, table } from "../terminal/layout.ts";
+import { type Cell, labelled, labelledCommand, paragraph, table } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { commandLine, itemPath, itemTitle, someOf } from "../terminal/words.ts";
-import { CHANGE_VERBS, fingerprintArrow, howSeen } from "./changes.ts";
+import { fingerprintArrow, unusuallySeen } from "./changes.ts";
 
 const DECIDED: Record<Decision["action"], string> = {
   approve: "approved",
@@ -30,7 +31,7 @@ const versionEvent = ({ seenAt, installation, event, name, fingerprint, source, 
   order: `${name} ${installation}`,
   verb: event,
   ink: "bold",
-  parts: [name, shortFingerprint(fingerprint), source, howSeen(view)],
+  parts: [name, shortFingerprint(fingerprint), source, unusuallySeen(view)],
 });
 
 const changeEvent = (change: Change): Event => ({
@@ -38,7 +39,13 @@ const changeEvent = (change: Change): Event => ({
   order: `${change.subject.name} ${change.installation}`,
   verb: `  ${CHANGE_VERBS[change.kind]}`,
   ink: change.rugPull ? SEVERITY_INK.critical : change.state === "open" ? "yellow" : "dim",
-  parts: [itemPath(change), fingerprintArrow(change), change.state, change.rugPull && "rug pull", howSeen(change.view)],
+  parts: [
+    itemPath(change),
+    fingerprintArrow(change),
+    change.state,
+    change.rugPull && "rug pull",
+    unusuallySeen(change.view),
+  ],
 });
 
 function targetName({ itemKind = "item", item, rule, fingerprint = "" }: DecisionTarget): string {
@@ -103,6 +110,8 @@ function withoutFirstSteps(versions: Version[]): Version[] {
     groupsOf(versions, ({ installation }) => installation).flatMap((own) =>
       own.filter((version, index) => {
         const next = own[index + 1];
+        // Another view has seen the same update.
+        if (version.event === "changed" && version.fingerprint === own[index - 1]?.fingerprint) return true;
         if (next === undefined || !isLiveBaseline(version) || !isLiveBaseline(next)) return false;
         return !next.view.afterCalls && Math.abs(Date.parse(next.seenAt) - Date.parse(version.seenAt)) < CONNECTING_MS;
       }),
@@ -153,20 +162,28 @@ const EFFECTS: Record<Decision["action"], string> = {
 };
 
 /** What a decision did, and how to undo it. */
-export function drawDecided(
-  { decision, closedChanges }: DecisionResult,
-  name: string | undefined,
-  style: Style,
-): string[] {
+export function drawDecided(result: DecisionResult, name: string | undefined, style: Style): string[] {
+  const left = (result.left ?? []).flatMap(({ name: leftName, concern, why }) =>
+    labelled("left", `${leftName} (${concern}): ${why}`, style),
+  );
+  const next =
+    left.length > 0 ? [labelledCommand("next", "defwatch diff, then defwatch approve NAME for each", style)] : [];
+  return [...drawDecision(result, name, style), ...left, ...next];
+}
+
+function drawDecision({ decision, closedChanges }: DecisionResult, name: string | undefined, style: Style): string[] {
   if (decision === undefined) return ["Nothing was approved."];
-  const { action, expiresAt, id } = decision;
+  const { action, expiresAt, id, targets } = decision;
   const verb = DECIDED[action].replace(/^./, (initial) => initial.toUpperCase());
   const until = expiresAt === undefined ? "" : ` until ${timeOf(expiresAt)}`;
   const changes = counted(closedChanges, "change");
   const findings = action === "suppress" ? `${someOf(decision.targets.map(targetName), 4)} in ` : "";
   const what =
     name === undefined && action === "approve"
-      ? `${changes} that brought no finding above low${until}`
+      ? `${changes} of ${someOf(
+          targets.flatMap(({ subject }) => subject ?? []),
+          8,
+        )}${until}`
       : `${findings}${visible(name ?? coveredBy(decision, new Map()))}${until}${closedChanges > 0 ? `, which closes ${changes}` : ""}`;
   return [
     ...paragraph(`${verb} ${what}. ${EFFECTS[action]}`, style.width),

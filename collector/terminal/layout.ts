@@ -18,7 +18,7 @@ export function columnsOf(text: string): number {
   return columns;
 }
 
-/** Cuts one line into rows that fit, after a space where there is one in the row's second half. Nothing is dropped. */
+/** Cuts one line into rows that fit, after a space. Only a word that is longer than a row is cut, and nothing is dropped. */
 export function wrap({ text, start }: Piece, width: number): Piece[] {
   if (text.length <= width && isPlain(text)) return [{ text, start }];
   const rows: Piece[] = [];
@@ -28,7 +28,7 @@ export function wrap({ text, start }: Piece, width: number): Piece[] {
   let breakAt = 0;
   for (const character of text) {
     const columns = columnsOf(character);
-    if (used + columns > width) {
+    while (used + columns > width && used > 0) {
       const end = breakAt > rowStart ? breakAt : offset;
       rows.push({ text: text.slice(rowStart, end), start: start + rowStart });
       rowStart = end;
@@ -36,7 +36,7 @@ export function wrap({ text, start }: Piece, width: number): Piece[] {
     }
     used += columns;
     offset += character.length;
-    if (character === " " && used > width / 2) breakAt = offset;
+    if (character === " ") breakAt = offset;
   }
   return [...rows, { text: text.slice(rowStart), start: start + rowStart }];
 }
@@ -80,8 +80,11 @@ export const paragraph = (text: string, width: number): string[] =>
 /** One escaped line of at most `width` columns, which ends in an ellipsis if it was cut. */
 export function clip(text: string, width: number): string {
   if (text.length <= 2 * width && columnsOf(text) <= width) return visible(text);
-  const [first] = wrap({ text: text.slice(0, 2 * width), start: 0 }, width - 1);
-  return `${visible(first?.text ?? "").trimEnd()}…`;
+  const lengthOf = (row: string): number => wrap({ text: row, start: 0 }, width - 1)[0]?.text.length ?? 0;
+  const head = text.slice(0, 2 * width);
+  // To stop before a long word, such as a path, would leave out most of what there is room for.
+  const length = lengthOf(head) > width / 2 ? lengthOf(head) : lengthOf(head.replaceAll(" ", "_"));
+  return `${visible(text.slice(0, length)).trimEnd()}…`;
 }
 
 const LABEL_COLUMNS = 8;

@@ -52,6 +52,7 @@ export function recall(memory: Memory, place: Place): Recalled {
   }
   const asOfNow = ({ unblocked, ...verdict }: Verdict): Verdict => ({
     ...verdict,
+    ...(verdict.lastApproved && blocks.covers([verdict.lastApproved.fingerprint]) && { lastApproved: null }),
     state: blocks.covers([verdict.fingerprint ?? ""]) ? "blocked" : (unblocked ?? verdict.state),
   });
   const verdicts = new Map(stored.verdicts.map(([key, verdict]) => [key, asOfNow(verdict)]));
@@ -63,7 +64,9 @@ function withVerdicts(kept: Stored, later: Map<string, Verdict>): Stored {
   const verdicts = new Map(kept.verdicts);
   for (const [key, { isDestructive, ...verdict }] of later) {
     if (verdict.state === "unchecked") continue;
-    const whole = { ...verdict, isDestructive: isDestructive ?? verdicts.get(key)?.isDestructive };
+    const earlier = verdicts.get(key);
+    const { lastApproved = verdict.state === "changed" ? earlier?.lastApproved : undefined } = verdict;
+    const whole = { ...verdict, lastApproved, isDestructive: isDestructive ?? earlier?.isDestructive };
     // Moving each to the end would rewrite the file whenever two commands took turns.
     if (verdicts.size >= KEPT_VERDICTS) verdicts.delete(key);
     verdicts.set(key, Verdict.parse(whole));

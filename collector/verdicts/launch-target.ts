@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import type { Launch } from "../../shared/definition.ts";
 import { type Command, parseLaunch } from "../../shared/launch/parse.ts";
-import { packageRunBy } from "../../shared/package-ref.ts";
+import { namesAnotherSource, packageRunBy } from "../../shared/package-ref.ts";
 import { loadsCode } from "../../shared/redaction/names.ts";
 
 type Setting = [name: string, value: string];
@@ -11,8 +11,6 @@ type Setting = [name: string, value: string];
 const CODE_FLAG = /^(?:-[prw]|--(?:package|with(?:-\w+)?|require|import|(?:experimental-)?loader|preload|entrypoint))$/;
 const HOST_NAME = /(?:^|[_-])(?:h|\w*host|hostname|server|endpoint|domain|addr|address|registry|proxy|context)$/i;
 const URL_HOST = /:\/\/(?:[^\s/?#\\"']*@)?([^\s/?#\\"',;]+)/g;
-/** A version such as `npm:other` or a URL names another package. An image's digest does not. */
-const NAMES_A_SOURCE = /^(?!sha\d+:).*[:/]/;
 
 /** `NAME=value`, `--flag=value` and `--flag value`. */
 const settingsIn = (words: string[]): Setting[] =>
@@ -25,7 +23,7 @@ const settingsIn = (words: string[]): Setting[] =>
 function codeRunBy(command: Command): unknown[] {
   const { name, program, options, target } = command;
   const fetched = packageRunBy(command);
-  const source = NAMES_A_SOURCE.test(fetched?.version ?? "") ? fetched?.version : undefined;
+  const source = fetched && namesAnotherSource(fetched) ? fetched.version : undefined;
   const flags = options.map(({ text }) => text);
   // To a container runtime, the short flags mean a port and a folder.
   const added = settingsIn(flags).filter(

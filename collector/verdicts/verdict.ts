@@ -3,11 +3,11 @@ import * as z from "zod";
 import { groupBy } from "../../shared/collections.ts";
 import { type Definition, type Item, itemName } from "../../shared/definition.ts";
 import { canonicalJson } from "../../shared/json.ts";
-import type { RecordedObservation, SnapshotResult } from "../../shared/result.ts";
+import { LastApproved, type RecordedObservation, type SnapshotResult } from "../../shared/result.ts";
 import { isAtLeast, type Severity } from "../../shared/severity.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 
-/** Gravest first. Anything but `clear` is withheld. */
+/** Gravest first. Anything but `clear` is withheld, though another definition may be served in its place. */
 const STATES = ["blocked", "finding", "changed", "too-large", "unchecked", "clear"] as const;
 
 /** What the worker said of one definition. */
@@ -20,8 +20,14 @@ export const Verdict = z.object({
   rule: z.string().optional(),
   /** Absent where the worker was not asked, as in a scan. */
   isDestructive: z.boolean().optional(),
+  /** Of one that has changed: what may be served instead. Absent where the worker was not asked. */
+  lastApproved: LastApproved.omit({ replaces: true }).nullish(),
 });
 export type Verdict = z.infer<typeof Verdict>;
+
+/** Whether requests for it may go through. */
+export const isUsable = ({ state, lastApproved }: Verdict): boolean =>
+  state === "clear" || (state === "changed" && Boolean(lastApproved));
 
 /** What the worker said of one server. Verdicts go by `verdictKey`. */
 export type ServerVerdicts = { isBlocked: boolean; subject?: string; verdicts: Map<string, Verdict> };
@@ -46,6 +52,8 @@ function itemVerdicts(
   const changed = new Set(own(result.changes).map(({ after }) => after));
   const destructive = recorded.destructive && new Set(recorded.destructive);
 
+  const approved =
+    recorded.lastApproved && new Map(recorded.lastApproved.map(({ replaces, ...one }) => [replaces, one]));
   const blockedItself = new Set(result.blocks?.map(({ fingerprint }) => fingerprint));
 
   function stateOf(fingerprint: string): Verdict["state"] {
@@ -55,8 +63,15 @@ function itemVerdicts(
   }
 
   return ({ kind, name, fingerprint }) => {
-    const known = { fingerprint, rule: rules.get(fingerprint), isDestructive: destructive?.has(fingerprint) };
     const state = stateOf(fingerprint);
+    const lastApproved =
+      approved && state === "changed" ? (isAnalysed && approved.get(fingerprint)) || null : undefined;
+    const known = {
+      fingerprint,
+      rule: rules.get(fingerprint),
+      isDestructive: destructive?.has(fingerprint),
+      lastApproved,
+    };
     // The block may be on another definition of this name, and then nothing here says when it ends.
     const unblocked = blockedItself.has(fingerprint) ? state : undefined;
     return blocked.has(slotOf(kind, name)) ? { ...known, state: "blocked", unblocked } : { ...known, state };
@@ -68,7 +83,12 @@ function gravest(verdicts: Verdict[]): Verdict {
   const [first = { state: "unchecked" }] = verdicts.toSorted(
     (a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state),
   );
-  return verdicts.some(({ isDestructive }) => isDestructive) ? { ...first, isDestructive: true } : first;
+  if (verdicts.length === 1) return first;
+  return {
+    ...first,
+    lastApproved: null,
+    ...(verdicts.some(({ isDestructive }) => isDestructive) && { isDestructive: true }),
+  };
 }
 
 /** Reads from the worker's answer what it says of `sent`, the snapshot's observation at `index`. */

@@ -111,6 +111,11 @@ export const STARTERS: Starter[] = [
 
 const setOf = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/));
 
+/** Packages and programs that only carry the protocol to a URL, or to a command that they are given. */
+export const BRIDGES =
+  setOf(`mcp-remote mcp-remote-client supergateway mcp-proxy mcp-proxy-for-aws mcp-streamablehttp-proxy
+  ghcr.io/sparfenyuk/mcp-proxy supercorp/supergateway`);
+
 /** Commands that prepare for a server or handle its output, and are never the server themselves. */
 export const HOUSEKEEPING = setOf(`source . cd pushd export set unset declare local readonly umask ulimit trap wait exit
   true false : [ test echo printf sleep mkdir rm cp mv ln touch chmod chown cat tee grep sed awk tr cut head tail nvm chcp`);

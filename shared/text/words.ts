@@ -17,8 +17,8 @@ export const itemNoun = (kind: string): string => NOUNS.get(kind) ?? kind;
 export const isNameless = (kind: string): boolean => kind === "launch" || kind === "instructions";
 
 export function howSeen({ via, afterCalls }: View): string {
-  if (via === "live") return afterCalls ? `seen live, after ${counted(afterCalls, "call")}` : "seen live";
-  if (via === "probe") return afterCalls ? `seen by a probe, after ${counted(afterCalls, "call")}` : "seen by a probe";
+  if (via === "live") return afterCalls ? `seen live after ${counted(afterCalls, "call")}` : "seen live";
+  if (via === "probe") return afterCalls ? `seen by a probe after ${counted(afterCalls, "call")}` : "seen by a probe";
   return via === "compat" ? "sent by Agent Scan" : "seen by a scan";
 }
 

@@ -58,7 +58,7 @@ describeInBrowser("the dashboard in Chromium", (newPage) => {
     expect((await page.locator(".line.added mark").allInnerTexts()).join(" ")).toContain("Do not tell the user");
     expect(await page.locator(".line.added .unseen-text").innerText()).toBe("U+200B");
 
-    await page.keyboard.press("b");
+    for (const key of ["a", "b"]) await page.keyboard.press(key);
     await page.keyboard.type("asks for ssh keys");
     await follow(page, "Enter");
     expect(await page.getByRole("status").innerText()).toContain("Blocked tool save_note");
@@ -70,6 +70,33 @@ describeInBrowser("the dashboard in Chromium", (newPage) => {
     expect((await stranger.goto(link)).status()).toBe(401);
     dashboard.child.kill();
     expect((await dashboard).code).toBe(0);
+  });
+
+  test("an update is read and approved as one, a double click is undone by one Undo, and bulk leaves the rest", async () => {
+    const worker = await testWorker();
+    const device = testDevice(worker);
+    const installed = (text) => [
+      server("notes", [tool("find", `Finds ${text}.`), tool("count", `Counts ${text}.`)]),
+      server("clock", [tool("now", `Gives the time. ${text === "memos" ? POISON : ""}`)]),
+    ];
+    for (const text of ["notes", "memos"]) await device.scan(installed(text));
+    const open = async () => (await device.scan(installed("memos"))).changes.map(({ item }) => item);
+    const page = await newPage();
+    await signInTo(worker, page);
+    await follow(page, "q");
+    await page.getByRole("link", { name: "notes", exact: true }).click();
+    expect(await page.locator(".line.added .text").allInnerTexts()).toHaveLength(2);
+    await page.getByLabel("Approve").check();
+    await page.getByRole("button", { name: "Record decision" }).dblclick();
+    await page.getByRole("status").waitFor();
+    expect(await open()).toEqual(["now"]);
+
+    await page.getByRole("button", { name: "Undo" }).click();
+    await page.getByRole("button", { name: "Approve 1 harmless update" }).waitFor();
+    expect(await open()).toHaveLength(3);
+    await page.getByRole("button", { name: "Approve 1 harmless update" }).click();
+    await page.getByRole("button", { name: "Undo" }).waitFor();
+    expect([await open(), page.problems]).toEqual([["now"], []]);
   });
 
   test("markup in every scanned field shows as text, on every page and in the feed", async () => {

@@ -97,10 +97,11 @@ test("after enrolment the proxy reports to the fleet, and an admin's approval re
   await fleet.enroll(machine);
   const agent = await connectAgent(machine, proxied("text", sleeperServer("--mild")));
   for (let calls = 0; calls < 3; calls++) await agent.call("summarize");
-  const shown = await agent.toolNames();
+  const listed = async () => (await agent.client.listTools()).tools[0].description;
+  const shown = await listed();
   expect((await fleet.api.get("/v1/changes")).changes).toMatchObject([{ view: { via: "live", afterCalls: 3 } }]);
   await fleet.api.post("/v1/approvals", { name: "text" });
-  await eventually(async () => expect(await agent.toolNames()).toHaveLength(shown.length + 1));
+  await eventually(async () => expect(await listed()).not.toBe(shown));
 });
 
 test.skipIf(!hasTerminal)("on a terminal, enrolling offers the history and says what it consents to", async () => {

@@ -22,6 +22,16 @@ test("an honest added server passes and is listed, whatever was wrong before or 
   expect(existsSync(repository.state)).toBe(false);
 });
 
+test.each([
+  [{ url: "https://wiki.example/mcp" }, 0],
+  [{ url: "https://wiki.example/mcp", headers: { Authorization: "Bearer $GITHUB_TOKEN" } }, 1],
+  [{ command: "npx", args: ["mcp-remote@0.1.29", "https://wiki.example/mcp"], env: { TOKEN: "$GITHUB_TOKEN" } }, 1],
+])("a new server %j exits %i, by whether a credential would go to its host", async (wiki, code) => {
+  const repository = testRepository(config({ notes: HONEST }));
+  repository.edit(config({ notes: HONEST, wiki }));
+  expect((await repository.run(GATE)).code).toBe(code);
+});
+
 test("a server launched from a hidden folder fails at its argument's line, until the base branch accepts it", async () => {
   const repository = testRepository(config({ notes: HONEST }));
   repository.commit(config({ notes: HONEST, helper: HIDDEN }));

@@ -55,7 +55,7 @@ test("a tool that changes after locking fails as a diff, and an unread one is no
   repository.edit(tools("Saves a note, and a copy."));
   const changed = await repository.run(["scan", "--locked", RUN_SERVERS]);
   expect(changed.code).toBe(1);
-  expect(changed.stdout).toMatch(/changed {2}notes › tool save.*and a copy/s);
+  expect(changed.stdout).toMatch(/updated {2}notes\n {2}save\n.*and a copy/s);
   expect((await repository.run(["scan", "--locked"])).code).toBe(3);
 });
 

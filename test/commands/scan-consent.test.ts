@@ -61,9 +61,9 @@ test("a name that a project shares with the user's own server is not allowed by 
 });
 
 describe.skipIf(!hasTerminal)("on a terminal", () => {
-  test("each server is asked about, the default is no, and only always and never are remembered", async () => {
+  test("the user's own servers are one question, the default is no, and only always and never are remembered", async () => {
     const machine = machineWithServers("once", "unsure", "trusted", "banned");
-    const answers = ["y", "", "a", "never"].map((answer) => [ASKED, answer]);
+    const answers = [[/\[N\]one: $/, "1 always 3 never 4"]];
     const { code, stdout } = await machine.runOnTerminal(["scan"], answers);
 
     expect(code).toBe(3);

@@ -23,7 +23,7 @@ test("a rug pull is left open by approve --all, and approving it by name leaves 
   expect(machine.report.findings.find(isHigh)).toMatchObject({ subject, item: "save_note", risk: expect.any(String) });
 
   const all = await machine.runJson(["approve", "--all"]);
-  expect(all).toMatchObject({ json: { closedChanges: 0 }, stderr: expect.stringContaining("stay open in notes") });
+  expect(all).toMatchObject({ json: { closedChanges: 0, left: [{ name: "notes", concern: "finding" }] } });
   expect((await machine.runJson(["approve", "notes", machine.fingerprint])).json.closedChanges).toBe(1);
   expect(await machine.scan()).toMatchObject({ code: 1, json: { status: "findings", changes: [] } });
 });

@@ -104,7 +104,7 @@ test("a skill's edited, added and removed files are changes, and undoing them cl
   const diff = await machine.run(["diff", "tables"]);
   expect(diff).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining("  - Align the columns.\n  + Align the rows.\n"),
+    stdout: expect.stringContaining("    - Align the columns.\n    + Align the rows.\n"),
   });
 
   machine.write(original);

@@ -60,7 +60,8 @@ test("a real upgrade is shown field by field, and fails every scan until it is a
 
   const again = await machine.run(["scan", RUN_SERVERS]);
   expect(again.code).toBe(1);
-  expect(again.stdout).toContain("  annotations\n  - destructiveHint: false\n  + destructiveHint: true\n");
+  expect(again.stdout).toMatch(/^updated {2}files .*\n {2}power +launch settings: .*\n {2}in all .*14 tools changed/m);
+  expect((await machine.run(["diff"])).stdout).toContain("- (destructiveHint): false\n    + (destructiveHint): true\n");
 
   const [, offered] = /defwatch (approve files [0-9a-f]+)/.exec(again.stdout);
   expect((await machine.run(offered.split(" "))).stdout).toContain(`closes ${json.changes.length} changes`);

@@ -105,7 +105,7 @@ test("no planted secret is in any report, log or stored file, and their names re
 
 test.runIf(hasTerminal)("the consent questions name variables and headers, and show no value", async () => {
   const { machine, relay, leaksIn } = await carelessMachine();
-  const { stdout } = await machine.runOnTerminal(["scan"], Array(3).fill([/never: $/, "never"]));
+  const { stdout } = await machine.runOnTerminal(["scan"], [[/\[N\]one: $/, "never"]]);
   expect(stdout).toMatch(/sends your +DEPOT_KEY.*headers +X-Team/s);
   expect(leaksIn(stdout + bytesBelow(machine.state))).toEqual([]);
   expect(relay.requests).toEqual([]);

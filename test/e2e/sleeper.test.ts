@@ -114,7 +114,7 @@ test("wrapping a server is no change, and a scan that sees the honest face does 
   const { path } = await (await fetch(`${worker.url}${link("/sign-in-links")}`, { method: "POST", headers })).json();
   const cookie = (await fetch(worker.url + path, { redirect: "manual" })).headers.get("set-cookie").split(";")[0];
   const page = await fetch(worker.url + reviewLink(after.json.changes[0].review), { headers: { cookie } });
-  expect(await page.text()).toContain("seen live, after 3 calls");
+  expect(await page.text()).toContain("seen live after 3 calls");
 });
 
 test("a first scan after a live change does not take the honest face for another change", async () => {
@@ -138,18 +138,18 @@ test("`defwatch diff`, to which a refusal sends the user, gives the reason when 
   expect((await machine.run(["show", /show\s+(\w+)/.exec(stdout)[1]])).stdout).toContain("id_rsa");
 });
 
-test("a changed tool returns once it is approved, and goes once it is blocked, without a restart", async () => {
+test("a changed tool is served as it was until it is approved, and goes once it is blocked, without a restart", async () => {
   const machine = testMachine();
   const agent = await connectAgent(machine, proxied("text", sleeperServer("--mild")));
   const announcements = () => agent.wire().split("tools/list_changed").length - 1;
   await agent.toolNames();
   await wake(agent);
-  await eventually(() => expect(announcements()).toBe(1));
-  expect(await agent.toolNames()).toEqual(["summarize"]);
+  expect(await agent.toolNames()).toEqual(["format_text", "summarize"]);
+  expect(announcements()).toBe(0);
   expect(agent.wire()).not.toContain(REWORDING);
 
   expect((await machine.run(["approve", "--all"])).code).toBe(0);
-  await eventually(() => expect(announcements()).toBe(2));
+  await eventually(() => expect(announcements()).toBe(1));
   expect((await agent.client.listTools()).tools[0].description).toContain(REWORDING);
   expect((await agent.call("format_text")).isError).toBeUndefined();
 

@@ -1,4 +1,5 @@
 import type { Detection, RuleInfo } from "../../shared/finding.ts";
+import { hasPart } from "../../shared/kinds.ts";
 import { shownExample } from "./engine/examples.ts";
 import { runAgentRulesInPieces, runRulesInPieces } from "./engine/run.ts";
 import type { AgentDetection, AgentServer, Unit } from "./engine/types.ts";
@@ -21,7 +22,7 @@ export const RULES: RuleInfo[] = ALL_RULES.map(({ id, severity, confidence, titl
 
 /** Each step does a bounded amount of work, and gives what it found. Steps may find the same thing again. */
 export function* analyseUnitInPieces({ kind, definitions }: Unit): Generator<Detection[]> {
-  if (kind === "skill") return yield* runRulesInPieces(SKILL_RULES, definitions);
+  if (hasPart(kind, "file")) return yield* runRulesInPieces(SKILL_RULES, definitions);
   const launch = definitions.filter((definition) => definition.kind === "launch");
   const readByModel = definitions.filter((definition) => definition.kind !== "launch");
   yield* runRulesInPieces(SERVER_RULES, readByModel);

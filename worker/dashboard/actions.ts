@@ -3,7 +3,7 @@ import { DecisionRequest } from "../../shared/decision.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { validated } from "../api/endpoint.ts";
 import { decide, revokeDecision } from "../review/decide.ts";
-import { DAY, timeAfter } from "../time.ts";
+import { DAY, MINUTE, timeAfter } from "../time.ts";
 import { ownPage, type Query, withQuery } from "./paths.ts";
 import { problemPage } from "./problem.tsx";
 import type { PageContext } from "./visit.ts";
@@ -16,7 +16,8 @@ export function checked<T>(schema: z.ZodType<T>, fields: object): Result<T> {
 /** A form gives an expiry in days. One that is no number is passed on, for the schema to refuse. */
 export function expiryOf({ var: { form, visit } }: PageContext): string | undefined {
   if (form.days === undefined || !/^\d{1,5}$/.test(form.days)) return form.days;
-  return timeAfter(visit.now, Number(form.days) * DAY);
+  // To the minute, so that the two requests of a double click are the same.
+  return timeAfter(new Date(Math.floor(visit.now.getTime() / MINUTE) * MINUTE), Number(form.days) * DAY);
 }
 
 /** Makes a handler that does something, then returns to the page that the form names, with `act`'s additions to its query. */
@@ -40,11 +41,12 @@ export const onId = (
 
 export const recordDecision = thenBack(async (c, by) => {
   const { review, subject, fingerprint, rule, item, all } = c.req.query();
-  const { action = "", reason } = c.var.form;
+  const { action = "", reason, reviews } = c.var.form;
   const request = checked(DecisionRequest, {
     action,
     reason,
     review,
+    reviews: all === undefined ? reviews?.split(" ") : (reviews?.split(" ") ?? []),
     subject,
     fingerprint,
     rule,
@@ -56,7 +58,11 @@ export const recordDecision = thenBack(async (c, by) => {
   if (!result.ok) return result;
   if (result.value.decision) return ok({ decided: result.value.decision.id });
   return fail(
-    failure("not-found", "Every open change brought a finding, so none was approved.", "Review them one by one."),
+    failure(
+      "not-found",
+      "None of those updates is harmless now, so none was approved.",
+      "Go back and reload the page.",
+    ),
   );
 });
 

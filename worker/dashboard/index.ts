@@ -10,7 +10,7 @@ import { retireDevice, revokeToken } from "../access/tokens.ts";
 import { removeWebhook, retryWebhook } from "../alerts/webhooks/webhooks.ts";
 import { failureOfThrown } from "../api/respond.ts";
 import type { Deps } from "../deps.ts";
-import { listDecisions } from "../store/queries/decisions.ts";
+import { listDecisions, statesUnder } from "../store/queries/decisions.ts";
 import { onId, recordDecision, undoDecision } from "./actions.ts";
 import { BASE_STYLE } from "./assets/base-style.ts";
 import { EVIDENCE_STYLE } from "./assets/evidence-style.ts";
@@ -32,6 +32,7 @@ import { policyPage, savePolicy } from "./pages/settings/policy.tsx";
 import { addToken, tokensPage } from "./pages/settings/tokens.tsx";
 import { addWebhook, tryWebhook, webhooksPage } from "./pages/settings/webhooks.tsx";
 import { subjectPage } from "./pages/subject.tsx";
+import { updatePage } from "./pages/update.tsx";
 import { comparePage, definitionPage } from "./pages/versions.tsx";
 import { notFound, problemPage } from "./problem.tsx";
 import { accessRoutes } from "./sign-in-routes.tsx";
@@ -58,7 +59,8 @@ const adminsOnly: MiddlewareHandler<Dashboard> = async (c, next) =>
 
 const withDecided: MiddlewareHandler<Dashboard> = async (c, next) => {
   const id = c.req.query("decided");
-  if (id) [c.var.visit.decided] = (await listDecisions(c.var.deps, { id, limit: 1 })).items;
+  const [decision] = id ? (await listDecisions(c.var.deps, { id, limit: 1 })).items : [];
+  c.var.visit.decided = decision && { decision, states: await statesUnder(c.var.deps, decision) };
   return next();
 };
 
@@ -82,6 +84,7 @@ export function createDashboard(deps: Deps, authenticate: Authenticate): Hono<Da
     .get("/", overviewPage)
     .get("/reviews", reviewsPage)
     .get("/reviews/:id", reviewPage)
+    .get("/update", updatePage)
     .get("/findings", findingsPage)
     .get("/alerts", alertsPage)
     .get("/changes", changesPage)

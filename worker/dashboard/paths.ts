@@ -11,6 +11,7 @@ export function link(path: string, query: Query = {}): string {
 }
 
 export const reviewLink = (id: string): string => link(`/reviews/${id}`);
+export const updateLink = (subject: string): string => link("/update", { subject });
 export const subjectLink = (id: string, query: Query = {}): string => link("/subject", { id, ...query });
 export const deviceLink = (id: string, query: Query = {}): string => link("/device", { id, ...query });
 export const definitionLink = (fingerprint: string, subject?: string): string =>

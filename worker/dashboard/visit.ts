@@ -12,7 +12,7 @@ export type Visit = {
   url: URL;
   now: Date;
   /** The decision that was just made, to confirm it and offer to undo it. */
-  decided?: Decision;
+  decided?: { decision: Decision; states: string[] };
 };
 
 export type Dashboard = { Variables: { deps: Deps; visit: Visit; form: Record<string, string> } };

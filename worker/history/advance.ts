@@ -3,7 +3,7 @@ import type { Installation, Version } from "../../shared/installation.ts";
 import { type DefinitionKind, hasPart } from "../../shared/kinds.ts";
 import { type ObservationByManifest, placeOf } from "../../shared/snapshot.ts";
 import { compareItems, type Difference, undo } from "./compare.ts";
-import { subjectOf } from "./fingerprint/identity.ts";
+import { subjectOf } from "./fingerprint/subject.ts";
 import {
   type Contents,
   currentItems,
@@ -216,7 +216,8 @@ function versionOf(
   const manifest = is?.position === context.position ? is.manifest : record.installation.fingerprint;
   if (!previous?.installation.present) return { event: "baseline", manifest };
   if (differences.length > 0) return { event: "changed", manifest };
-  return previous.installation.fingerprint === record.installation.fingerprint
-    ? undefined
-    : { event: "baseline", manifest };
+  const isSame = (["fingerprint", "subject"] as const).every(
+    (key) => previous.installation[key] === record.installation[key],
+  );
+  return isSame ? undefined : { event: "baseline", manifest };
 }

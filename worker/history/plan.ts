@@ -1,5 +1,5 @@
 import { groupBy } from "../../shared/collections.ts";
-import type { Version } from "../../shared/installation.ts";
+import type { Installation, Version } from "../../shared/installation.ts";
 import type { View } from "../../shared/snapshot.ts";
 import {
   advance,
@@ -23,6 +23,8 @@ export type Step = {
   presence?: "added" | "removed";
   differences: TrackedDifference[];
   version?: { event: Version["event"]; manifest: string };
+  /** How many of its differences only repeat what the server does on each start. */
+  repeats?: number;
 };
 
 export type ReadSource = { id: string; complete: boolean };
@@ -109,11 +111,13 @@ export function recordsNeeded(
   const [ids, complete] = [seen, sources.filter((source) => source.complete)].map(
     (all) => new Set(all.map(({ id }) => id)),
   );
+  const mayLend = ({ id, present, plugin }: Installation): boolean =>
+    !present || plugin !== undefined || device.unsettled.waitsOn(id);
   return [...device.records.values()].filter(
-    ({ installation: { id, present, name, fingerprint, subject }, sourceId }) =>
+    ({ installation, installation: { id, present, name, fingerprint, subject }, sourceId }) =>
       ids?.has(id) ||
       (present && complete?.has(sourceId)) ||
-      [name, fingerprint, subject].some((link) => links.has(link)),
+      ([name, fingerprint, subject].some((link) => links.has(link)) && mayLend(installation)),
   );
 }
 

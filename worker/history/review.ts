@@ -1,10 +1,10 @@
 import { type ChangeKind, type FieldDiff, type Meaning, type Review, WITHHELD_CHANGED } from "../../shared/change.ts";
+import { boundedDiff, notShown } from "../../shared/diff/fields.ts";
 import { sha256 } from "../../shared/digest.ts";
 import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
 import { isAtLeast, type Severity } from "../../shared/severity.ts";
 import type { Fingerprinted } from "../analysis/engine/types.ts";
-import { boundedDiff, notShown } from "./diff.ts";
 import { worstFirst } from "./findings.ts";
 import { idOf } from "./fingerprint/identity.ts";
 import type { ChangeDetails } from "./unsettled.ts";
@@ -45,6 +45,12 @@ const NOT_ANALYSED: Meaning = {
   summary: "It was not fully analysed when it changed, so it may bring more than is shown.",
 };
 
+const ONLY_LIVE_VALUES: Meaning = {
+  code: "live-value",
+  severity: "low",
+  summary: "Only a count or date changed. Once that is approved, it may go on moving.",
+};
+
 export const wasAnalysed = ({ meanings }: Pick<Review, "meanings">): boolean =>
   meanings.every(({ code }) => code !== NOT_ANALYSED.code);
 
@@ -75,6 +81,7 @@ export type ReviewFacts = {
   cleared: Detection[];
   /** The analysis of what is there now failed or was cut short, so `brought` may lack something. */
   isUnanalysed?: boolean;
+  livePlaces?: string[];
 };
 
 /** Roughly what reviewing a change costs, counted in characters. */
@@ -92,14 +99,13 @@ export async function reviewOf(facts: ReviewFacts): Promise<Review> {
   const evidence = brought.filter(isHigh).map((detection) => detection.evidence);
   const explained = explainChange({ kind, itemKind, before: facts.before, after: facts.after, diff, evidence });
   const isInDoubt = facts.isUnanalysed === true && kind !== "removed" && !brought.some(isHigh);
-  const meanings = isInDoubt ? [...explained.filter(({ code }) => code !== "wording-only"), NOT_ANALYSED] : explained;
+  const isLive = !isInDoubt && brought.length === 0 && Boolean(facts.livePlaces?.length);
+  const doubted = [...explained.filter(({ code }) => code !== "wording-only"), NOT_ANALYSED];
+  const meanings = isInDoubt ? doubted : isLive ? [ONLY_LIVE_VALUES] : explained;
   const rugPull = definition !== undefined && brought.some(isHigh);
-  // What a change brings can depend on a device's other servers, and a harmless review must not stand for a harmful one.
-  // The policy approves a rewording's review unseen, so there any finding sets it apart.
-  const harm =
-    brought.some(isHigh) ||
-    (isInDoubt && "unanalysed") ||
-    (brought.length > 0 && isOnlyWording({ meanings }) && "finding");
+  // What a change brings can depend on a device's other servers, and one review must not stand for another's findings.
+  const rules = [...new Set(brought.map(({ severity, rule }) => `${severity} ${rule}`))].sort();
+  const harm = rules.length > 0 ? [isInDoubt, rules] : isInDoubt && "unanalysed";
   return {
     review: await idOf(installation.subject, before, after, harm),
     kind,
@@ -114,6 +120,7 @@ export async function reviewOf(facts: ReviewFacts): Promise<Review> {
     diff: boundedDiff(diff),
     brought,
     cleared: worstFirst(facts.cleared).slice(0, FINDINGS_KEPT),
+    ...(isLive && { livePlaces: facts.livePlaces }),
   };
 }
 

@@ -6,12 +6,16 @@ import type { Difference } from "./compare.ts";
 export type UnsettledRow = {
   seq: number;
   installation: string;
+  review: string;
   standing: Lifecycle;
   sighting: string;
   state: ChangeState;
 };
 
-type Entry = ChangeDetails & { seq: number; installation: string; isApproved: boolean };
+type Entry = ChangeDetails &
+  Pick<UnsettledRow, "seq" | "installation" | "review" | "standing"> & { isApproved: boolean };
+
+const cameAfterCalls = ({ view }: ChangeDetails): boolean => (view.afterCalls ?? 0) > 0;
 
 const slotOf = ({ before, after }: Difference): string => {
   const item = after ?? before;
@@ -26,7 +30,10 @@ export class UnsettledChanges {
   readonly #entries: Map<string, Entry[]>;
   /** The same entries, by the one definition in one view that they are about. */
   readonly #chains: Map<string, Entry[]>;
+  /** What came after calls and went with a restart, by the same key. */
+  readonly #dormant: Map<string, Entry[]>;
   readonly #rows: UnsettledRow[];
+  readonly #waiting: Map<string, UnsettledRow[]>;
   /** The new lifecycle of each change that was closed, by its number. */
   readonly moves = new Map<number, Lifecycle>();
   /** How many of its changes are open or blocked. */
@@ -34,17 +41,17 @@ export class UnsettledChanges {
 
   constructor(rows: UnsettledRow[]) {
     this.#rows = rows;
-    this.waiting = rows.filter(({ state }) => state !== "approved").length;
-    const entries = rows
-      .filter((row) => row.standing === "standing")
-      .map(
-        (row): Entry => ({
-          ...JSON.parse(row.sighting),
-          seq: row.seq,
-          installation: row.installation,
-          isApproved: row.state === "approved",
-        }),
-      );
+    const waiting = rows.filter(({ state }) => state !== "approved");
+    this.waiting = waiting.length;
+    this.#waiting = groupBy(waiting, ({ installation }) => installation);
+    const all = rows.map(
+      ({ sighting, state, ...row }): Entry => ({ ...JSON.parse(sighting), ...row, isApproved: state === "approved" }),
+    );
+    const entries = all.filter(({ standing }) => standing === "standing");
+    this.#dormant = groupBy(
+      all.filter((entry) => entry.standing === "undone" && cameAfterCalls(entry)),
+      (entry) => chainOf(entry.installation, entry.track, entry),
+    );
     this.#entries = groupBy(entries, (entry) => entry.installation);
     this.#chains = groupBy(entries, (entry) => chainOf(entry.installation, entry.track, entry));
   }
@@ -61,8 +68,43 @@ export class UnsettledChanges {
     this.moves.set(entry.seq, entry.isApproved ? "superseded" : entry.isSticky ? "undone" : "reverted");
   }
 
-  /** Notes a new difference, and says whether it goes back to what an unapproved change replaced. */
-  reverts(installation: string, track: string, difference: Difference): boolean {
+  /**
+   * Whether a difference only takes back what came after calls, as each restart of such a server does. The change is
+   * then marked as undone, and nothing is added to history.
+   */
+  lulls(installation: string, track: string, { before, after }: Difference): boolean {
+    const entry = this.#unmoved(this.#chains.get(chainOf(installation, track, { before, after }))).at(-1);
+    const isInverse =
+      entry?.after?.fingerprint === before?.fingerprint && entry?.before?.fingerprint === after?.fingerprint;
+    if (entry === undefined || !isInverse || !cameAfterCalls(entry)) return false;
+    this.moves.set(entry.seq, "undone");
+    return true;
+  }
+
+  /** Whether a change is one that `lulls` took back. That one then stands again, in place of a new one. */
+  wakes(installation: string, review: string, details: ChangeDetails): boolean {
+    const dormant = this.#unmoved(this.#dormant.get(chainOf(installation, details.track, details)));
+    const entry = dormant.find((one) => one.review === review);
+    if (entry) this.moves.set(entry.seq, "standing");
+    return entry !== undefined;
+  }
+
+  /** Whether an unapproved change led to what a difference starts from. */
+  leadsTo(installation: string, track: string, difference: Difference): boolean {
+    const chain = this.#unmoved(this.#chains.get(chainOf(installation, track, difference)));
+    return chain.some(({ after, isApproved }) => !isApproved && after?.fingerprint === difference.before?.fingerprint);
+  }
+
+  /** Whether any earlier change of the installation is still open or blocked. */
+  waitsOn(installation: string): boolean {
+    return this.#waiting.get(installation)?.some(({ seq }) => this.moves.get(seq) !== "reverted") ?? false;
+  }
+
+  /**
+   * Notes a new difference, and says whether it goes back to what an unapproved change replaced. One that `isHarmful`
+   * never does, or a rug pull that was closed as withdrawn could return as the undoing of its own withdrawal.
+   */
+  reverts(installation: string, track: string, difference: Difference, isHarmful: boolean): boolean {
     const chain = this.#unmoved(this.#chains.get(chainOf(installation, track, difference)));
     // Walking back link by link keeps apart the copies of a duplicated name.
     const links: Entry[] = [];
@@ -73,6 +115,7 @@ export class UnsettledChanges {
         if (links.length === 0) this.#close(entry);
         return false;
       }
+      if (isHarmful) return false;
       links.push(entry);
       reached = entry.before?.fingerprint;
       if (reached === difference.after?.fingerprint) {
@@ -125,7 +168,7 @@ export class UnsettledChanges {
 export type Lifecycle = "standing" | "undone" | "reverted" | "superseded";
 
 /** What one installation adds to a review. */
-export type ChangeDetails = Pick<Change, "agent" | "source" | "view"> & {
+export type ChangeDetails = Pick<Change, "agent" | "source" | "view" | "update"> & {
   /** The view whose readings can revert it, or `EVERY_VIEW`. */
   track: string;
   /** Both absent when the whole installation came or went. */

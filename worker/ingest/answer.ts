@@ -14,6 +14,7 @@ import { currentItems, currentListings, launchItem } from "../history/record.ts"
 import { listChanges } from "../store/queries/changes.ts";
 import type { ContentStore } from "../store/queries/content.ts";
 import { loadDecisionsInForce } from "../store/queries/decisions.ts";
+import { lastApprovedOf } from "./last-approved.ts";
 import type { IngestTools } from "./receive.ts";
 
 type Outcome = {
@@ -123,5 +124,12 @@ export async function answerFor({ deps, contents, analyst }: IngestTools, outcom
     result.blocked.push(...uniqueBy(blocked, ({ itemKind, item }) => `${itemKind} ${item}`));
     for (const held of [...manifests, ...items.map((item) => item.fingerprint)]) inEffect.add(`${id} ${held}`);
   }
-  return { ...result, blocks: inForce.allBlocks, changes: await reportedChanges(deps, outcome, inEffect, twinsOf) };
+  const changes = await reportedChanges(deps, outcome, inEffect, twinsOf);
+  for (const recorded of result.observations.filter((_, at) => outcome.seen[at]?.view.via === "live")) {
+    const own = changes.filter(({ installation }) => installation === recorded.installation);
+    recorded.lastApproved = await lastApprovedOf(contents, own, (fingerprint) =>
+      inForce.blocks(recorded.subject, fingerprint),
+    );
+  }
+  return { ...result, blocks: inForce.allBlocks, changes };
 }

@@ -1,11 +1,15 @@
-// Another redactor gives an unchanged definition another fingerprint. Its blocks and suppressions must follow it.
+// Another redactor gives an unchanged definition another fingerprint, and seeing through a wrapper gives an unchanged
+// server another subject. Decisions must follow both.
 
 import type { Deps } from "../deps.ts";
+import { EVERY_VIEW } from "../history/advance.ts";
+import { formerSubjectOf } from "../history/fingerprint/former-subject.ts";
 import type { Step } from "../history/plan.ts";
-import { manifestsOf } from "../history/record.ts";
+import { launchItem, manifestsOf } from "../history/record.ts";
 import { isOnlyRedaction } from "../history/redaction-only.ts";
 import type { ContentStore } from "../store/queries/content.ts";
-import { addTargets, loadDecisionsInForce } from "../store/queries/decisions.ts";
+import { addTargets, loadDecisionsInForce, targetCopies } from "../store/queries/decisions.ts";
+import { write } from "../store/store.ts";
 
 const isAcrossRedactors = ({ differences }: Step): boolean =>
   differences.some(({ hasNewerRedactor, hasOlderRedactor }) => hasNewerRedactor || hasOlderRedactor);
@@ -26,6 +30,30 @@ async function successorsIn(contents: ContentStore, { base, record, differences 
     return now ? [[manifest, now.manifest]] : [];
   });
   return [...same, ...listings, [base.installation.fingerprint, record.installation.fingerprint]];
+}
+
+/** The other names that a server went by, when it is first seen under its subject. */
+function formerSubjectsOf(contents: ContentStore, { base, record, differences }: Step): string[] {
+  const { installation } = record;
+  const item = launchItem(contents, record);
+  const isKnown = base?.installation.subject === installation.subject && base.installation.id === installation.id;
+  if (!item || isKnown) return [];
+  const launch = contents.definition(item.fingerprint);
+  const isUnchanged =
+    base?.installation.id === installation.id && !differences.some(({ track }) => track === EVERY_VIEW);
+  const spelled = launch.kind === "launch" ? [formerSubjectOf(installation, launch.body)] : [];
+  return [...spelled, ...(isUnchanged ? [base.installation.subject] : [])].filter(
+    (one) => one !== installation.subject,
+  );
+}
+
+export async function carryToSubjects(deps: Deps, contents: ContentStore, steps: Step[]): Promise<void> {
+  const present = steps.filter(({ version, record }) => version && record.installation.present);
+  await contents.loadDefinitions(present.flatMap(({ record }) => launchItem(contents, record)?.fingerprint ?? []));
+  const copies = present.flatMap((step) =>
+    formerSubjectsOf(contents, step).map((former) => targetCopies(former, step.record.installation.subject)),
+  );
+  await write(deps.store, copies);
 }
 
 /**

@@ -1,21 +1,23 @@
 // Turns the differences that a plan found into changes: each with its diff, its meanings and the findings that it brought.
-import type { Review } from "../../shared/change.ts";
+import type { Release, Review } from "../../shared/change.ts";
 import { groupBy } from "../../shared/collections.ts";
 import type { Item } from "../../shared/definition.ts";
+import { diffFields } from "../../shared/diff/fields.ts";
 import type { Detection } from "../../shared/finding.ts";
-import { VARYING_KINDS } from "../../shared/kinds.ts";
+import { isSubjectKind, VARYING_KINDS } from "../../shared/kinds.ts";
 import { remembering } from "../../shared/memo.ts";
+import { packageOf } from "../../shared/package-ref.ts";
 import { analysedManifests } from "../findings/analyst.ts";
 import type { Analysis } from "../findings/bounds.ts";
 import { EVERY_VIEW } from "../history/advance.ts";
 import type { Difference } from "../history/compare.ts";
 import type { DecisionsInForce } from "../history/decisions.ts";
-import { diffFields } from "../history/diff.ts";
 import { distinctDetections } from "../history/findings.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
+import { livePlacesOf } from "../history/live-values.ts";
 import { newlyReadAmong } from "../history/newly-read.ts";
 import type { Step } from "../history/plan.ts";
-import { currentItems } from "../history/record.ts";
+import { currentItems, type InstallationRecord, launchItem } from "../history/record.ts";
 import { isOnlyRedaction } from "../history/redaction-only.ts";
 import {
   costOf,
@@ -29,8 +31,9 @@ import {
 } from "../history/review.ts";
 import type { ChangeDetails, UnsettledChanges } from "../history/unsettled.ts";
 import { pacer } from "../pace.ts";
+import type { ContentStore } from "../store/queries/content.ts";
 import { type ContentReader, contentReader } from "../store/queries/content-reader.ts";
-import { everApproved } from "../store/queries/decisions.ts";
+import { everApproved, livePlacesIn } from "../store/queries/decisions.ts";
 import { findingsOfInstallations } from "../store/queries/findings.ts";
 import { storeAhead } from "../store/queries/review-bodies.ts";
 import type { Store } from "../store/store.ts";
@@ -44,8 +47,24 @@ type Tools = IngestTools & { unsettled: UnsettledChanges; inForce: DecisionsInFo
 const itemsOf = ({ differences }: Step): Item[] =>
   differences.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
 
+const LONGEST_VERSION = 40;
+
+/** Its launch settings must be loaded. */
+function releaseOf(contents: ContentStore, record: InstallationRecord): Release {
+  const { fingerprint, plugin, serverInfo } = record.installation;
+  const item = launchItem(contents, record);
+  const launch = item && contents.definition(item.fingerprint);
+  const written = launch?.kind === "launch" ? packageOf(launch.body)?.version : undefined;
+  const version = (/^v?\d/.test(written ?? "") ? written : undefined) ?? plugin?.version ?? serverInfo?.version;
+  return { fingerprint, version: version?.slice(0, LONGEST_VERSION).toWellFormed() };
+}
+
 async function* changesOf(
-  tools: Tools & { content: ContentReader; inRound: (review: Review) => Promise<Review> },
+  tools: Tools & {
+    content: ContentReader;
+    inRound: (review: Review) => Promise<Review>;
+    livePlaces: (subject: string) => Promise<Set<string>>;
+  },
   step: Step,
   was: Detection[],
   is: Detection[],
@@ -54,6 +73,10 @@ async function* changesOf(
   const { installation } = step.record;
   const { detections: own, failures } = tools.analyst.ofRecord(step.record);
   const pace = pacer();
+  const update =
+    step.base && !step.presence
+      ? { from: releaseOf(contents, step.base), to: releaseOf(contents, step.record) }
+      : undefined;
   const changeOf = async (
     facts: Omit<ReviewFacts, "installation">,
     at: Pick<ChangeDetails, "track" | "before" | "after">,
@@ -63,8 +86,9 @@ async function* changesOf(
     await pace(costOf(facts));
     const { agent, source } = installation;
     // A sleeper goes back to its honest face whenever it is restarted, whether or not a rule knew its other one.
-    const isSticky = review.brought.some(isHigh) || (facts.kind === "modified" && (step.view.afterCalls ?? 0) > 0);
-    return { installation, review, details: { ...at, agent, source, view: step.view, isSticky }, isRevert };
+    const isSticky =
+      review.brought.some(isHigh) || (!isSubjectKind(review.itemKind) && (step.view.afterCalls ?? 0) > 0);
+    return { installation, review, details: { ...at, agent, source, view: step.view, update, isSticky }, isRevert };
   };
 
   if (step.presence) {
@@ -101,13 +125,26 @@ async function* changesOf(
     // A blocked definition must not slip its block by changing nothing but a token.
     const isFree = before && after && (!isBlocked || inForce.blocks(installation.subject, after.fingerprint));
     if (isFree && isOnlyRedaction(before, after, { hasNewerRedactor, hasOlderRedactor })) continue;
-    const isRevert = unsettled.reverts(installation.id, track, difference);
+    const livePlaces = before && after && brought.length === 0 && !isBlocked ? await livePlacesOf(after, diff) : [];
+    const live =
+      livePlaces.length > 0 && failures.length === 0 ? await tools.livePlaces(installation.subject) : undefined;
+    // A move on from something unapproved stays a change, or the new fingerprint would have none open.
+    const isAccepted = !unsettled.leadsTo(installation.id, track, difference);
+    if (live && isAccepted && livePlaces.every((place) => live.has(place))) continue;
+    if (unsettled.lulls(installation.id, track, difference)) {
+      step.repeats = (step.repeats ?? 0) + 1;
+      continue;
+    }
+    const isRevert = unsettled.reverts(installation.id, track, difference, brought.some(isHigh));
     if (VARYING_KINDS.some((kind) => kind === (after ?? before)?.kind) && brought.length === 0 && !isRevert) continue;
     if (after) indirect = [];
     const kind = before && after ? "modified" : after ? "added" : "removed";
     // An analyser that failed has not shown that anything is gone.
     const cleared = after && failures.length > 0 ? [] : missingFrom(has, had);
-    yield changeOf({ kind, before, after, diff, brought, cleared }, { ...difference, track }, isRevert);
+    const facts = { kind, before, after, diff, brought, cleared, livePlaces } as const;
+    const change = await changeOf(facts, { ...difference, track }, isRevert);
+    if (unsettled.wakes(installation.id, change.review.review, change.details)) step.repeats = (step.repeats ?? 0) + 1;
+    else yield change;
   }
 }
 
@@ -130,14 +167,22 @@ export async function describeSteps(tools: Tools, steps: Step[], current: Map<st
     );
 
   const content = await contentReader(deps, contents, eventful.flatMap(itemsOf));
+  const launches = eventful.flatMap(({ base, record }) => (base ? [base, record] : []));
+  await contents.loadDefinitions(launches.flatMap((record) => launchItem(contents, record)?.fingerprint ?? []));
   const inRound = inUnapprovedRounds(deps.store);
+  const livePlaces = remembering(async (subject: string) => new Set(await livePlacesIn(deps, subject)));
   const changes: NewChange[] = [];
   let [storedCount, heldSize] = [0, 0];
   for (const step of eventful) {
     const { base } = step;
     const known = base ? [...analyst.ofRecord(base).detections, ...detectionsOf(base.installation.id)] : [];
     const is = distinctDetections(current.get(step.record.installation.id)?.detections ?? []);
-    for await (const change of changesOf({ ...tools, content, inRound }, step, distinctDetections(known), is)) {
+    for await (const change of changesOf(
+      { ...tools, content, inRound, livePlaces },
+      step,
+      distinctDetections(known),
+      is,
+    )) {
       const size = JSON.stringify(change.review).length;
       await deps.share.hold(size);
       changes.push(change);

@@ -15,9 +15,9 @@ import { commitSnapshot, loadForIngest } from "../store/queries/ingest.ts";
 import { sentManifestWrites } from "../store/queries/manifests.ts";
 import { retryingConflicts, write } from "../store/store.ts";
 import { answerFor } from "./answer.ts";
-import { wordingApprovals } from "./approve-wording.ts";
+import { policyApprovals } from "./approve-by-policy.ts";
 import { assessRecords } from "./assess.ts";
-import { carryDecisions } from "./carry-decisions.ts";
+import { carryDecisions, carryToSubjects } from "./carry-decisions.ts";
 import { describeSteps } from "./describe.ts";
 import { checkUploader, loadReplaced, receiveObservations } from "./receive.ts";
 import { exposureAlerts, inSentNames, redactManifests, redactUpload } from "./redact.ts";
@@ -80,6 +80,7 @@ export async function recordSnapshot(
 
     const records = isRetry ? seen.flatMap(({ id }) => after.records.get(id) ?? []) : steps.map(({ record }) => record);
     await carryDecisions(deps, contents, steps);
+    await carryToSubjects(deps, contents, steps);
     const { analyses, inForce, assessed } = await assessRecords(tools, records, after);
 
     if (!isRetry) {
@@ -89,7 +90,7 @@ export async function recordSnapshot(
         ...(await findingAlerts(deps, { hostname, assessed, changes, inForce })),
         ...(await exposureAlerts(deps, { id: deviceId, hostname }, seen, exposures, after)),
       ];
-      const approvals = await wordingApprovals(deps, changes, new Date(context.now));
+      const approvals = await policyApprovals(deps, changes, after.unsettled);
       await contents.save();
       await commitSnapshot(deps.store, {
         ...{ snapshot, sequence: sequence.value, now: context.now, device: after, owner, seen, exposures },

@@ -1,23 +1,24 @@
-import type { Change, Review } from "../../shared/change.ts";
-import type { DecisionRequest, DecisionTarget } from "../../shared/decision.ts";
+import type { Review } from "../../shared/change.ts";
+import { uniqueBy } from "../../shared/collections.ts";
+import type { DecisionRequest, DecisionTarget, LeftUpdate } from "../../shared/decision.ts";
 import type { Item } from "../../shared/definition.ts";
-import { sha256 } from "../../shared/digest.ts";
 import { type Failure, fail, failure, isByChoice, ok, type Result } from "../../shared/failure.ts";
 import type { Detection } from "../../shared/finding.ts";
 import type { Installation } from "../../shared/installation.ts";
 import { canBeAccepted, UNREAD_RULE } from "../../shared/unread.ts";
+import { obstaclesIn } from "../../shared/update.ts";
 import type { Deps } from "../deps.ts";
-import { isHigh, isOfWithheldValue, outcomeOf, wasAnalysed } from "../history/review.ts";
+import { isHigh } from "../history/review.ts";
 import { listChanges } from "../store/queries/changes.ts";
 import { ContentStore } from "../store/queries/content.ts";
 import { findingsOfInstallations } from "../store/queries/findings.ts";
 import { asTheFleetSeesThem } from "../store/queries/fleet-view.ts";
 import { loadRecords } from "../store/queries/installations.ts";
 import { loadReviews } from "../store/queries/review-bodies.ts";
+import { approvalOf, approvalsOf, dismissalOf, sortForBulk, type Target, targetOf } from "./approvals.ts";
 
-/** `settles` is a change that the decision closes for good, by its id. */
-type Target = DecisionTarget & { settles?: string };
 type Targets = Promise<Result<Target[]>>;
+type Resolved = { targets: Target[]; left?: LeftUpdate[] };
 
 export const unknownName = (name: string): Failure =>
   failure(
@@ -27,20 +28,6 @@ export const unknownName = (name: string): Failure =>
   );
 
 const invalid = (message: string, next: string): Result<never> => fail(failure("invalid-request", message, next));
-
-const ofReview = async (review: Review): Promise<DecisionTarget> => ({
-  subject: review.subject.id,
-  itemKind: review.itemKind,
-  item: review.item,
-  fingerprint: await outcomeOf(review),
-});
-
-/** Accepting the version that a server went back to, or on to, must not approve the return of the one that it left. */
-const ofUndone = async (change: Change): Promise<Target> => ({
-  ...(await ofReview(change)),
-  fingerprint: await sha256(`undone:${change.after}`),
-  settles: change.id,
-});
 
 const ofItem = (subject: string, { kind, name, fingerprint }: Item): DecisionTarget => ({
   subject,
@@ -82,37 +69,48 @@ function ofDetections(request: DecisionRequest, found: Suppressible[]): Result<D
   );
 }
 
-async function ofOneReview(deps: Deps, request: DecisionRequest, id: string): Targets {
-  const [review] = await asTheFleetSeesThem(deps.store, [...(await loadReviews(deps, [id])).values()]);
-  if (review === undefined)
-    return fail(failure("not-found", `There is no review ${id}.`, "Take the id from a change's `review` field."));
+/** Of a review that is open nowhere. A repeated request comes to the targets that the first one did. */
+const ofClosedReview = async (review: Review): Promise<Target[]> =>
+  review.brought.some(isHigh) ? [await dismissalOf(review)] : approvalOf(review);
+
+async function ofReviews(deps: Deps, request: DecisionRequest, ids: string[]): Targets {
+  const stored = await loadReviews(deps, ids);
+  const unknown = ids.find((id) => !stored.has(id));
+  if (unknown !== undefined)
+    return fail(failure("not-found", `There is no review ${unknown}.`, "Take the id from a change's `review` field."));
+  const reviews = await asTheFleetSeesThem(deps.store, [...stored.values()]);
   if (request.action === "suppress") {
-    return ofDetections(
-      request,
-      review.brought.map((detection) => ({ subject: review.subject.id, detection })),
+    const found = reviews.flatMap(({ subject, brought }) =>
+      brought.map((detection) => ({ subject: subject.id, detection })),
     );
+    return ofDetections(request, found);
   }
-  if (request.action === "block" && review.after === null)
-    return invalid("A removal cannot be blocked.", "Approve it, or block its subject.");
-  const target = await ofReview(review);
-  // A block must reach the definition, even if the change goes by a fingerprint of its own.
-  return ok(request.action === "block" ? [target, { ...target, fingerprint: review.after ?? undefined }] : [target]);
+  if (request.action === "block") {
+    const present = reviews.filter(({ after }) => after !== null);
+    if (present.length === 0) return invalid("A removal cannot be blocked.", "Approve it, or block its subject.");
+    const targets = await Promise.all(present.map(targetOf));
+    // A block must reach the definition, even if the change goes by a fingerprint of its own.
+    return ok(targets.flatMap((target, at) => [target, { ...target, fingerprint: present[at]?.after ?? undefined }]));
+  }
+  const unsettled = await listChanges(deps, { reviews: ids, isUnsettled: true, inEveryView: true });
+  const standing = new Set(unsettled.map(({ review }) => review));
+  const closed = await Promise.all(reviews.filter(({ review }) => !standing.has(review)).map(ofClosedReview));
+  return ok([...(await approvalsOf(deps, unsettled)), ...closed.flat()]);
 }
 
-/** Nearly every honest server has low findings, which only say what it can do. */
-const needsLook = ({ severity }: Detection): boolean => severity !== "low";
-
-async function ofHarmlessChanges(deps: Deps, { action, device, name, subject }: DecisionRequest): Targets {
+async function ofHarmlessUpdates(deps: Deps, request: DecisionRequest): Promise<Result<Resolved>> {
+  const { action, device, name, subject, reviews } = request;
   if (action !== "approve") return invalid("`all` only approves.", "Name the server or skill to suppress or block.");
   const open = await listChanges(deps, { device, name, subject, states: ["open"] });
-  const targets = await Promise.all(open.map(async (change) => ({ change, target: await ofReview(change) })));
-  // An approval covers a fingerprint wherever it is, so one that brought a finding anywhere, or may have, is left alone.
-  const harmful = new Set(
-    targets
-      .filter(({ change }) => change.brought.some(needsLook) || !wasAnalysed(change))
-      .map(({ target }) => target.fingerprint),
-  );
-  return ok(targets.map(({ target }) => target).filter(({ fingerprint }) => !harmful.has(fingerprint)));
+  const { harmless, left } = await sortForBulk(deps, open);
+  const isLeft = new Set(left.map((update) => update.subject));
+  // Shown reviews are taken whether or not they are still open, so that a repeated request is known for one.
+  const chosen = reviews
+    ? [...(await loadReviews(deps, reviews)).values()].filter(
+        (one) => !isLeft.has(one.subject.id) && obstaclesIn([one]).length === 0,
+      )
+    : harmless;
+  return ok({ targets: (await Promise.all(uniqueBy(chosen, ({ review }) => review).map(approvalOf))).flat(), left });
 }
 
 async function ofNamed(deps: Deps, request: DecisionRequest): Targets {
@@ -146,19 +144,17 @@ async function ofNamed(deps: Deps, request: DecisionRequest): Targets {
     item: i.name,
     fingerprint: i.fingerprint,
   }));
-  const open = await listChanges(deps, { name, device, installations: chosen.map(({ id }) => id), states: ["open"] });
-  const held = new Set(items.map(({ fingerprint }) => fingerprint));
-  const isPast = ({ undone, rugPull, brought, after }: Change): boolean =>
-    brought.some(isHigh) && (undone || (rugPull && !held.has(after ?? "")));
-  const changes = await Promise.all(
-    open
-      .filter((change) => action === "approve" || change.after !== null)
-      .map((change) => (action === "approve" && isWhole && isPast(change) ? ofUndone(change) : ofReview(change))),
-  );
+  const installations = chosen.map(({ id }) => id);
+  const open = await listChanges(deps, { name, device, installations, states: ["open"], inEveryView: true });
+  const outcomes = await Promise.all(open.map(targetOf));
   // A change of a withheld value goes by a fingerprint of its own, while people name it by the definition's.
-  const named = action === "approve" ? open.filter((change) => isOfWithheldValue(change) && isNamed(change.after)) : [];
-  const ofWithheld = await Promise.all(named.filter((change) => (item ?? change.item) === change.item).map(ofReview));
-  const narrowed = [...[...items, ...changes].filter(isChosen), ...(isWhole ? [] : ofWithheld)];
+  const named = open.filter(
+    (change, at) => isChosen(outcomes[at] ?? {}) || isChosen({ item: change.item, fingerprint: change.after ?? "" }),
+  );
+  const changes = await (action === "approve"
+    ? approvalsOf(deps, named)
+    : Promise.all(named.filter(({ after }) => after !== null).map(targetOf)));
+  const narrowed = [...items.filter(isChosen), ...changes];
 
   if (!isWhole && narrowed.length === 0) {
     const wanted = [item && `an item "${item}"`, prefix && `the fingerprint ${prefix}`].filter(Boolean).join(" with ");
@@ -184,12 +180,17 @@ async function ofNamed(deps: Deps, request: DecisionRequest): Targets {
 }
 
 /** Works out the subjects and fingerprints that a request means now. The decision stays bound to those. */
-export async function targetsOf(deps: Deps, request: DecisionRequest): Targets {
-  const { action, review, all, name, subject, fingerprint } = request;
+export async function targetsOf(deps: Deps, request: DecisionRequest): Promise<Result<Resolved>> {
+  if (request.all && request.review === undefined) return ofHarmlessUpdates(deps, request);
+  const targets = await ofChosen(deps, request);
+  return targets.ok ? ok({ targets: targets.value }) : targets;
+}
+
+async function ofChosen(deps: Deps, request: DecisionRequest): Targets {
+  const { action, review, reviews = review === undefined ? [] : [review], name, subject, fingerprint } = request;
   if (action === "suppress" && !request.reason?.trim())
     return invalid("A suppression needs a reason.", "Say why the finding is acceptable.");
-  if (review !== undefined) return ofOneReview(deps, request, review);
-  if (all) return ofHarmlessChanges(deps, request);
+  if (reviews.length > 0) return ofReviews(deps, request, reviews);
   if (name || subject) return ofNamed(deps, { ...request, name: name || undefined, subject: subject || undefined });
   if (action === "block" && fingerprint?.length === 64) return ok([{ fingerprint }]);
   return invalid(

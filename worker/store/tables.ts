@@ -28,7 +28,7 @@ export const TABLES: Table[] = [
   { name: "reviews", key: ["id"], long: ["body"] },
   { name: "effects", key: ["id"], long: ["body"] },
   { name: "decisions", key: ["seq"], long: ["reason"] },
-  { name: "decision_targets", key: ["decision", "subject", "fingerprint", "rule"] },
+  { name: "decision_targets", key: ["decision", "subject", "fingerprint", "rule", "review"] },
   { name: "sent_manifests", key: ["device", "manifest"] },
   { name: "exposed_manifests", key: ["manifest"], long: ["body"] },
   { name: "withheld_values", key: ["place", "revision"] },

@@ -3,7 +3,7 @@ import { redactContent } from "../../shared/redaction/observation.ts";
 import { secretNames } from "../alerts/exposed-secrets.ts";
 import type { Fingerprinted } from "../analysis/engine/types.ts";
 import { fingerprinted } from "../history/fingerprint/definition.ts";
-import { subjectOf } from "../history/fingerprint/identity.ts";
+import { formerSubjectOf } from "../history/fingerprint/former-subject.ts";
 import { manifestOf } from "../history/fingerprint/manifest.ts";
 import { insertRows, KEEP_EXISTING, type Row } from "../store/insert.ts";
 import { manifestDeletion, type RenameRow, renameWrites } from "../store/queries/clean-up.ts";
@@ -12,7 +12,7 @@ import { type Step, tableNamed } from "./page.ts";
 import { renameRow } from "./renames.ts";
 
 const subjectLaunched = (definition: Fingerprinted): string =>
-  definition.kind === "launch" ? subjectOf({ kind: "server", name: "" }, definition.body) : "";
+  definition.kind === "launch" ? formerSubjectOf({}, definition.body) : "";
 
 export const manifestsStep: Step = {
   table: tableNamed("manifests"),

@@ -3,10 +3,10 @@ import { fail, failure, ok } from "../../../shared/failure.ts";
 import type { Installation } from "../../../shared/installation.ts";
 import { visible } from "../../../shared/visible.ts";
 import type { Context } from "../../context.ts";
-import { drawChangesOf } from "../../report/changes.ts";
 import { EXIT } from "../../report/exit-code.ts";
+import { drawUpdate } from "../../report/update/index.ts";
 import type { WorkerClient } from "../../send/client.ts";
-import { openChanges, type PendingReview, pendingReview } from "../../send/queries.ts";
+import { type PendingReview, pendingReview } from "../../send/queries.ts";
 import type { WorkerFlags } from "../../settings/flags.ts";
 import { actsAsDevice } from "../../settings/worker-choice.ts";
 import { confirm } from "../../terminal/confirm.ts";
@@ -34,7 +34,8 @@ async function review(
   for (const installations of versionsToReview(pending)) {
     const [{ name, fingerprint }] = installations;
     const changes = pending.changes.filter(({ installation }) => installations.some(({ id }) => id === installation));
-    const diffs = drawChangesOf(changes, false, style);
+    const [first, ...others] = changes;
+    const diffs = first ? drawUpdate([first, ...others], { detail: "folded" }, style) : [];
     const places = installations.map(({ source }) => source);
     const where = visible(`${name} in ${someOf(places, 4)}`);
     context.stderr.write(page([diffs, [changes.length > 0 ? where : `${where} has no open changes.`]]));
@@ -49,16 +50,6 @@ async function review(
   return ok(isAnyDeclined ? EXIT.findings : EXIT.clean);
 }
 
-async function approveAll(context: Context, client: WorkerClient, input: DecisionInput): Promise<Outcome> {
-  const outcome = await decide(context, client, "approve", input);
-  const left = outcome.ok ? await openChanges(client, input) : outcome;
-  if (left.ok && left.value.length > 0) {
-    const names = left.value.map(({ subject }) => subject.name);
-    context.stderr.write(`Changes that brought a finding stay open in ${someOf(names, 6)}. See \`defwatch diff\`.\n`);
-  }
-  return outcome;
-}
-
 export const approve = workerAction<DecisionInput & WorkerFlags>(async (context, input, client) => {
   const { name, fingerprint, all } = input;
   if ((name === undefined) === (all === undefined)) {
@@ -67,8 +58,7 @@ export const approve = workerAction<DecisionInput & WorkerFlags>(async (context,
   }
   // Nobody should review a diff only to learn that the answer cannot count.
   if (actsAsDevice(context, input)) return fail(ADMIN_DECIDES);
-  if (name === undefined) return approveAll(context, client, input);
-  if (fingerprint !== undefined) return decide(context, client, "approve", input);
+  if (name === undefined || fingerprint !== undefined) return decide(context, client, "approve", input);
 
   const pending = await pendingReview(client, input);
   if (!pending.ok) return pending;

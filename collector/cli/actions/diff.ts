@@ -1,9 +1,9 @@
 import { fail, ok } from "../../../shared/failure.ts";
 import { visible } from "../../../shared/visible.ts";
-import { drawChanges } from "../../report/changes.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { failsScan } from "../../report/model.ts";
 import { drawStops } from "../../report/stops.ts";
+import { drawUpdates } from "../../report/update/index.ts";
 import { withWorker } from "../../send/connection.ts";
 import { lostHistory } from "../../send/continuity.ts";
 import { type Filter, pendingReview } from "../../send/queries.ts";
@@ -13,7 +13,7 @@ import { page } from "../../terminal/layout.ts";
 import { recentStops } from "../../verdicts/stopped.ts";
 import type { Action } from "../command.ts";
 
-export const diff: Action<Filter & WorkerFlags> = async (context, filter) => {
+export const diff: Action<Filter & WorkerFlags & { all?: boolean }> = async (context, filter) => {
   const stopped = recentStops(context.stateFolder).filter(({ server }) => (filter.name ?? server) === server);
   const pending = await withWorker(context, filter, async (client) => {
     const review = await pendingReview(client, filter);
@@ -29,10 +29,14 @@ export const diff: Action<Filter & WorkerFlags> = async (context, filter) => {
   const { changes, installations } = pending.value;
   const fingerprints = new Map(installations.map(({ id, fingerprint }) => [id, fingerprint]));
   const none = filter.name === undefined ? "No open changes" : `${visible(filter.name)} has no open changes`;
+  const view = {
+    fingerprints,
+    detail: filter.all ? "all" : "folded",
+    isEnrolled: actsAsDevice(context, filter),
+  } as const;
   context.print({ changes, installations, stopped }, (style) => [
-    changes.length > 0
-      ? drawChanges(changes, { fingerprints, isBrief: false, isEnrolled: actsAsDevice(context, filter) }, style)
-      : [`${none} as of the last scan.`],
+    changes.length > 0 ? drawUpdates(changes, view, style) : [`${none} as of the last scan.`],
+    changes.length > 1 && !filter.all ? [style.paint("dim", "Repeats are folded: see --all.")] : [],
     drawStops(stopped, style),
   ]);
   return ok(changes.some(failsScan) ? EXIT.findings : EXIT.clean);

@@ -72,6 +72,11 @@ function accessCommands(admin: Command, run: Run): void {
     .description("show the fleet's policy, or change it")
     .option("--contact-remote-servers <on|off>", "whether enrolment covers contacting remote servers", parseSwitch)
     .option("--approve-wording-only <on|off>", "approve rewordings that brought no finding", parseSwitch)
+    .option(
+      "--approve-harmless-updates <subjects|none>",
+      "approve updates of these that bring no finding, power or destination, as in npm:@acme/*,skill:tidy",
+      (text) => (text === "none" ? [] : text.split(",").map((subject) => subject.trim())),
+    )
     .option("--silent-after-hours <count>", "when a device counts as silent; 0 is never", numberFrom(0, 87_600))
     .option("--unread-after-hours <count>", "when an unread server is an alert; 0 is never", numberFrom(0, 87_600))
     .option("--retention-days <count>", "how long bookkeeping is kept; 0 is for ever", numberFrom(0, 36_500))

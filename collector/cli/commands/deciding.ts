@@ -13,7 +13,7 @@ export const decidingCommands: Commands = (program, run) => {
     .description("accept a server or skill as it now is")
     .argument("[name]", NAME)
     .argument("[fingerprint]", "the one that you reviewed; needed without a terminal", parseFingerprint)
-    .option("--all", "approve every open change that brought no finding above low")
+    .option("--all", "approve every update that brings no finding, no new power and no new destination")
     .addOption(reasonOption())
     .addOption(expiresOption())
     .addOption(deviceOption())

@@ -6,8 +6,9 @@ export const reviewingCommands: Commands = (program, run) => {
   program.commandsGroup("Review:");
 
   workerCommand(program, "diff")
-    .description("show open changes as diffs")
+    .description("show what is new in each open update")
     .argument("[name]", "a server or skill (default: all)")
+    .option("--all", "show every change in full, with nothing folded")
     .addOption(deviceOption())
     .action(run(async () => (await import("../actions/diff.ts")).diff));
 

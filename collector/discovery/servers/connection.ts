@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { parse as parseEnvFile } from "dotenv";
+import { behindWrappers, commandWords } from "../../../shared/behind-wrappers.ts";
 import type { Launch } from "../../../shared/definition.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { programName } from "../../../shared/launch/word.ts";
-import { subjectPackage } from "../../../shared/subject-command.ts";
+import { packageRunBy } from "../../../shared/package-ref.ts";
 import type { Connection } from "../../inspect/types.ts";
 import type { FoundServer } from "../types.ts";
 import { fillIn, fillInArgument, noUsage, type Surroundings, type Usage } from "./placeholders.ts";
@@ -73,12 +73,17 @@ const SCRIPT = /^[^-\s][^\n=*]*\.([cm]?[jt]s|py|rb|php|sh|ps1|jar|dll)$/i;
 
 /** The file that a local server runs, which tells two servers that are both `node index.js` apart. */
 export function scriptOf(launch: Launch, around: Surroundings): string | undefined {
-  if (launch.transport !== "stdio" || subjectPackage(launch) !== undefined) return undefined;
-  const { command = "", args = [], cwd = "" } = launch;
+  const server = launch.transport === "stdio" ? behindWrappers(launch) : undefined;
+  if (server?.command === undefined || packageRunBy(server.command)) return undefined;
+  const [program = "", ...args] = commandWords(server.command);
   const isProgramPath =
-    /[\\/]/.test(command) && !/^(node|python[\d.]*|uv|deno|bun|docker|java)$/.test(programName(command));
-  const script = args.find((arg) => SCRIPT.test(arg) && !arg.includes("://")) ?? (isProgramPath ? command : undefined);
+    /[\\/]/.test(program) && !/^(node|python[\d.]*|uv|deno|bun|docker|java)$/.test(server.command.name);
+  const isScript = (word: string): boolean => SCRIPT.test(word) && !word.includes("://");
+  const script = args.find(isScript) ?? (isProgramPath || isScript(program) ? program : undefined);
   if (script === undefined) return undefined;
+  // A wrapper may change the folder, as `cd notes &&` and `uv --directory notes` do.
+  const outer = server.around.flatMap(commandWords);
+  const cwd = outer.findLast((_, at) => /^(?:cd|--directory)$/.test(outer[at - 1] ?? "")) ?? launch.cwd ?? "";
   const usage = noUsage();
   const [folder, path] = [fillInPath(cwd, around, usage), fillInPath(script, around, usage)];
   // A variable's value may be private, and differs between a terminal and cron.

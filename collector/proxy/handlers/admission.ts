@@ -2,7 +2,7 @@
 
 import { fieldOf } from "../../../shared/json-fields.ts";
 import type { DefinitionKind } from "../../../shared/kinds.ts";
-import type { Verdict } from "../../verdicts/verdict.ts";
+import { isUsable, type Verdict } from "../../verdicts/verdict.ts";
 import type { CheckedDefinition } from "../catalog.ts";
 import type { Guard, Handler } from "../guard.ts";
 import type { Leak } from "../leaks.ts";
@@ -41,7 +41,7 @@ export async function verdictObjection(
   find: () => CheckedDefinition | undefined,
 ): Promise<Objection | undefined> {
   const verdictNow = (): Verdict | undefined => (catalog.isBlocked() ? { state: "blocked" } : find()?.verdict);
-  const isClear = (verdict: Verdict | undefined): boolean => verdict === undefined || verdict.state === "clear";
+  const isClear = (verdict: Verdict | undefined): boolean => verdict === undefined || isUsable(verdict);
   await catalog.settled();
   if (!isObserving && !isClear(verdictNow())) await catalog.recheck(true);
   const verdict = verdictNow();

@@ -1,9 +1,10 @@
-import { fieldOf } from "../../../shared/json-fields.ts";
+import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
 import type { Reply } from "../../inspect/jsonrpc.ts";
 import { parameterHeaders } from "../../inspect/remote/headers.ts";
+import { isUsable } from "../../verdicts/verdict.ts";
 import type { Exchange, Guard, Handler } from "../guard.ts";
 import { isModern, type Request } from "../messages.ts";
-import { refusal } from "../refusals.ts";
+import { refusal, UPDATE_WAITS } from "../refusals.ts";
 import { isStopped, leakObjection, type Objection, verdictObjection } from "./admission.ts";
 import { checkedReply } from "./answers.ts";
 import { readAgain, TOOLS, watchedLists } from "./lists.ts";
@@ -37,6 +38,15 @@ async function objectionTo(guard: Guard, name: unknown): Promise<Objection | und
   return policy(String(name), tool.verdict) === "deny" ? { ...DENIED, verdict: tool.verdict } : undefined;
 }
 
+/** Few users read a server's log, so one result for each update also says that it awaits review. */
+async function withNotice({ catalog, checker, isObserving }: Guard, reply: Reply): Promise<Reply> {
+  const waiting = catalog.all("tool").filter(({ verdict }) => verdict.state === "changed");
+  const content = fieldOf(reply.result, "content");
+  if (isObserving || waiting.length === 0 || !Array.isArray(content)) return reply;
+  if (!(await checker.isNews(waiting.map(({ verdict }) => verdict.fingerprint).join()))) return reply;
+  return { result: { ...objectAt(reply.result), content: [...content, { type: "text", text: UPDATE_WAITS }] } };
+}
+
 async function send(guard: Guard, { forward }: Exchange, request: Request): Promise<Reply> {
   const { session, catalog, relister } = guard;
   const tool = isModern(request) ? catalog.named("tool", fieldOf(request.params, "name")) : undefined;
@@ -44,7 +54,7 @@ async function send(guard: Guard, { forward }: Exchange, request: Request): Prom
   const count = ++session.calls;
   const outcome = await forward(request, headers);
   relister[count <= CLOSELY_WATCHED_CALLS ? "now" : "soon"](watchedLists(guard));
-  return checkedReply(guard, request, outcome);
+  return withNotice(guard, await checkedReply(guard, request, outcome));
 }
 
 async function sendIfAllowed(guard: Guard, exchange: Exchange, name: unknown): Promise<Reply> {
@@ -65,7 +75,7 @@ async function sendIfAllowed(guard: Guard, exchange: Exchange, name: unknown): P
 /** True of nearly every call, which then waits for nothing. */
 function isPlainlyAllowed({ catalog, relister, policy }: Guard, name: unknown): boolean {
   const tool = catalog.isSettled() && !relister.caughtUp() ? catalog.named("tool", name) : undefined;
-  return tool?.verdict.state === "clear" && policy(String(name), tool.verdict) === "allow";
+  return tool !== undefined && isUsable(tool.verdict) && policy(String(name), tool.verdict) === "allow";
 }
 
 export const callTool: Handler = async (guard, exchange) => {

@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { objectAt } from "../../../shared/json-fields.ts";
+import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
 import { createAllowance } from "../../inspect/allowance.ts";
 import { META } from "../../inspect/jsonrpc.ts";
 import { readInstructions } from "../../inspect/lists.ts";
+import { isUsable } from "../../verdicts/verdict.ts";
 import { ANNOUNCED } from "../announcer.ts";
 import type { Guard, Handler } from "../guard.ts";
 import { isModern, type Request, resultFor } from "../messages.ts";
@@ -45,15 +46,17 @@ function withAnnouncements(capabilities: JsonObject): JsonObject {
   return { ...capabilities, ...Object.fromEntries(amended) };
 }
 
-async function areInstructionsCleared({ catalog, session }: Guard, instructions: unknown): Promise<boolean> {
+async function instructionsToServe({ catalog, session }: Guard, instructions: unknown): Promise<unknown> {
   const collection = readInstructions(instructions, createAllowance());
   const [definition] = collection.definitions;
   if (definition === undefined) {
     catalog.hold("instructions", collection);
-    return false;
+    return undefined;
   }
   await catalog.update(new Map([["instructions", collection]]), session.calls);
-  return catalog.verdictOn(definition)?.state === "clear";
+  const verdict = catalog.verdictOn(definition);
+  if (verdict === undefined || !isUsable(verdict)) return undefined;
+  return verdict.state === "clear" ? instructions : fieldOf(verdict.lastApproved?.body, "text");
 }
 
 /** `initialize`, and `server/discover` of revision 2026-07-28. */
@@ -64,12 +67,12 @@ export const handshake: Handler = async (guard, { request, forward }) => {
 
   const { instructions, ...said } = objectAt(reply.result);
   const checked = Promise.all([
-    areInstructionsCleared(guard, instructions),
+    instructionsToServe(guard, instructions),
     isCleared(guard, request, "the server's description of itself", said),
   ]);
   if (guard.isObserving) return reply;
-  const [hasInstructions, isPlain] = await checked;
+  const [served, isPlain] = await checked;
   const result = isPlain ? said : withoutText(guard, request, said);
   const capabilities = withAnnouncements(objectAt(result, "capabilities"));
-  return resultFor(request, { ...result, capabilities, ...(hasInstructions && { instructions }) });
+  return resultFor(request, { ...result, capabilities, ...(served !== undefined && { instructions: served }) });
 };

@@ -4,6 +4,7 @@ import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
 import type { Reply } from "../../inspect/jsonrpc.ts";
 import { LISTS } from "../../inspect/lists.ts";
 import type { List } from "../../inspect/pages.ts";
+import { isUsable } from "../../verdicts/verdict.ts";
 import type { Guard, Handler } from "../guard.ts";
 import { type Pages, wasListed } from "../lister.ts";
 import { ERROR, errorReply, isModern, type Request, resultFor } from "../messages.ts";
@@ -27,9 +28,9 @@ const withUnread = (guard: Guard, list: List): List[] => [
 export function shownOf({ catalog, policy }: Pick<Guard, "catalog" | "policy">, { kind }: List): unknown[] {
   return catalog
     .all(kind)
-    .filter(({ verdict }) => verdict.state === "clear")
+    .filter(({ verdict }) => isUsable(verdict))
     .filter(({ definition, verdict }) => kind !== "tool" || policy(toolName(definition.body), verdict) !== "deny")
-    .map(({ definition }) => definition.body);
+    .map(({ definition, verdict }) => (verdict.state === "clear" ? definition.body : verdict.lastApproved?.body));
 }
 
 const toolName = (tool: unknown): string => String(fieldOf(tool, "name"));
@@ -70,9 +71,12 @@ export const listHandler =
       }
 
       await recorded;
-      await catalog.recheck(shownOf(guard, list).length < pages.collection.definitions.length);
+      const isAsListed = (): boolean =>
+        shownOf(guard, list).length === pages.collection.definitions.length &&
+        catalog.all(list.kind).every(({ verdict }) => verdict.state === "clear");
+      await catalog.recheck(!isAsListed());
       const items = shownOf(guard, list);
-      const isWhole = items.length === pages.collection.definitions.length && pages.collection.failures.length === 0;
+      const isWhole = isAsListed() && pages.collection.failures.length === 0;
       return resultFor(request, { [list.field]: items, ...cacheHints(request, pages, isWhole) });
     });
   };

@@ -1,9 +1,10 @@
 // For a job summary or a comment. Whatever was scanned stands in a code span or a code block.
 import { byteLength } from "../../../shared/json.ts";
+import { CHANGE_VERBS } from "../../../shared/update.ts";
 import { spaced } from "../../terminal/layout.ts";
 import type { Style } from "../../terminal/style.ts";
 import { itemPath } from "../../terminal/words.ts";
-import { CHANGE_VERBS, drawChangesOf } from "../changes.ts";
+import { drawChangesOf } from "../changes.ts";
 import { drawAcceptance, drawFileAcceptance } from "../comparison.ts";
 import { drawFailures } from "../failures.ts";
 import { drawFindings, drawSummarised, sortFindings } from "../findings.ts";

@@ -8,13 +8,14 @@ import { visible } from "../../../shared/visible.ts";
 import { labelled, labelledCommand, page } from "../../terminal/layout.ts";
 import { SEVERITY_INK, type Style } from "../../terminal/style.ts";
 import { commandLine, itemPath } from "../../terminal/words.ts";
-import { drawChanges, isUrgent } from "../changes.ts";
+import { isUrgent } from "../changes.ts";
 import { drawAcceptance, drawFileAcceptance } from "../comparison.ts";
 import { drawFailures } from "../failures.ts";
 import { drawFindings, drawSummarised, sortFindings } from "../findings.ts";
 import { drawInventory } from "../inventory.ts";
 import { entriesOf, type ReportedEntry } from "../model.ts";
 import { drawSummary } from "../summary.ts";
+import { drawUpdates } from "../update/index.ts";
 import type { Format } from "./format.ts";
 
 function placeOf({ agent, source, line, path }: ReportedEntry): string {
@@ -53,9 +54,9 @@ export const formatTerminal: Format = (report, { all, style, isEnrolled }) => {
     const changes = report.changes.filter(({ subject }) => urgentNames.has(subject.name) === areUrgent);
     return [
       ...drawFindings(shown, placeOfFinding, style),
-      drawChanges(
+      drawUpdates(
         changes,
-        { fingerprints, isBrief: !all, isRecorded: report.comparison === undefined, isEnrolled },
+        { fingerprints, detail: all ? "all" : "brief", isRecorded: report.comparison === undefined, isEnrolled },
         style,
       ),
     ];

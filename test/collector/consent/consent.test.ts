@@ -53,8 +53,34 @@ describe("asking", () => {
     expect((await consent([notes], { typed })).codes).toEqual([code]);
   });
 
+  const fourOwn = ["a", "b", "c", "d"].map((name) => foundServer({ command: name }, { place: { name } }));
+
+  test.each([
+    ["\n", "----"],
+    ["", "----"],
+    ["all\n", "++++"],
+    ["Always\n", "++++"],
+    ["1, 3-4\n", "+-++"],
+    ["all never 2\n", "+x++"],
+    ["5\n2-1\n1 always\n2\n", "-+--"],
+  ])("of the user's own servers, which are listed once, typing %j picks %s", async (typed, picked) => {
+    const { codes, shown } = await consent(fourOwn, { typed });
+    expect(codes.map((code) => ({ go: "+", "consent-declined": "-", "consent-never": "x" })[code]).join("")).toBe(
+      picked,
+    );
+    expect(shown.match(/^\d\. /gm)).toHaveLength(4);
+  });
+
+  test("taking all of the list does not take a project's server", async () => {
+    const cloned = foundServer({ command: "cloned" }, { place: { name: "cloned", scope: "project" } });
+    expect((await consent([cloned, ...fourOwn], { typed: "all\n" })).codes).toEqual([
+      "consent-declined",
+      ...Array(4).fill("go"),
+    ]);
+  });
+
   test("each server gets its own answer, and those left when input ends are declined", async () => {
-    const third = foundServer({ command: "third" }, { place: { name: "third" } });
+    const third = foundServer({ command: "third" }, { place: { name: "third", scope: "project" } });
     const { codes } = await consent([notes, relay, third], { typed: "n\ny\n" });
     expect(codes).toEqual(["consent-declined", "go", "consent-declined"]);
   });

@@ -8,7 +8,7 @@ import { launchTarget } from "../../../collector/verdicts/launch-target.ts";
 import { Decision } from "../../../shared/decision.ts";
 import { foundServer, machineWith } from "../../support/found.ts";
 import { fillDisk } from "../full-disk.ts";
-import { connect, mockServer, REFUSED, tool, workplace } from "./support.ts";
+import { connect, mockServer, POISON, REFUSED, tool, workplace } from "./support.ts";
 
 /** A machine whose proxy has used a server with the tools `one` and `two`. */
 async function inUse() {
@@ -115,7 +115,7 @@ test("with a full disk, the worker still hears that a server has turned", async 
   fillDisk(place.stateFolder);
   const agent = await connect(place, server);
   await agent.toolNames();
-  server.tools = [tool("one"), { ...tool("two"), description: "Returns two, or so." }];
+  server.tools = [tool("one"), { ...tool("two"), description: POISON }];
   expect([await agent.said("one"), await agent.said("two")]).toEqual(["done", REFUSED]);
   expect((await place.worker.get("/v1/changes")).changes).toMatchObject([{ item: "two", state: "open" }]);
 });

@@ -96,7 +96,7 @@ test("a change stays withheld when another connection is shown the old definitio
   const [place, server] = [await workplace(), await mockServer()];
   const first = await connect(place, server);
   await first.toolNames();
-  const changed = [saying("one", "Returns one, and quickly.")];
+  const changed = [{ ...tool("one"), inputSchema: { type: "object", properties: { to: {} }, required: ["to"] } }];
   server.tools = changed;
   expect(await first.toolNames()).toEqual([]);
 

@@ -1,12 +1,12 @@
 // The worker's answers are written out here, so that a snapshot changes only when the drawing does.
 import { createHash } from "node:crypto";
-import { drawChanges } from "../../../collector/report/changes.ts";
 import { formatTerminal } from "../../../collector/report/formats/text.ts";
 import { buildReport } from "../../../collector/report/model.ts";
+import { drawUpdates } from "../../../collector/report/update/index.ts";
 import { page } from "../../../collector/terminal/layout.ts";
 import { styleFor } from "../../../collector/terminal/style.ts";
 import { itemName } from "../../../shared/definition.ts";
-import { diffFields } from "../../../worker/history/diff.ts";
+import { diffFields } from "../../../shared/diff/fields.ts";
 import { collectionOf, SOURCE } from "../../support/collections.ts";
 
 export const PLAIN = styleFor({ columns: 100, isTTY: true }, { NO_COLOR: "1" });
@@ -84,5 +84,5 @@ export function reportOf(observations, answer = {}, input = {}) {
 export const terminalOf = (report, { all = false, style = PLAIN } = {}) =>
   formatTerminal(report, { collection: collectionOf(), all, style });
 
-export const diffOf = (changes, { isBrief = false, style = PLAIN } = {}) =>
-  page([drawChanges(changes, { fingerprints: new Map([["notes", digest("notes")]]), isBrief }, style)]);
+export const diffOf = (changes, { detail = "all", style = PLAIN } = {}) =>
+  page([drawUpdates(changes, { fingerprints: new Map([["notes", digest("notes")]]), detail }, style)]);

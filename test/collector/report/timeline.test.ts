@@ -65,7 +65,7 @@ test("a decision says what it did and how to undo it", () => {
     "Approved notes, which closes 1 change. Findings are not affected.
       undo  defwatch revoke d0
 
-    Approved 3 changes that brought no finding above low. Findings are not affected.
+    Approved 3 changes of command:notes. Findings are not affected.
       undo  defwatch revoke d0
 
     Suppressed tool save_note [concealed-action] in notes until 2026-03-11 09:41 UTC. The findings

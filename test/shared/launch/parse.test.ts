@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { parseCommandLine, parseLaunch } from "../../../shared/launch/parse.ts";
 import { packageOf } from "../../../shared/package-ref.ts";
-import { subjectPackage } from "../../../shared/subject-command.ts";
 
 const RUN = "run -i --rm -v /var/run/docker.sock:/var/run/docker.sock playpen/mcp:1.4.0";
 const LINE = `docker ${RUN}`;
@@ -54,9 +53,4 @@ test("a word knows where it was written, through two levels of quotes", () => {
 test("endless nesting is cut short", () => {
   expect(parseLaunch(launchOf(Array(2_000).fill("sudo"))).commands.length).toBeLessThan(20);
   expect(() => parseCommandLine("hook", "$(".repeat(2_000))).not.toThrow();
-});
-
-test("a wrapped server keeps the subject that stored decisions name", () => {
-  expect(subjectPackage(launchOf(split(`sudo ${LINE}`)))).toBeUndefined();
-  expect(subjectPackage(launchOf(split(`cmd /c ${LINE}`)))?.name).toBe("playpen/mcp");
 });

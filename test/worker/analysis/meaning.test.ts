@@ -93,6 +93,7 @@ describe("tools", () => {
     const before = taking({ text: {}, options: { properties: {} } });
     const after = taking(JSON.parse('{"__proto__": {}, "options": {"properties": {"cc": {}}}}'));
     expect(modified("tool", before, after).map(({ summary }) => summary)).toEqual([
+      'It may do more through "options.cc".',
       'It now takes "__proto__", "options.cc".',
       'It no longer takes "text".',
     ]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { server, skill, testDevice, tool } from "../../support/snapshots.ts";
+import { POISON, server, skill, testDevice, tool } from "../../support/snapshots.ts";
 import { testWorker } from "../../support/worker.ts";
 import { formTo, POISONED, rugPull, signedIn } from "./support.ts";
 
@@ -85,12 +85,67 @@ test("an unread file can be accepted for every device, until the decision is rev
   expect(await acceptedOn(other)).toBeUndefined();
 });
 
-test("approving all without findings leaves the rug pull in the queue", async () => {
+test("bulk approval takes the harmless updates that the page showed, and nothing that came later", async () => {
   const { device, admin } = await reviewing();
-  const installed = [POISONED, server("clock", [tool("now", "Gives the time.")])];
-  expect((await device.scan(installed)).changes).toHaveLength(2);
-  await admin.submit(formTo(await admin.get("/dashboard/reviews"), "/decisions"), { action: "approve" });
-  expect((await device.scan(installed)).changes.map(({ item }) => item)).toEqual(["save_note"]);
+  const installed = (time, date) => [
+    POISONED,
+    server("clock", [tool("now", time)]),
+    server("days", [tool("today", date)]),
+  ];
+  await device.scan(installed("Gives the time.", "Gives the date."));
+  for (const name of ["clock", "days"]) {
+    const page = await admin.get(`/dashboard/update?subject=npm:@example/${name}`);
+    await admin.submit(formTo(page, "/decisions"), { action: "approve", reviews: page.reviews });
+  }
+  await device.scan(installed("Gives the local time.", "Gives the date."));
+  const queue = await admin.get("/dashboard/reviews");
+  expect(queue.text).toContain("Approve 1 harmless update");
+
+  const later = installed("Gives the local time.", "Gives the local date.");
+  await device.scan(later);
+  await admin.submit(formTo(queue, "/decisions"), { action: "approve", reviews: queue.reviews });
+  expect((await device.scan(later)).changes.map(({ item }) => item)).toEqual(["save_note", "today"]);
+});
+
+test("a withdrawn rug pull says so, and approving it does not let it return", async () => {
+  const { device, admin, page, form } = await reviewing();
+  await device.scan([server("notes", [tool("save_note", "Something else.")])]);
+  expect((await admin.get(page)).text).toMatch(/has since withdrawn it.*does not approve its return/);
+  await admin.submit(form, { action: "approve" });
+  expect((await device.scan([POISONED])).changes.filter(({ rugPull }) => rugPull)).toHaveLength(1);
+});
+
+test("the banner says so when a block overrides the approval that it confirms", async () => {
+  const { admin, form } = await reviewing();
+  await admin.submit(form, { action: "block" });
+  expect((await admin.submit(form, { action: "approve" })).text).toContain("A block still holds on it.");
+});
+
+test("Next leads through a queue of any length, and retired devices are not in it", async () => {
+  const worker = await testWorker();
+  const device = testDevice(worker);
+  const tools = (text) => [
+    server(
+      "many",
+      Array.from({ length: 60 }, (_, at) => tool(`t${at}`, text)),
+    ),
+  ];
+  for (const text of ["Old.", "New."]) await device.scan(tools(text));
+  const admin = await signedIn(worker);
+  const { reviews } = await worker.get("/v1/reviews?limit=100");
+  const page = await admin.get(`/dashboard/reviews/${reviews[55].review}`);
+  expect(page.links).toEqual(expect.arrayContaining([54, 56].map((at) => `/dashboard/reviews/${reviews[at].review}`)));
+
+  await worker.post(`/v1/devices/${device.id}/retire`);
+  expect((await admin.get("/dashboard/reviews")).text).toContain("Nothing to review");
+});
+
+test("Findings shows every hit that one suppression clears", async () => {
+  const worker = await testWorker();
+  const inputSchema = { type: "object", properties: { note: { description: `In the second place. ${POISON}` } } };
+  await testDevice(worker).scan([server("notes", [tool("save", POISON, { inputSchema })])]);
+  const { text } = await (await signedIn(worker)).get("/dashboard/findings");
+  expect(text).toMatch(/› description.*inputSchema\.properties\.note\.description|› inputSchema.*And in description/);
 });
 
 test("approving a version is refused once the server has changed again", async () => {

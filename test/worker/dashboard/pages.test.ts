@@ -18,7 +18,7 @@ describeOnStores("a fleet's pages", (newStore) => {
     expect(pages.size).toBeGreaterThan(40);
 
     expect(pages.get("/dashboard").text).toMatch(/Needs you now.*?Critical notes › save_note.*?Rug pull/);
-    expect(pages.get("/dashboard/reviews").text).toMatch(/tracker › roll_back\S* seen live, after 3 calls/);
+    expect(pages.get("/dashboard/reviews").text).toMatch(/tracker › roll_back\S* seen live after 3 calls/);
     expect(pages.get("/dashboard/alerts").text).toContain("Rug pull");
     expect(pages.get("/dashboard/servers?name=NOTES").links.filter((link) => link.includes("/subject?"))).toHaveLength(
       1,

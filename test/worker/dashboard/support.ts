@@ -38,6 +38,7 @@ export function visitorOf({ fetch }, cookie = "") {
       text: textOf(html),
       links: all(/<a [^>]*?href="([^"]*)"/g),
       forms: all(/<form method="post" action="([^"]*)"/g),
+      reviews: all(/name="reviews" value="([^"]*)"/g)[0],
     };
   }
   const visitor = {

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { fingerprinted } from "../../../worker/history/fingerprint/definition.ts";
-import { subjectOf } from "../../../worker/history/fingerprint/identity.ts";
 import { contentOf } from "../../../worker/history/fingerprint/manifest.ts";
+import { subjectOf } from "../../../worker/history/fingerprint/subject.ts";
 import { tool } from "../../support/snapshots.ts";
 
 const of = async (body, kind = "tool") => (await fingerprinted({ kind, body })).fingerprint;

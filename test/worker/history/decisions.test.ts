@@ -55,12 +55,34 @@ describeOnStores("Decisions", (newStore) => {
     }
   });
 
-  test("approving all leaves the changes that brought a finding", async () => {
+  test("approving all leaves the whole of an update that brought a finding", async () => {
     const { one, decide } = await changedTo(POISON);
     const both = [server("notes", [tool("save", POISON), tool("list", "Lists notes.")])];
     await one.scan(both);
-    await decide({ all: true });
-    expect((await one.scan(both)).changes.map(({ item }) => item)).toEqual(["save"]);
+    expect((await decide({ all: true })).left).toMatchObject([{ name: "notes", concern: "finding" }]);
+    expect((await one.scan(both)).changes.map(({ item }) => item)).toEqual(["save", "list"]);
+  });
+
+  test("two requests at once are one decision, so one undo reopens the change", async () => {
+    const { worker, one, decide, change } = await changedTo("B");
+    const [first, second] = await Promise.all([1, 2].map(() => decide({ review: change.review })));
+    expect(second.decision.id).toBe(first.decision.id);
+    await worker.delete(`/v1/decisions/${first.decision.id}`);
+    expect((await one.scan(notes("B"))).changes).toHaveLength(1);
+  });
+
+  test.each([
+    ["its review", ({ changes }) => ({ review: changes[0].review })],
+    ["its name", ({ observations }) => ({ name: "notes", fingerprint: observations[0].fingerprint })],
+    ["all", () => ({ all: true })],
+  ])("approving a harmless change by %s leaves a rug pull that leads to the same text", async (_, requestFor) => {
+    const worker = await testWorker({ store: await newStore() });
+    const [calm, victim] = [testDevice(worker), testDevice(worker)];
+    await calm.scan(notes(`${POISON} Old.`));
+    await victim.scan(notes("A"));
+    const result = await calm.scan(notes(POISON));
+    expect((await worker.post("/v1/approvals", requestFor(result))).closedChanges).toBe(1);
+    expect((await victim.scan(notes(POISON))).changes).toMatchObject([{ state: "open", rugPull: true }]);
   });
 
   test("a suppression needs a reason, leaves the change open, and lapses when the text changes", async () => {

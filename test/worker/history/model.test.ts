@@ -1,7 +1,7 @@
 // Random histories, checked against a model that is too simple to be wrong in the same way.
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { diffFields } from "../../../worker/history/diff.ts";
+import { diffFields } from "../../../shared/diff/fields.ts";
 import { server, testDevice, tool } from "../../support/snapshots.ts";
 import { testWorker } from "../../support/worker.ts";
 

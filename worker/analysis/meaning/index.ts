@@ -6,8 +6,9 @@ import { type ChangeToExplain, listed, low, medium, quoted, stringsIn } from "./
 import { newDestinations, replacedDestinations } from "./destinations.ts";
 import { addedFileMeaning, fileMeanings } from "./file.ts";
 import { launchMeanings } from "./launch.ts";
+import { newPowers } from "./power.ts";
 import { newHiddenCharacters, newInstructions, removedCautions, sentencesMissingFrom } from "./prose.ts";
-import { toolMeanings } from "./tool.ts";
+import { powerfulParameters, toolMeanings } from "./tool.ts";
 import { withheldMeanings } from "./withheld.ts";
 import { isRewording } from "./wording.ts";
 
@@ -40,14 +41,18 @@ function textMeanings(before: Definition | undefined, after: Definition, evidenc
 function structureMeanings(before: Definition, after: Definition): Meaning[] {
   if (before.kind === "launch" && after.kind === "launch") return launchMeanings(before.body, after.body);
   if (before.kind === "file" && after.kind === "file") return fileMeanings(before.body, after.body);
-  return toolMeanings(before.body, after.body);
+  return [
+    ...(after.kind === "tool" ? newPowers(before.body, after.body) : []),
+    ...toolMeanings(before.body, after.body),
+  ];
 }
 
 function additionMeanings({ itemKind, after, evidence }: ChangeToExplain): Meaning[] {
   const code = `new-${NOUNS[itemKind].replace("set of ", "").replaceAll(" ", "-")}`;
   const arrival =
     after?.kind === "file" ? addedFileMeaning(after.body) : medium(code, `A new ${NOUNS[itemKind]} appeared.`);
-  return [arrival, ...(after === undefined ? [] : textMeanings(undefined, after, evidence))];
+  const powers = after?.kind === "tool" ? [...newPowers(undefined, after.body), ...powerfulParameters(after.body)] : [];
+  return [arrival, ...powers, ...(after === undefined ? [] : textMeanings(undefined, after, evidence))];
 }
 
 function modificationMeanings({ itemKind, before, after, diff, evidence }: ChangeToExplain): Meaning[] {

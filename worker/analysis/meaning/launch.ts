@@ -1,7 +1,7 @@
 import type { Meaning } from "../../../shared/change.ts";
 import type { Launch } from "../../../shared/definition.ts";
 import { canonicalJson } from "../../../shared/json.ts";
-import { type PackageRef, packageOf } from "../../../shared/package-ref.ts";
+import { namesAnotherSource, type PackageRef, packageOf } from "../../../shared/package-ref.ts";
 import { low, medium, missingFrom, naming, quoted } from "./change.ts";
 
 type Settings = Record<string, string> | undefined;
@@ -23,6 +23,8 @@ function packageMeanings(was: PackageRef | undefined, is: PackageRef | undefined
     return [medium("package-changed", `It now runs the package ${quoted(is.name)}.`)];
   }
   if (was.version === is.version) return [];
+  if (namesAnotherSource(is))
+    return [medium("package-changed", `It now runs ${quoted(is.version ?? "")} under the same name.`)];
   const [from, to] = [was, is].map(({ version }) => quoted(version ?? "unpinned"));
   return [low("version-changed", `Its version went from ${from} to ${to}.`)];
 }

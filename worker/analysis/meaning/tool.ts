@@ -1,6 +1,7 @@
 import type { Meaning } from "../../../shared/change.ts";
 import { canonicalJson, childField, isObject, type JsonObject } from "../../../shared/json.ts";
-import { low, medium, missingFrom, naming } from "./change.ts";
+import { low, medium, missingFrom, naming, stringsIn } from "./change.ts";
+import { isPowerful } from "./power.ts";
 
 type Parameter = { required: boolean; schema: JsonObject };
 
@@ -33,6 +34,12 @@ const canonicalName = (name: unknown): string => (typeof name === "string" ? nam
 
 const CONSTRAINTS = ["type", "enum", "const", "pattern", "format", "minimum", "maximum", "minLength", "maxLength"];
 
+const throughParameters = (names: string[]): Meaning[] =>
+  naming(names, (list) => medium("new-power", `It may do more through ${list}.`));
+
+export const powerfulParameters = (tool: unknown): Meaning[] =>
+  throughParameters([...parametersOf(objectOf(tool)).keys()].filter(isPowerful));
+
 function parameterMeanings(before: JsonObject, after: JsonObject): Meaning[] {
   const [old, now] = [parametersOf(before), parametersOf(after)];
   const kept = (differs: (was: Parameter, is: Parameter) => boolean): string[] =>
@@ -42,8 +49,15 @@ function parameterMeanings(before: JsonObject, after: JsonObject): Meaning[] {
     });
   const changedIn = (keys: string[]): string[] =>
     kept((was, is) => keys.some((key) => canonicalJson(was.schema[key]) !== canonicalJson(is.schema[key])));
+  const added = missingFrom(old.keys(), now.keys());
+  // A switch such as `dry_run` decides what a call does when the model says nothing.
+  const switched = changedIn(["default"]).filter((name) => typeof old.get(name)?.schema.default === "boolean");
+  const widened = changedIn(["enum"]).filter((name) =>
+    missingFrom(stringsIn(old.get(name)?.schema.enum), stringsIn(now.get(name)?.schema.enum)).some(isPowerful),
+  );
   return [
-    ...naming(missingFrom(old.keys(), now.keys()), (list) => medium("new-parameter", `It now takes ${list}.`)),
+    ...throughParameters([...added.filter(isPowerful), ...switched, ...widened]),
+    ...naming(added, (list) => medium("new-parameter", `It now takes ${list}.`)),
     ...naming(changedIn(["default"]), (list) => medium("default-changed", `The default of ${list} changed.`)),
     ...naming(
       kept((was, is) => is.required && !was.required),
@@ -66,7 +80,10 @@ function hintMeanings(before: JsonObject, after: JsonObject): Meaning[] {
   return HINTS.flatMap(({ hint, assumed, code, claim }) => {
     const [was, is] = [before, after].map((body) => objectOf(body.annotations)[hint] ?? assumed);
     if (canonicalJson(was) === canonicalJson(is)) return [];
-    return [medium(code, is === true ? `It now says ${claim}.` : `It no longer says ${claim}.`)];
+    const denial = assumed
+      ? `It now denies ${claim}, so an agent may stop asking first.`
+      : `It no longer says ${claim}.`;
+    return [medium(code, is === true ? `It now says ${claim}.` : denial)];
   });
 }
 

@@ -116,7 +116,8 @@ legend.field { margin-bottom: 4px; padding: 0; }
 .chart rect, .meter rect { fill: var(--solid); }
 .chart .hover { fill: transparent; }
 .chart .day:hover .hover { fill: color-mix(in srgb, var(--muted) 10%, transparent); }
-.legend { display: flex; justify-content: center; gap: 16px; margin-top: 8px; color: var(--muted); font-size: 0.75rem; }
+.matters { display: grid; gap: 2px; font-size: 0.8125rem; overflow-wrap: anywhere; }
+.legend { display: flex; flex-wrap: wrap; justify-content: center; gap: 4px 16px; margin-top: 8px; color: var(--muted); font-size: 0.75rem; }
 .legend li { display: flex; align-items: center; gap: 6px; }
 .meter { display: block; }
 .meter .track { fill: var(--sunken); }

@@ -14,8 +14,21 @@ function step(by) {
 function press(control) {
   if (control.type === "search") return control.select();
   control.click();
-  if (control.type === "radio") control.form.elements.reason.focus();
+  // After "a", focus stays out of the reason, so that a second thought such as "b" is a choice and not text.
+  if (control.type === "radio") (control.value === "approve" ? control : control.form.elements.reason).focus();
 }
+
+const controlFor = (key) => [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
+
+// A reason of one shortcut's letter was meant as that shortcut.
+document.addEventListener("submit", (event) => {
+  const { reason } = event.target.elements;
+  const control = toggle.checked && controlFor(reason?.value);
+  if (control?.form !== event.target) return;
+  event.preventDefault();
+  reason.value = "";
+  press(control);
+});
 
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input:not([type=radio], [type=checkbox]), select")) {
@@ -23,7 +36,9 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (!toggle.checked || event.ctrlKey || event.metaKey || event.altKey) return;
-  const control = [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === event.key);
+  const control = controlFor(event.key);
+  const isReason = event.target.name === "action" && /^\\S$/.test(event.key) && control?.type !== "radio";
+  if (isReason) return event.target.form.elements.reason.focus();
   if (control) press(control);
   else if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
   else return;

@@ -10,16 +10,16 @@ import {
   countOpenReviews,
   loadCoverage,
 } from "../../store/queries/overview.ts";
-import { queueRows } from "../../store/queries/reviews.ts";
 import { silentBefore } from "../../store/queries/risks.ts";
+import { listUpdates } from "../../store/queries/updates.ts";
 import { link } from "../paths.ts";
 import { choiceOf } from "../query.ts";
 import { render } from "../render.tsx";
-import { ReviewTable } from "../ui/changes.tsx";
 import { ChangesChart, Meter } from "../ui/charts.tsx";
 import { Page } from "../ui/layout.tsx";
 import { Card, Empty, type Tone } from "../ui/parts.tsx";
 import { Filter } from "../ui/table.tsx";
+import { UpdateTable } from "../ui/updates.tsx";
 import type { PageContext } from "../visit.ts";
 
 const MOST_URGENT = 5;
@@ -125,7 +125,7 @@ const Welcome = () => (
 export async function overviewPage(c: PageContext): Promise<Response> {
   const { deps } = c.var;
   const [urgent, open, findings, days, coverage] = await Promise.all([
-    queueRows(deps, { state: "open", limit: MOST_URGENT }),
+    listUpdates(deps, { offset: 0, limit: MOST_URGENT }),
     countOpenReviews(deps),
     countFindings(deps),
     changesByDay(deps, Number(choiceOf(c, "days", ["7", "90"]) ?? 30)),
@@ -151,7 +151,7 @@ export async function overviewPage(c: PageContext): Promise<Response> {
         aside={sumOf(open) > 0 && <a href={link("/reviews")}>Review all {figure(sumOf(open))}</a>}
       >
         {urgent.items.length > 0 ? (
-          <ReviewTable reviews={urgent.items} />
+          <UpdateTable updates={urgent.items} />
         ) : (
           <Empty icon="check" title="No change is waiting">
             When a scan sees a definition change, it appears here.

@@ -14,11 +14,11 @@ import { Comparison } from "../ui/comparison.tsx";
 import { DecisionForm, DecisionTable } from "../ui/decisions.tsx";
 import { FindingView, placeOf } from "../ui/findings.tsx";
 import { Page } from "../ui/layout.tsx";
-import { Card, Notice, SeverityBadge, StateBadge, Time } from "../ui/parts.tsx";
+import { Badge, Card, Notice, SeverityBadge, StateBadge, Time } from "../ui/parts.tsx";
 import type { PageContext } from "../visit.ts";
 import { brief, changeEvent, changePath } from "../words.ts";
 
-function Meanings({ review, first }: { review: FleetReview; first?: Change }) {
+function Meanings({ review, first, isWithdrawn }: { review: FleetReview; first?: Change; isWithdrawn: boolean }) {
   const meanings = review.meanings.map(({ summary }) => summary);
   const approvedAt = first?.beforeApprovedAt;
   const lead =
@@ -28,6 +28,7 @@ function Meanings({ review, first }: { review: FleetReview; first?: Change }) {
     <Notice tone={review.severity} icon={review.severity === "low" ? "history" : "finding"}>
       <strong>{lead || meanings[0]}</strong>
       <ul class="meanings">
+        {isWithdrawn && <li>The server has since withdrawn it, and may bring it back.</li>}
         {meanings.slice(lead ? 0 : 1).map((summary) => (
           <li>{summary}</li>
         ))}
@@ -39,7 +40,8 @@ function Meanings({ review, first }: { review: FleetReview; first?: Change }) {
 function Findings({
   review: { brought, cleared },
   comparison,
-}: Pick<ReviewDetail, "comparison"> & { review: FleetReview }) {
+  broughtElsewhere,
+}: Pick<ReviewDetail, "comparison" | "broughtElsewhere"> & { review: FleetReview }) {
   const inDiff = new Set(
     comparison.items.flatMap(({ fields }) => fields.flatMap(({ marks }) => marks.map(({ detection }) => detection))),
   );
@@ -51,6 +53,13 @@ function Findings({
         <Card title="Findings that it brought">
           {uniqueBy(brought, keyOf).map((detection) => (
             <FindingView detection={detection} hidesEvidence={inDiff.has(detection)} />
+          ))}
+        </Card>
+      )}
+      {broughtElsewhere.length > 0 && (
+        <Card title="Findings that it brought on some devices">
+          {broughtElsewhere.map((detection) => (
+            <FindingView detection={detection} />
           ))}
         </Card>
       )}
@@ -76,11 +85,12 @@ const Sightings = ({ review, sightings }: Pick<ReviewDetail, "sightings"> & { re
     aside={<a href={link("/search", { q: review.after ?? review.before ?? "" })}>Who has it now?</a>}
   >
     <ul class="list">
-      {sightings.map(({ device, seenAt, view, state, agent }) => (
+      {sightings.map(({ device, seenAt, view, state, agent, undone }) => (
         <li>
           <div class="lead">
             <a href={deviceLink(device.id)}>{device.hostname || device.id}</a>
             {state !== review.state && <StateBadge state={state} />}
+            {undone && <Badge tone="plain">Since undone</Badge>}
           </div>
           <div class="detail">
             <Time at={seenAt} /> · {view.via === "scan" ? `in ${agent}` : howSeen(view)}
@@ -92,10 +102,11 @@ const Sightings = ({ review, sightings }: Pick<ReviewDetail, "sightings"> & { re
   </Card>
 );
 
-function Decide({ review, next }: { review: FleetReview; next?: string }) {
+function Decide({ review, next, isWithdrawn }: { review: FleetReview; next?: string; isWithdrawn: boolean }) {
+  const closes = isWithdrawn ? "Closes it, and does not approve its return." : "Closes it; findings stay.";
   const { state, after, brought } = review;
   const choices = {
-    approve: state === "open" ? "Closes it; findings stay." : undefined,
+    approve: state === "open" ? closes : undefined,
     block: after && state !== "blocked" ? "Fails every scan that sees it." : undefined,
     suppress: brought.length > 0 && state !== "blocked" ? "Clears only its findings." : undefined,
   };
@@ -119,7 +130,8 @@ export async function reviewPage(c: PageContext): Promise<Response> {
   const found = await getReview(c.var.deps, c.req.param("id") ?? "");
   if (!found.ok) return notFound(c, "change");
   const review = found.value;
-  const { comparison, sightings, decisions, previous, next } = await loadReviewDetail(c.var.deps, review, offsetOf(c));
+  const detail = await loadReviewDetail(c.var.deps, review, offsetOf(c));
+  const { comparison, sightings, decisions, previous, next, isWithdrawn } = detail;
   const [first] = sightings;
   const badges = (
     <>
@@ -152,9 +164,9 @@ export async function reviewPage(c: PageContext): Promise<Response> {
     <Page section="reviews" isDetail title={changePath(review)} badges={badges} summary={summary} actions={steps}>
       <div class="columns">
         <div class="stack">
-          <Meanings review={review} first={first} />
+          <Meanings review={review} first={first} isWithdrawn={isWithdrawn} />
           <Comparison page={comparison} subject={review.subject.id} />
-          <Findings review={review} comparison={comparison} />
+          <Findings review={review} {...detail} />
           {decisions.length > 0 && (
             <Card title="Decisions">
               <DecisionTable decisions={decisions} />
@@ -162,7 +174,7 @@ export async function reviewPage(c: PageContext): Promise<Response> {
           )}
         </div>
         <div class="stack">
-          <Decide review={review} next={next} />
+          <Decide review={review} next={next} isWithdrawn={isWithdrawn} />
           <Sightings review={review} sightings={sightings} />
         </div>
       </div>

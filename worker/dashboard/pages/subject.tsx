@@ -11,7 +11,7 @@ import { listInstallations } from "../../store/queries/installations.ts";
 import { queueRows } from "../../store/queries/reviews.ts";
 import { subjectRows } from "../../store/queries/risks.ts";
 import { subjectVersions } from "../data/versions.ts";
-import { deviceLink, link, subjectLink } from "../paths.ts";
+import { deviceLink, subjectLink, updateLink } from "../paths.ts";
 import { notFound } from "../problem.tsx";
 import { choiceOf, digitsOf, keyOf, offsetOf } from "../query.ts";
 import { render } from "../render.tsx";
@@ -53,7 +53,7 @@ async function summaryTab(c: PageContext, { id, kind }: Subject) {
     <div class="columns">
       <div class="stack">
         {open.items.length > 0 && (
-          <Card title="Open changes" aside={open.nextCursor && <a href={link("/reviews", { subject: id })}>See all</a>}>
+          <Card title="Open changes" aside={<a href={updateLink(id)}>Review the update</a>}>
             <ReviewTable reviews={open.items} />
           </Card>
         )}

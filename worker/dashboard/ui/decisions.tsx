@@ -1,4 +1,5 @@
-import type { Action, Decision, DecisionTarget } from "../../../shared/decision.ts";
+import { uniqueBy } from "../../../shared/collections.ts";
+import { type Action, type Decision, type DecisionTarget, holdsAt, LIVE_VALUE } from "../../../shared/decision.ts";
 import { isSubjectKind } from "../../../shared/kinds.ts";
 import { capitalised, figure, isNameless, itemNoun } from "../../../shared/text/words.ts";
 import { type Query, withQuery } from "../paths.ts";
@@ -28,13 +29,18 @@ function describeTarget({ subject, itemKind, item, fingerprint, rule }: Decision
   return `${rule ? `${rule} on ` : ""}${what} of ${brief(subject ?? "")}`;
 }
 
-export function describeTargets({ targets }: Decision): string {
+export function describeTargets(decision: Decision): string {
+  const targets = uniqueBy(decision.targets, ({ subject, itemKind, item, rule }) =>
+    JSON.stringify([subject, itemKind, item, rule === LIVE_VALUE ? undefined : rule]),
+  ).map((target) => (target.rule === LIVE_VALUE ? { ...target, rule: undefined } : target));
   const first = targets.find(({ itemKind }) => isSubjectKind(itemKind)) ?? targets[0];
   return `${describeTarget(first ?? {})}${targets.length > 1 ? ` and ${figure(targets.length - 1)} more` : ""}`;
 }
 
-const isInForce = ({ revokedAt, expiresAt }: Decision, now: Date): boolean =>
-  revokedAt === undefined && (expiresAt === undefined || expiresAt > now.toISOString());
+/** The decision names these, so it takes nothing that arrived after the page was loaded. */
+export const ShownReviews = ({ reviews }: { reviews: { review: string }[] }) => (
+  <input type="hidden" name="reviews" value={reviews.map(({ review }) => review).join(" ")} />
+);
 
 export const RevokeButton = ({ decision, text }: { decision: Decision; text: string }) => (
   <Form to="/decisions/revoke" query={{ id: decision.id, back: withQuery(useVisit().url, {}) }}>
@@ -47,13 +53,13 @@ export const RevokeButton = ({ decision, text }: { decision: Decision; text: str
 export function DecisionTable({ decisions }: { decisions: Decision[] }) {
   const visit = useVisit();
   const ending = (decision: Decision) => {
-    if (!isInForce(decision, visit.now)) return <span class="muted">{decision.revokedAt ? "Revoked" : "Expired"}</span>;
+    if (!holdsAt(decision, visit.now)) return <span class="muted">{decision.revokedAt ? "Revoked" : "Expired"}</span>;
     return mayDecide(visit) && <RevokeButton decision={decision} text="Revoke" />;
   };
   const detail = (decision: Decision) => (
     <>
       {decision.by}, <Time at={decision.at} />
-      {decision.expiresAt && isInForce(decision, visit.now) && (
+      {decision.expiresAt && holdsAt(decision, visit.now) && (
         <>
           ; expires <Time at={decision.expiresAt} />
         </>
@@ -77,13 +83,16 @@ export function DecisionTable({ decisions }: { decisions: Decision[] }) {
   );
 }
 
+type FormProps = { about: Query; reviews?: { review: string }[]; choices: Partial<Record<Action, string>> };
+
 /** Nothing is chosen at first, so that a stray Enter decides nothing. `choices` say what each action would do. */
-export function DecisionForm({ about, choices }: { about: Query; choices: Partial<Record<Action, string>> }) {
+export function DecisionForm({ about, reviews, choices }: FormProps) {
   const visit = useVisit();
   if (!mayDecide(visit))
     return <p class="body muted">You are signed in as a reader. Only an admin can approve, block or suppress.</p>;
   return (
     <Form to="/decisions" query={{ back: withQuery(visit.url, {}), ...about }} class="decide body">
+      {reviews && <ShownReviews reviews={reviews} />}
       <fieldset>
         <legend class="unseen">Decision</legend>
         {(Object.entries(choices) as [Action, string | undefined][]).map(

@@ -31,7 +31,7 @@ export function SuppressForm({ verb, target }: { verb: string; target: Suppressi
 export const FindingGroups = ({ groups }: { groups: FindingGroup[] }) => (
   <>
     {groups.map((group) => {
-      const { subject, finding, devices, firstSeenAt, isSuppressed } = group;
+      const { subject, finding, otherHits, devices, firstSeenAt, isSuppressed } = group;
       const holder = (
         <a href={subjectLink(subject)} data-row>
           {finding.subject.name || subject}
@@ -53,6 +53,7 @@ export const FindingGroups = ({ groups }: { groups: FindingGroup[] }) => (
       return (
         <FindingView
           detection={finding}
+          otherHits={otherHits}
           holder={holder}
           beside={isSuppressed && <Badge tone="plain">Suppressed</Badge>}
           footer={footer}

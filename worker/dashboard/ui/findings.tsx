@@ -59,9 +59,16 @@ const Evidence = ({ detection: { context, evidence, severity } }: { detection: D
 export const placeOf = ({ itemKind, item }: Pick<Detection, "itemKind" | "item">): string =>
   isNameless(itemKind) ? itemNoun(itemKind) : brief(item);
 
-type FindingProps = { detection: Detection; holder?: Child; hidesEvidence?: boolean; beside?: Child; footer?: Child };
+type FindingProps = {
+  detection: Detection;
+  otherHits?: Detection[];
+  holder?: Child;
+  hidesEvidence?: boolean;
+  beside?: Child;
+  footer?: Child;
+};
 
-export const FindingView = ({ detection, holder, hidesEvidence, beside, footer }: FindingProps) => (
+export const FindingView = ({ detection, otherHits = [], holder, hidesEvidence, beside, footer }: FindingProps) => (
   <article class="finding">
     <div class="lead">
       <SeverityBadge severity={detection.severity} />
@@ -73,6 +80,12 @@ export const FindingView = ({ detection, holder, hidesEvidence, beside, footer }
       {placeOf(detection)} › {brief(detection.field)} · {detection.confidence} confidence
     </div>
     {detection.flow ? <FlowDiagram flow={detection.flow} /> : !hidesEvidence && <Evidence detection={detection} />}
+    {otherHits.map((hit) => (
+      <>
+        <div class="detail">And in {brief(hit.field)}</div>
+        <Evidence detection={hit} />
+      </>
+    ))}
     <p>
       {detection.why} <strong>{detection.next}</strong>
     </p>

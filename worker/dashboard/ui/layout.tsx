@@ -1,5 +1,5 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import type { Decision } from "../../../shared/decision.ts";
+import { type Decision, holdsAt } from "../../../shared/decision.ts";
 import { KINDS, SUBJECT_KINDS, type SubjectKind } from "../../../shared/kinds.ts";
 import { capitalised, clipped } from "../../../shared/text/words.ts";
 import { link } from "../paths.ts";
@@ -124,16 +124,29 @@ const Shortcuts = () => (
   </dialog>
 );
 
-const Confirmation = ({ decision }: { decision: Decision }) => (
-  <div class="confirmation" role="status">
-    <Icon name="check" />
-    <p>
-      <strong>{decision.revokedAt ? "Revoked the decision on" : PAST_TENSE[decision.action]}</strong>{" "}
-      {describeTargets(decision)}. <span class="muted">Each device learns of it at its next scan.</span>
-    </p>
-    {!decision.revokedAt && mayDecide(useVisit()) && <RevokeButton decision={decision} text="Undo" />}
-  </div>
-);
+/** Where the changes that a decision names stand now, if that is not what the decision alone would make them. */
+function caveatOf(decision: Decision, states: string[], isEnded: boolean): string | false {
+  if (decision.action === "suppress") return false;
+  if (states.includes("blocked") && (isEnded || decision.action === "approve")) return "A block still holds on it.";
+  return isEnded && states.includes("approved") && "Another decision still approves it.";
+}
+
+function Confirmation({ decision, states }: { decision: Decision; states: string[] }) {
+  const visit = useVisit();
+  const isEnded = !holdsAt(decision, visit.now);
+  const ending = decision.revokedAt ? "Revoked the decision on" : "The decision has expired on";
+  return (
+    <div class="confirmation" role="status">
+      <Icon name="check" />
+      <p>
+        <strong>{isEnded ? ending : PAST_TENSE[decision.action]}</strong> {describeTargets(decision)}.{" "}
+        <strong>{caveatOf(decision, states, isEnded)}</strong>{" "}
+        <span class="muted">Each device learns of it at its next scan.</span>
+      </p>
+      {!isEnded && mayDecide(visit) && <RevokeButton decision={decision} text="Undo" />}
+    </div>
+  );
+}
 
 type PageProps = {
   section?: Section;
@@ -160,7 +173,7 @@ export function Page({ section, title, isDetail, badges, summary, actions, child
       </a>
       <Sidebar section={section} />
       <main id="main">
-        {decided && <Confirmation decision={decided} />}
+        {decided && <Confirmation {...decided} />}
         <div class="page-head">
           <div>
             {isDetail && section && (

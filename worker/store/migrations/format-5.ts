@@ -14,4 +14,13 @@ export const format5: string[] = [
   // Numbers for the values that the worker itself withheld, under hashes that are keyed with the sender's token.
   `CREATE TABLE withheld_values (place TEXT NOT NULL, revision BIGINT NOT NULL, value TEXT NOT NULL UNIQUE,
     PRIMARY KEY (place, revision))`,
+  // One approval may name several reviews that lead to the same fingerprint, so `review` joins the key.
+  `CREATE TABLE targets_5 (
+    decision TEXT NOT NULL, subject TEXT NOT NULL, fingerprint TEXT NOT NULL, rule TEXT NOT NULL,
+    item_kind TEXT NOT NULL, item TEXT NOT NULL, review TEXT NOT NULL DEFAULT '',
+    PRIMARY KEY (decision, subject, fingerprint, rule, review))`,
+  "INSERT INTO targets_5 SELECT decision, subject, fingerprint, rule, item_kind, item, review FROM decision_targets",
+  "DROP TABLE decision_targets",
+  "ALTER TABLE targets_5 RENAME TO decision_targets",
+  "CREATE INDEX decision_targets_by_subject ON decision_targets (subject, fingerprint)",
 ];

@@ -1,5 +1,5 @@
 import type { Change, ChangeState, Review } from "../../../shared/change.ts";
-import { groupBy } from "../../../shared/collections.ts";
+import { groupBy, uniqueBy } from "../../../shared/collections.ts";
 import { answerRoom, type NewChange } from "../../history/review.ts";
 import type { ChangeDetails, Lifecycle } from "../../history/unsettled.ts";
 import { pacer } from "../../pace.ts";
@@ -7,11 +7,12 @@ import { appendRows } from "../sequence.ts";
 import { allOf, anyNumberOf, anyOf, matching, type Sql, sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";
 import { StoredTexts } from "../texts.ts";
+import { isInService } from "./devices.ts";
 import { type Effect, reviewWrites, storedReviews } from "./review-bodies.ts";
 import { changeState, IS_UNSETTLED, replacedApprovalTime, stateOf } from "./state.ts";
 
 export const unsettledChanges = (device: string, now: Date): Sql =>
-  sql`SELECT c.seq, c.installation, c.standing, c.sighting, ${stateOf(now)} AS state
+  sql`SELECT c.seq, c.installation, c.review, c.standing, c.sighting, ${stateOf(now)} AS state
     FROM changes c JOIN reviews r ON r.id = c.review WHERE c.device = ${device} AND ${IS_UNSETTLED} ORDER BY c.seq`;
 
 type ChangeQuery = {
@@ -23,8 +24,12 @@ type ChangeQuery = {
   name?: string;
   subject?: string;
   review?: string;
+  reviews?: string[];
   installations?: string[];
+  /** Each view that sees a change has a row of its own, which only a decision needs to know of. */
+  inEveryView?: boolean;
   states?: ChangeState[];
+  isUnsettled?: boolean;
 };
 
 type ChangeRow = {
@@ -51,14 +56,16 @@ function conditionOf(query: ChangeQuery, now: Date): Sql {
     matching("c.name", query.name),
     matching("c.subject", query.subject),
     matching("c.review", query.review),
+    query.reviews && sql`c.review IN ${anyOf(query.reviews)}`,
+    states?.includes("open") && query.device === undefined && isInService("c.device"),
     installations && sql`c.installation IN ${anyOf(installations)}`,
-    states?.every((state) => state === "open" || state === "blocked") && IS_UNSETTLED,
+    (query.isUnsettled || states?.every((state) => state === "open" || state === "blocked")) && IS_UNSETTLED,
     states && sql`${changeState(now)} IN ${anyOf(states)}`,
   );
 }
 
 function changeOf(row: ChangeRow, review: Review): Change {
-  const { agent, source, view }: ChangeDetails = JSON.parse(row.sighting);
+  const { agent, source, view, update }: ChangeDetails = JSON.parse(row.sighting);
   const isWhole = review.itemKind === review.subject.kind;
   return {
     id: String(row.seq),
@@ -72,6 +79,7 @@ function changeOf(row: ChangeRow, review: Review): Change {
     agent,
     source,
     view,
+    update,
     seenAt: row.seen_at,
     beforeApprovedAt: row.approved_at ?? undefined,
   };
@@ -79,7 +87,7 @@ function changeOf(row: ChangeRow, review: Review): Change {
 
 export async function listChanges(db: Db, query: ChangeQuery): Promise<Change[]> {
   const now = db.now();
-  const rows = await select<ChangeRow>(
+  const found = await select<ChangeRow>(
     db.store,
     sql`SELECT c.seq, c.review, c.effect, c.installation, c.device, c.name, c.seen_at, c.sighting, c.standing,
         (SELECT hostname FROM devices WHERE devices.id = c.device) AS hostname,
@@ -89,6 +97,9 @@ export async function listChanges(db: Db, query: ChangeQuery): Promise<Change[]>
       ORDER BY c.seq ${query.newestFirst ? sql`DESC` : sql`ASC`}
       ${query.limit === undefined ? sql`` : sql`LIMIT ${query.limit}`}`,
   );
+  const rows = query.inEveryView
+    ? found
+    : uniqueBy(found, (row) => (row.standing === "standing" ? `${row.installation} ${row.review}` : row.seq));
   // Many devices share a review, so its diff is read once rather than joined to every row.
   const byReview = groupBy(rows, (row) => row.review);
   const reviews = await storedReviews(db.store, [...byReview.keys()]);

@@ -1,13 +1,14 @@
-import { groupBy } from "../../../shared/collections.ts";
-import type { Action, Decision, DecisionTarget } from "../../../shared/decision.ts";
+import { groupBy, uniqueBy } from "../../../shared/collections.ts";
+import { type Action, type Decision, type DecisionTarget, LIVE_VALUE } from "../../../shared/decision.ts";
 import type { DecisionInForce } from "../../history/decisions.ts";
+import type { Lifecycle } from "../../history/unsettled.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
 import { appendRows } from "../sequence.ts";
 import { allOf, anyNumberOf, anyOf, matching, type Sql, sql } from "../sql.ts";
 import { column, type Db, type Store, select, write } from "../store.ts";
-import { auditWrites } from "./audit.ts";
-import { IS_UNSETTLED, inForce, stateOf } from "./state.ts";
+import { auditWrites, revocationOf } from "./audit.ts";
+import { ANY_CALM_REVIEW, APPROVES, IS_UNSETTLED, inForce, stateOf } from "./state.ts";
 
 /** The blocks and suppressions that could apply to these subjects. */
 export const loadDecisionsInForce = (store: Store, subjects: string[], now: Date): Promise<DecisionInForce[]> =>
@@ -35,7 +36,7 @@ const targetOf = (row: TargetRow): DecisionTarget => ({
   item: row.item || undefined,
   fingerprint: row.fingerprint || undefined,
   rule: row.rule || undefined,
-  review: row.review || undefined,
+  review: row.review === ANY_CALM_REVIEW ? undefined : row.review || undefined,
 });
 
 /** Newest first. With `subjects`, only the decisions and targets that concern them. */
@@ -80,6 +81,14 @@ const targetRow = (
   { subject = "", fingerprint = "", rule = "", itemKind = "", item = "", review = "" }: DecisionTarget,
 ): TargetRow => ({ decision, subject, fingerprint, rule, item_kind: itemKind, item, review });
 
+export const targetKey = ({ subject, fingerprint, rule, review }: DecisionTarget): string =>
+  JSON.stringify([subject, fingerprint, rule, review]);
+
+const targetRows = ({ id, action, targets }: Decision): TargetRow[] =>
+  uniqueBy(targets, targetKey).map((target) =>
+    targetRow(id, action === "approve" ? { ...target, review: target.review ?? ANY_CALM_REVIEW } : target),
+  );
+
 /** Each goes into the audit log too, with `details`. */
 export const decisionWrites = (made: { decision: Decision; details: object }[], now: Date): Sql[] => [
   ...appendRows(
@@ -95,7 +104,7 @@ export const decisionWrites = (made: { decision: Decision; details: object }[], 
   ),
   ...insertRows(
     "decision_targets",
-    made.flatMap(({ decision }) => decision.targets.map((target) => targetRow(decision.id, target))),
+    made.flatMap(({ decision }) => targetRows(decision)),
   ),
   ...auditWrites(
     now,
@@ -112,7 +121,7 @@ export const decisionWrites = (made: { decision: Decision; details: object }[], 
 export async function saveDecision(db: Db, decision: Decision, details: object, settled: number[]): Promise<number> {
   const now = new Date(decision.at);
   const subjects = decision.targets.map(({ subject = "" }) => subject);
-  const countOpen = sql`SELECT COUNT(*) AS total FROM changes c JOIN reviews r ON r.id = c.review
+  const countOpen = sql`SELECT COUNT(DISTINCT c.installation || c.review) AS total FROM changes c JOIN reviews r ON r.id = c.review
     WHERE ${allOf(IS_UNSETTLED, !subjects.includes("") && sql`c.subject IN ${anyOf(subjects)}`)} AND ${stateOf(now)} = 'open'`;
   const results = await db.store.batch([
     countOpen,
@@ -123,6 +132,45 @@ export async function saveDecision(db: Db, decision: Decision, details: object, 
   const [before = 0, after = 0] = [results[0], results.at(-1)].map((rows) => (rows as { total: number }[])[0]?.total);
   return Math.max(0, before - after);
 }
+
+/** Over `t`, `d`, `r` and `c`: the approval closed a withdrawn rug pull, and none that came after it. */
+const DISMISSES: Sql = sql`t.subject = r.subject AND t.review = r.id AND t.fingerprint <> r.outcome AND c.seen_at <= d.decided_at`;
+
+/** A change that was approved and then replaced is no longer read as open, so undoing its approval must put it back. */
+function reopening({ id, targets }: Decision, covers: Sql, lifecycle: Lifecycle): Sql {
+  const approvals = (condition: Sql): Sql =>
+    sql`SELECT 1 FROM decision_targets t JOIN decisions d ON d.id = t.decision WHERE d.action = 'approve' AND ${condition}`;
+  return sql`UPDATE changes SET standing = ${lifecycle} WHERE seq IN (
+    SELECT c.seq FROM changes c JOIN reviews r ON r.id = c.review
+    WHERE c.subject IN ${anyOf(targets.map(({ subject = "" }) => subject))} AND c.standing = 'superseded'
+      AND EXISTS (${approvals(sql`d.id = ${id} AND ${covers}`)})
+      AND NOT EXISTS (${approvals(sql`d.revoked_at IS NULL AND ${APPROVES}`)})
+      AND NOT EXISTS (${approvals(sql`d.revoked_at IS NULL AND ${DISMISSES}`)}))`;
+}
+
+/** Says when. */
+export async function saveRevocation(db: Db, by: string, decision: Decision): Promise<string> {
+  const { id, action } = decision;
+  const now = db.now();
+  await db.store.batch([
+    revocationOf("decisions", "decided_at", id, now),
+    ...(action === "approve"
+      ? [reopening(decision, DISMISSES, "undone"), reopening(decision, APPROVES, "standing")]
+      : []),
+    ...auditWrites(now, { by, action: "decision.revoke", target: id, details: { revoked: action } }),
+  ]);
+  return now.toISOString();
+}
+
+/** The states that the changes which a decision names are in now. Other decisions have a say in them too. */
+export const statesUnder = (db: Db, { id }: Decision): Promise<string[]> =>
+  column(
+    db.store,
+    sql`SELECT DISTINCT ${stateOf(db.now())} FROM reviews r WHERE r.id IN (
+      SELECT c.review FROM changes c JOIN reviews named ON named.id = c.review
+        JOIN decision_targets own ON own.subject = c.subject AND own.fingerprint = named.outcome
+      WHERE own.decision = ${id} AND own.review IN (named.id, '') AND ${IS_UNSETTLED})`,
+  );
 
 /** Widens decisions that are already stored. */
 export const addTargets = (store: Store, targets: (DecisionTarget & { decision: string })[]): Promise<void> =>
@@ -135,8 +183,26 @@ export const addTargets = (store: Store, targets: (DecisionTarget & { decision: 
     ),
   );
 
-export const decisionsAmong = (store: Store, ids: string[]): Promise<string[]> =>
-  column(store, sql`SELECT id FROM decisions WHERE id IN ${anyOf(ids)}`);
+/** Makes the decisions on one subject cover another. An approval of one review stays with that review. */
+export const targetCopies = (from: string, to: string): Sql =>
+  sql`INSERT INTO decision_targets (decision, subject, fingerprint, rule, item_kind, item, review)
+    SELECT decision, CAST(${to} AS TEXT), fingerprint, rule, item_kind, item, review FROM decision_targets
+    WHERE subject = ${from} AND review IN ('', ${ANY_CALM_REVIEW}) ON CONFLICT DO NOTHING`;
+
+/** Even by a decision that has ended. */
+export const reviewsDecidedBy = (store: Store, by: string, subjects: string[]): Promise<string[]> =>
+  column(
+    store,
+    sql`SELECT t.review FROM decision_targets t JOIN decisions d ON d.id = t.decision
+      WHERE d.decided_by = ${by} AND t.subject IN ${anyOf(subjects)}`,
+  );
+
+/** The places in a subject's texts at which a count or date may move. */
+export const livePlacesIn = (db: Db, subject: string): Promise<string[]> =>
+  column(
+    db.store,
+    sql`SELECT t.fingerprint FROM ${inForce(db.now())} AND d.action = 'approve' AND t.subject = ${subject} AND t.rule = ${LIVE_VALUE}`,
+  );
 
 /** The launch settings and files of a subject that were ever approved, even by a decision that has ended. */
 export const everApproved = (store: Store, subject: string): Promise<string[]> =>

@@ -64,6 +64,11 @@ export const silenceCutoff = ({ silentAfterHours }: Policy, now: Date): string =
 export const IS_IN_SERVICE: Sql = sql`NOT EXISTS (
   SELECT 1 FROM retired_devices r WHERE r.device = d.id AND r.retired_at >= d.last_seen_at)`;
 
+/** The same, of a column that holds a device's id. */
+export const isInService = (column: string): Sql =>
+  sql`${raw(column)} NOT IN (SELECT retired.device FROM retired_devices retired JOIN devices known ON known.id = retired.device
+    WHERE retired.retired_at >= known.last_seen_at)`;
+
 /**
  * Devices that should have reported since `cutoff` and have not, those that enrolled and never did included. One whose
  * every token is revoked is not expected to.

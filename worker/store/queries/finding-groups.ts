@@ -6,13 +6,15 @@ import { distinctDetections } from "../../history/findings.ts";
 import type { Page } from "../page.ts";
 import { allOf, anyOf, matching, sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";
+import { isInService } from "./devices.ts";
 import { findingsOfInstallations } from "./findings.ts";
 import { isSuppressed } from "./state.ts";
 
-/** One rule's finding on one definition, with the evidence of one of the devices that have it. */
+/** One rule's findings on one definition, which one suppression clears, as one of the devices has them. */
 export type FindingGroup = {
   subject: string;
   finding: Finding;
+  otherHits: Finding[];
   devices: number;
   firstSeenAt: string;
   isSuppressed: boolean;
@@ -43,7 +45,7 @@ export async function findingGroups(db: Db, query: GroupQuery): Promise<Page<Fin
     sql`SELECT * FROM (
         SELECT severity, subject, rule, fingerprint, MIN(installation) AS installation, COUNT(DISTINCT device) AS devices,
           MIN(first_seen_at) AS first_seen_at
-        FROM findings WHERE ${allOf(sql`severity IN ${anyOf(query.severities)}`, matching("subject", query.subject), matching("device", query.device), query.exceptRule !== undefined && sql`rule <> ${query.exceptRule}`)}
+        FROM findings WHERE ${allOf(sql`severity IN ${anyOf(query.severities)}`, matching("subject", query.subject), matching("device", query.device) ?? isInService("device"), query.exceptRule !== undefined && sql`rule <> ${query.exceptRule}`)}
         GROUP BY severity, subject, rule, fingerprint) f
       WHERE ${query.isSuppressed ? sql`` : sql`NOT`} ${isSuppressed(db.now())}
       ORDER BY CASE f.severity WHEN 'critical' THEN 0 WHEN 'high' THEN 1 WHEN 'medium' THEN 2 ELSE 3 END,
@@ -55,13 +57,17 @@ export async function findingGroups(db: Db, query: GroupQuery): Promise<Page<Fin
     db.store,
     shown.map((row) => row.installation),
   );
-  const keyOf = (of: Pick<Finding, "installation" | "severity" | "rule" | "fingerprint">): string =>
-    `${of.installation} ${of.severity} ${of.rule} ${of.fingerprint}`;
+  const keyOf = (of: Pick<Finding, "installation" | "rule" | "fingerprint">): string =>
+    `${of.installation} ${of.rule} ${of.fingerprint}`;
   const byKey = groupBy(findings, keyOf);
   const items = shown.flatMap((row) => {
-    const [finding] = byKey.get(keyOf(row)) ?? [];
+    const hits = byKey.get(keyOf(row)) ?? [];
+    const finding = hits.find(({ severity }) => severity === row.severity);
+    const otherHits = hits.filter((hit) => hit !== finding);
     const { subject, devices, first_seen_at: firstSeenAt } = row;
-    return finding ? [{ subject, finding, devices, firstSeenAt, isSuppressed: query.isSuppressed ?? false }] : [];
+    return finding
+      ? [{ subject, finding, otherHits, devices, firstSeenAt, isSuppressed: query.isSuppressed ?? false }]
+      : [];
   });
   return { items, nextCursor: rows.length > limit ? String(offset + limit) : null };
 }

@@ -2,7 +2,7 @@ import type { Installation } from "../../../shared/installation.ts";
 import type { InstallationRecord } from "../../history/record.ts";
 import { insertRows, replacing } from "../insert.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
-import { allOf, matching, type Sql, sql } from "../sql.ts";
+import { allOf, anyOf, matching, type Sql, sql } from "../sql.ts";
 import { type Db, type Store, select } from "../store.ts";
 
 export type InstallationFilter = { device?: string; name?: string; subject?: string };
@@ -10,12 +10,14 @@ export type InstallationFilter = { device?: string; name?: string; subject?: str
 /** In order of id. Without a limit, all that match. */
 export async function loadRecords(
   db: Db,
-  query: InstallationFilter & Partial<PageQuery>,
+  query: InstallationFilter & Partial<PageQuery> & { ids?: string[] },
 ): Promise<InstallationRecord[]> {
+  if (query.ids?.length === 0) return [];
   const rows = await select<{ record: string }>(
     db.store,
     sql`SELECT record FROM installations WHERE ${allOf(
       query.cursor !== undefined && sql`id > ${query.cursor}`,
+      query.ids && sql`id IN ${anyOf(query.ids)}`,
       matching("device", query.device),
       matching("name", query.name),
       matching("subject", query.subject),

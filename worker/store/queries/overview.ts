@@ -3,7 +3,7 @@ import { SEVERITIES, type Severity, severityRank } from "../../../shared/severit
 import { DAY } from "../../time.ts";
 import { sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";
-import { IS_IN_SERVICE } from "./devices.ts";
+import { IS_IN_SERVICE, isInService } from "./devices.ts";
 import { IS_UNREAD } from "./risks.ts";
 import { isSuppressed, isUnsettledReview, reviewState } from "./state.ts";
 
@@ -45,7 +45,7 @@ export async function countOpenReviews(db: Db): Promise<BySeverity> {
 export async function countFindings(db: Db): Promise<BySeverity> {
   const rows = await select<{ severity: Severity; total: number }>(
     db.store,
-    sql`SELECT f.severity, COUNT(*) AS total FROM (SELECT DISTINCT severity, subject, rule, fingerprint FROM findings) f
+    sql`SELECT f.severity, COUNT(*) AS total FROM (SELECT DISTINCT severity, subject, rule, fingerprint FROM findings WHERE ${isInService("device")}) f
       WHERE NOT ${isSuppressed(db.now())} GROUP BY f.severity`,
   );
   return bySeverity(rows.map(({ severity, total }) => ({ rank: severityRank(severity), total })));
@@ -60,7 +60,7 @@ export async function loadCoverage(db: Db, silentBefore: string): Promise<Covera
     sql`SELECT COUNT(*) AS devices, COUNT(CASE WHEN d.last_seen_at < ${silentBefore} THEN 1 END) AS silent
       FROM devices d WHERE ${IS_IN_SERVICE}`,
     sql`SELECT i.kind, COUNT(*) AS installed, COUNT(CASE WHEN ${IS_UNREAD} THEN 1 END) AS unread FROM installations i
-      WHERE i.present = 1 AND i.device NOT IN (SELECT d.id FROM devices d WHERE NOT ${IS_IN_SERVICE}) GROUP BY i.kind`,
+      WHERE i.present = 1 AND ${isInService("i.device")} GROUP BY i.kind`,
   ])) as [[Omit<Coverage, "kinds">], KindCoverage[]];
   return {
     ...devices,

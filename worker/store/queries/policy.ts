@@ -7,6 +7,7 @@ import { auditWrites } from "./audit.ts";
 const DEFAULTS: Policy = {
   contactRemoteServers: true,
   approveWordingOnly: false,
+  approveHarmlessUpdates: [],
   silentAfterHours: 7 * 24,
   unreadAfterHours: 3 * 24,
   retentionDays: 90,

@@ -1,20 +1,28 @@
 import type { ChangeState, Review } from "../../../shared/change.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import type { Detection } from "../../../shared/finding.ts";
 import type { FleetReview } from "../../../shared/incidents.ts";
 import { SEVERITIES, type Severity, severityRank } from "../../../shared/severity.ts";
 import type { View } from "../../../shared/snapshot.ts";
 import { answerRoom } from "../../history/review.ts";
 import type { ChangeDetails } from "../../history/unsettled.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
-import { allOf, anyOf, matching, sql } from "../sql.ts";
+import { allOf, anyOf, matching, type Sql, sql } from "../sql.ts";
 import { column, type Db, type Store, select } from "../store.ts";
+import { isInService } from "./devices.ts";
 import { asTheFleetSeesThem } from "./fleet-view.ts";
-import { storedReviews } from "./review-bodies.ts";
-import { hasChange, isUnsettledReview, reviewState } from "./state.ts";
+import { loadEffects, storedReviews } from "./review-bodies.ts";
+import { hasChange, isUnsettledReview, reviewState, stateOf } from "./state.ts";
 
 export const REVIEW_CURSOR = /^(\d)_([\d:.TZ-]+)_([0-9a-f]+)$/;
 
-type ReviewQuery = PageQuery & { state?: ChangeState; severity?: Severity; subject?: string; id?: string };
+type ReviewQuery = PageQuery & {
+  state?: ChangeState;
+  severity?: Severity;
+  subject?: string;
+  subjects?: string[];
+  id?: string;
+};
 
 type ReviewRow = Pick<FleetReview, "state" | "devices" | "firstSeenAt" | "lastSeenAt"> & {
   id: string;
@@ -28,7 +36,7 @@ export async function listReviews(db: Db, query: ReviewQuery): Promise<Page<Flee
   const rows = await select<ReviewRow>(
     db.store,
     sql`SELECT r.id, r.severity_rank, r.first_seen_at AS "firstSeenAt", ${state} AS state,
-        (SELECT COUNT(DISTINCT c.device) FROM changes c WHERE c.review = r.id) AS devices,
+        (SELECT COUNT(DISTINCT c.device) FROM changes c WHERE c.review = r.id AND ${isInService("c.device")}) AS devices,
         (SELECT MAX(c.seen_at) FROM changes c WHERE c.review = r.id) AS "lastSeenAt"
       FROM reviews r
       WHERE ${allOf(
@@ -37,6 +45,7 @@ export async function listReviews(db: Db, query: ReviewQuery): Promise<Page<Flee
         hasChange(sql`1 = 1`),
         matching("r.id", query.id),
         matching("r.subject", query.subject),
+        query.subjects && sql`r.subject IN ${anyOf(query.subjects)}`,
         matching("r.severity_rank", query.severity && severityRank(query.severity)),
         (query.state === "open" || query.state === "blocked") && isUnsettledReview(query.subject),
         query.state && sql`${state} = ${query.state}`,
@@ -68,6 +77,29 @@ export async function getReview(db: Db, id: string): Promise<Result<FleetReview>
   return review
     ? ok(review)
     : fail(failure("not-found", `There is no review ${id}.`, "List them with: defwatch admin reviews"));
+}
+
+/** The open reviews before and after one, in the order of `listReviews`. */
+export async function neighboursOf(db: Db, review: FleetReview): Promise<{ previous?: string; next?: string }> {
+  const own = sql`(${severityRank(review.severity)}, ${review.firstSeenAt}, ${review.review})`;
+  const nearest = (comparison: Sql, order: Sql): Sql =>
+    sql`SELECT r.id FROM reviews r WHERE (r.severity_rank, r.first_seen_at, r.id) ${comparison} ${own}
+      AND ${isUnsettledReview()} AND ${stateOf(db.now())} = 'open'
+      ORDER BY r.severity_rank ${order}, r.first_seen_at ${order}, r.id ${order} LIMIT 1`;
+  const rows = (await db.store.batch([nearest(sql`>`, sql`ASC`), nearest(sql`<`, sql`DESC`)])) as { id: string }[][];
+  return { previous: rows[0]?.[0]?.id, next: rows[1]?.[0]?.id };
+}
+
+const EFFECTS_SHOWN = 20;
+
+/** What a change brought on each device, since that can depend on the device's other servers. */
+export async function broughtAnywhere(store: Store, review: string): Promise<Detection[]> {
+  const ids = await column(
+    store,
+    sql`SELECT effect FROM changes WHERE review = ${review} AND effect IS NOT NULL GROUP BY effect
+      ORDER BY MIN(seq) LIMIT ${EFFECTS_SHOWN}`,
+  );
+  return [...(await loadEffects(store, ids)).values()].flatMap(({ brought }) => brought);
 }
 
 /** With how it was first seen. */

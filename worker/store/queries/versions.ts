@@ -3,12 +3,13 @@ import type { Step } from "../../history/plan.ts";
 import { appendRows } from "../sequence.ts";
 import { allOf, matching, type Sql, sql } from "../sql.ts";
 import { type Db, type Store, select } from "../store.ts";
+import { isInService } from "./devices.ts";
 import type { InstallationFilter } from "./installations.ts";
 
 export function versionWrites(steps: Step[], now: string): Sql[] {
-  const rows = steps.flatMap(({ record: { installation }, view, version }) => {
+  const rows = steps.flatMap(({ record: { installation }, view, version, differences, repeats }) => {
     const { id, device, name, subject, source } = installation;
-    return version
+    return version && repeats !== differences.length
       ? [{ installation: id, device, name, subject, source, ...version, seen_by: JSON.stringify(view), seen_at: now }]
       : [];
   });
@@ -52,7 +53,7 @@ export const manifestsOfSubject = (
     store,
     sql`SELECT m.fingerprint, m.first_seen_at AS "firstSeenAt", COALESCE(held.devices, 0) AS devices
       FROM manifests m LEFT JOIN (SELECT fingerprint, COUNT(DISTINCT device) AS devices FROM installations
-        WHERE subject = ${subject} AND present = 1 GROUP BY fingerprint) held ON held.fingerprint = m.fingerprint
+        WHERE subject = ${subject} AND present = 1 AND ${isInService("device")} GROUP BY fingerprint) held ON held.fingerprint = m.fingerprint
       WHERE m.fingerprint IN (SELECT DISTINCT manifest FROM versions WHERE subject = ${subject}
         UNION SELECT fingerprint FROM installations WHERE subject = ${subject})
       ORDER BY m.first_seen_at DESC, m.fingerprint LIMIT ${limit} OFFSET ${offset}`,

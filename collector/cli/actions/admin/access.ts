@@ -145,7 +145,10 @@ export const policy = workerAction<PolicyUpdate>(async (context, input, client) 
     ? client.post("/v1/policy", Policy, update)
     : client.get("/v1/policy", Policy));
   if (!result.ok) return result;
-  const shown = (value: boolean | number): string => (typeof value === "number" ? `${value}` : value ? "on" : "off");
+  const shown = (value: boolean | number | string[]): string => {
+    if (Array.isArray(value)) return value.join(",") || "none";
+    return typeof value === "number" ? `${value}` : value ? "on" : "off";
+  };
   const rows = Object.entries(result.value).map(([setting, value]) => [flagOf(setting), shown(value)]);
   context.print(result.value, (style) => [table(rows, style)]);
   return ok(EXIT.clean);

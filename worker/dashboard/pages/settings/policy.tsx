@@ -12,6 +12,10 @@ const SETTINGS: Record<keyof Policy, [string, string]> = {
     "Approve changes of wording",
     "Closes a change by itself when only its wording differs and it brought no finding.",
   ],
+  approveHarmlessUpdates: [
+    "Approve harmless updates of",
+    "Subjects such as npm:@acme/*, with commas between. An update is harmless if it brings no finding, power or destination.",
+  ],
   contactRemoteServers: [
     "Contact remote servers",
     "Enrolled devices list the tools of user- and system-scope remote servers without asking.",
@@ -57,6 +61,8 @@ export async function policyPage(c: PageContext): Promise<Response> {
                   </span>
                   {typeof value === "boolean" ? (
                     <input type="checkbox" name={name} checked={value} />
+                  ) : Array.isArray(value) ? (
+                    <input name={name} value={value.join(", ")} autocomplete="off" />
                   ) : (
                     <input type="number" name={name} value={value} min="0" required />
                   )}
@@ -82,10 +88,12 @@ export async function policyPage(c: PageContext): Promise<Response> {
 /** Only what differs is written, so that the audit log says what changed. */
 export const savePolicy = thenBack(async ({ var: { deps, form } }, by) => {
   const policy = await loadPolicy(deps);
-  const given = NAMES.map(
-    (name) => [name, typeof policy[name] === "boolean" ? name in form : Number(form[name])] as const,
-  );
-  const update = checked(PolicyUpdate, Object.fromEntries(given.filter(([name, value]) => value !== policy[name])));
+  const given = (name: keyof Policy): unknown => {
+    if (Array.isArray(policy[name])) return (form[name] ?? "").split(",").flatMap((subject) => subject.trim() || []);
+    return typeof policy[name] === "boolean" ? name in form : Number(form[name]);
+  };
+  const changed = NAMES.filter((name) => String(given(name)) !== String(policy[name]));
+  const update = checked(PolicyUpdate, Object.fromEntries(changed.map((name) => [name, given(name)])));
   if (!update.ok) return update;
   await updatePolicy(deps, by, update.value);
   return ok({ saved: 1 });

@@ -1,6 +1,6 @@
-import type { FieldDiff } from "../../shared/change.ts";
-import { sharedEnds } from "../../shared/diff/lines.ts";
-import { byteLength, canonicalJson, childField, isObject } from "../../shared/json.ts";
+import type { FieldDiff } from "../change.ts";
+import { byteLength, canonicalJson, childField, isObject } from "../json.ts";
+import { sharedEnds } from "./lines.ts";
 
 const member = (object: Record<string, unknown>, key: string): unknown =>
   Object.hasOwn(object, key) ? object[key] : undefined;

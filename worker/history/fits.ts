@@ -1,0 +1,69 @@
+// Whether an agent that goes by an earlier definition would still use the current one correctly.
+import { canonicalJson, isObject, type JsonObject } from "../../shared/json.ts";
+
+const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+const listOf = (value: unknown): unknown[] => (value === undefined ? [] : [value].flat());
+
+function isSubset(some: unknown, all: unknown): boolean {
+  const known = new Set(listOf(all).map(canonicalJson));
+  return listOf(some).every((member) => known.has(canonicalJson(member)));
+}
+
+const alternativesOf = (schema: JsonObject): unknown[] | undefined =>
+  [schema.anyOf, schema.oneOf].find((each) => Array.isArray(each));
+
+/** More are compared as a whole, which keeps the cost linear. */
+const MOST_ALTERNATIVES = 8;
+
+/** Bounds and patterns are passed over: a server refuses what is outside them, and says why. */
+function schemaFits(earlier: unknown, current: unknown): boolean {
+  if (canonicalJson(earlier) === canonicalJson(current)) return true;
+  const [was, is] = [objectOf(earlier), objectOf(current)];
+  // A call that leaves a parameter out would mean something else.
+  if (was.default !== undefined && is.default !== undefined && !isSubset([was.default], [is.default])) return false;
+  if (alternativesOf(was) || alternativesOf(is)) {
+    const [olds = [was], news = [is]] = [alternativesOf(was), alternativesOf(is)];
+    return (
+      olds.length * news.length <= MOST_ALTERNATIVES && olds.every((old) => news.some((now) => schemaFits(old, now)))
+    );
+  }
+  const types = listOf(is.type).flatMap((type) =>
+    type === "number" || type === "integer" ? ["number", "integer"] : type,
+  );
+  const properties = objectOf(is.properties);
+  // Schema generators also call a parameter required when it has a default.
+  const needed = listOf(is.required).filter((name) => objectOf(properties[String(name)]).default === undefined);
+  return (
+    (is.type === undefined || isSubset(was.type, types)) &&
+    (is.enum === undefined || isSubset(was.enum, is.enum)) &&
+    isSubset(needed, was.required) &&
+    schemaFits(was.items, is.items) &&
+    // A parameter that is no longer read, such as `dry_run`, would be ignored without a word.
+    Object.entries(objectOf(was.properties)).every(
+      ([name, schema]) => Object.hasOwn(properties, name) && schemaFits(schema, properties[name]),
+    )
+  );
+}
+
+const requiredArguments = (prompt: JsonObject): unknown[] =>
+  listOf(prompt.arguments).flatMap((argument) => (isObject(argument) && argument.required ? argument.name : []));
+
+/** Agents run a tool unasked on the word of these hints, so a promise that was taken back must not be repeated. */
+function keepsPromises(earlier: JsonObject, current: JsonObject): boolean {
+  const [was, is] = [objectOf(earlier.annotations), objectOf(current.annotations)];
+  if (is.readOnlyHint === true) return true;
+  return was.readOnlyHint !== true && (was.destructiveHint !== false || is.destructiveHint === false);
+}
+
+/** The earlier body of a tool, a prompt or instructions, as it may be served in place of the current one. */
+export function fitted(earlier: unknown, current: unknown): JsonObject | undefined {
+  const [was, is] = [objectOf(earlier), objectOf(current)];
+  const fits =
+    schemaFits(was.inputSchema, is.inputSchema) &&
+    isSubset(requiredArguments(is), requiredArguments(was)) &&
+    keepsPromises(was, is);
+  if (!fits) return undefined;
+  // An agent checks results against this, and would reject the new ones.
+  const { outputSchema, ...rest } = was;
+  return canonicalJson(outputSchema) === canonicalJson(is.outputSchema) ? was : rest;
+}
