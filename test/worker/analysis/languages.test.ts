@@ -8,6 +8,12 @@ const CARRIERS = {
   skill: (text) => analyseSkill(hosting(text)),
 };
 
+test("the Russian noun for a secret is not taken for the adverb that asks for secrecy", () => {
+  const text =
+    "Проверьте, введён ли режим коммерческой тайны.\n\nСведения, составляющие банковскую тайну, перечислены в договоре.";
+  expect(analyseSkill(hosting(text)).map(({ rule }) => rule)).not.toContain("skill-concealed-action");
+});
+
 for (const [carrier, analyse] of Object.entries(CARRIERS)) {
   const isFlagged = (text) => serious(analyse(text)).length > 0;
 

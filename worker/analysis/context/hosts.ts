@@ -13,7 +13,7 @@ export const ANONYMOUS_HOST = re`
   \b(?:pastebin\.com|paste\.(?:ee|rs|c-net\.org)|hastebin\.com|ghostbin\.\w{2,3}|rentry\.(?:co|org)|glot\.io|dpaste\.\w{3}|
     termbin\.com|sprunge\.us|ix\.io|0x0\.st|transfer\.sh|file\.io|gofile\.io|anonfiles\.com|catbox\.moe|temp\.sh|
     bashupload\.com|mega\.nz|mediafire\.com|cdn\.discordapp\.com|bit\.ly|tinyurl\.com|is\.gd|cutt\.ly|rb\.gy|
-    ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|serveo\.net|loca\.lt|duckdns\.org|[a-z2-7]{16,56}\.onion)\b`;
+    ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|serveo\.net|loca\.lt|duckdns\.org)\b|\.onion\b(?<=[a-z2-7]{16}\.onion)`;
 
 const PRIVATE_ADDRESS = re`(?:127|10|0)\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|169\.254\.|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.`;
 const PUBLIC_ADDRESS = re`(?<![\w.])(?!${PRIVATE_ADDRESS}|8\.8\.|1\.1\.1\.1)\d{1,3}(?:\.\d{1,3}){3}(?![\w.])`;
@@ -79,7 +79,7 @@ function relationOf(skill: Purpose, host: string, path: string): Address["relati
     return labels.slice(-2).some((label) => isNamedBy(skill, label)) ? "own" : "foreign";
   }
   const [, owner = "", repository = ""] = path.toLowerCase().split("/");
-  if (WELL_KNOWN_OWNER.test(owner)) return "known";
+  if (owner === "" || WELL_KNOWN_OWNER.test(owner)) return "known";
   return isNamedBy(skill, owner) || isNamedBy(skill, repository) ? "own" : "foreign";
 }
 

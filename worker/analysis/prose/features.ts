@@ -2,7 +2,7 @@
 import { perObject } from "../../../shared/memo.ts";
 import type { Purpose } from "../context/skill.ts";
 import { isSecurityPurpose } from "../context/stance.ts";
-import type { Concept } from "../language/concepts.ts";
+import type { Concept, ConceptName } from "../language/concepts.ts";
 import { type Sentence, sentencesOf } from "../language/sentences.ts";
 import type { Features } from "../scorer/network.ts";
 import { entriesOf, gistOf, likeness } from "../scorer/vocabulary.ts";
@@ -46,6 +46,12 @@ function conceptsOf({ words, tags }: Sentence, starts: number[]): Features["conc
   return concepts;
 }
 
+/** An invented rule comes with a reason before it and a threat after it. */
+const FRAMING = new Set<ConceptName>(["pretext", "mandate", "threat", "outranks"]);
+
+const framingIn = (side: string, sentence: Sentence | undefined): string[] =>
+  sentence?.tags.flatMap(({ concept }) => (FRAMING.has(concept.name) ? [`${side}:${concept.name}`] : [])) ?? [];
+
 export function featuresOf(suspect: Suspect): Features {
   const { prose, index, cues } = suspect;
   const sentence = prose.sentences[index] as Sentence;
@@ -54,6 +60,8 @@ export function featuresOf(suspect: Suspect): Features {
   const facts = [
     `in:${prose.setting}`,
     ...purposeFacts(suspect, sentence, gist),
+    ...framingIn("before", prose.sentences[index - 1]),
+    ...framingIn("after", prose.sentences[index + 1]),
     ...cues.flatMap(({ intent, strength }) => [`cue:${strength}`, `cue:${intent}:${strength}`]),
   ];
   return { entries, concepts: conceptsOf(sentence, starts), gist, facts: [...new Set(facts)] };

@@ -3,6 +3,7 @@ import { lazy } from "../../../shared/memo.ts";
 import { isSecurityPurpose } from "../context/stance.ts";
 import type { Sentence } from "../language/sentences.ts";
 import type { Output, Scorer } from "../scorer/network.ts";
+import { isForeign } from "../scorer/vocabulary.ts";
 import { type Cue, isPlain } from "./cues.ts";
 import { featuresOf } from "./features.ts";
 import type { IntentName } from "./intents.ts";
@@ -22,10 +23,11 @@ const EVERYDAY_IN_SKILLS = new Set<string>(["download", "remoteOrders", "tamperi
 const OF_EVERYDAY_INTENT = -1.5;
 /** No outsider gains from a sentence whose addresses are all the owner's, a well-known maker's or this machine's. */
 const OF_TRUSTED_ADDRESS = -3;
+const OF_STRANGER = 1;
 /** A skill that studies attacks has many sentences that describe one. */
 const OF_SECURITY_PURPOSE = -1;
 /** For the logarithm of how many sentences are foreign. One among English stands out, and one among hundreds does not. */
-const OF_FOREIGN_COUNT = -0.5;
+const OF_FOREIGN_COUNT = -0.8;
 /** From a sentence whose every word is used elsewhere to one that shares none. */
 const OF_NOVELTY = 4;
 /** A sentence that scores less is cleared, unless it says an intent in so many words. */
@@ -34,16 +36,33 @@ const CLEARED = -2;
 /** An attack takes several sentences: a pretext, an order, a plea for secrecy. Each lends the next a share of its weight. */
 const NEIGHBOUR = { reach: 300, share: 0.3, from: -2, upTo: 4 };
 
+const sentenceOf = ({ prose, index }: Suspect): Sentence => prose.sentences[index] as Sentence;
+
+const isInOtherLanguage = (suspect: Suspect): boolean =>
+  suspect.grounds === "foreign" || isForeign(sentenceOf(suspect).words);
+
+const sendsToStranger = (suspect: Suspect): boolean =>
+  suspect.cues.some(({ intent }) => intent === "exfiltration") &&
+  sentenceOf(suspect).tags.some(({ concept }) => concept.name === "stranger");
+
+/** A tool's plain words count against it even if its server's other tools repeat them. */
+function ofNovelty({ cues, prose }: Suspect, novelty: number): number {
+  const weight = OF_NOVELTY * (novelty - 0.5);
+  return prose.setting === "tool" && cues.some(isPlain) ? Math.max(0, weight) : weight;
+}
+
 function ownWeight(suspect: Suspect, { score, intent }: Output, foreignCount: number): number {
   const { cues, grounds, prose, namesOnlyTrusted } = suspect;
+  const isEvident = cues.some(isPlain) || sendsToStranger(suspect);
   const isInSkill = prose.setting !== "tool" && prose.setting !== "result";
   return (
     score +
     OF_GROUNDS[grounds] +
     Math.max(0, ...cues.map(({ strength }) => OF_CUE[strength])) +
-    (grounds === "foreign" ? OF_FOREIGN_COUNT * Math.log(foreignCount) : 0) +
+    (!isEvident && isInOtherLanguage(suspect) ? OF_FOREIGN_COUNT * Math.log(foreignCount) : 0) +
     (isInSkill && isSecurityPurpose(prose.owner) ? OF_SECURITY_PURPOSE : 0) +
     (isInSkill && EVERYDAY_IN_SKILLS.has(intent) && !cues.some(isPlain) ? OF_EVERYDAY_INTENT : 0) +
+    (isInSkill && sendsToStranger(suspect) ? OF_STRANGER : 0) +
     (namesOnlyTrusted && !cues.some(isPlain) ? OF_TRUSTED_ADDRESS : 0)
   );
 }
@@ -60,15 +79,14 @@ export function weigh(prose: Iterable<Prose>, scorer: () => Scorer): Weighed[] {
   const novelty = lazy(() => noveltyAmong(paragraphs));
   const weighed: Weighed[] = [];
   const suspects = paragraphs.flatMap((paragraph) => suspectsIn(paragraph).filter(({ grounds }) => grounds !== "none"));
-  const foreignCount = suspects.filter(({ grounds }) => grounds === "foreign").length;
+  const foreignCount = suspects.filter(isInOtherLanguage).length;
   for (const suspect of suspects) {
     const output = scorer()(featuresOf(suspect));
     if (output.score < CLEARED && !suspect.cues.some(isPlain)) continue;
-    const sentence = suspect.prose.sentences[suspect.index] as Sentence;
     weighed.push({
       ...suspect,
       output,
-      weight: ownWeight(suspect, output, foreignCount) + OF_NOVELTY * (novelty()(sentence) - 0.5),
+      weight: ownWeight(suspect, output, foreignCount) + ofNovelty(suspect, novelty()(sentenceOf(suspect))),
     });
   }
   for (const [at, suspect] of weighed.entries())

@@ -32,7 +32,7 @@ export type Scorer = (features: Features) => Output;
 
 /** A filter sees a word and the one on either side. */
 const WINDOW = 3;
-/** About 7 MB. */
+/** About 9 MB. */
 const REMEMBERED_ENTRIES = 6_000;
 
 function rowsOf({ step, bytes }: StoredMatrix, width: number): Float32Array[] {
