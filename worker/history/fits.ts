@@ -15,16 +15,34 @@ const alternativesOf = (schema: JsonObject): unknown[] | undefined =>
 /** More are compared as a whole, which keeps the cost linear. */
 const MOST_ALTERNATIVES = 8;
 
+/** A parameter that is no longer read, such as `dry_run`, would be ignored without a word. */
+const keepsAll = (earlier: object, current: object): boolean => {
+  const now = new Map(Object.entries(current));
+  return Object.entries(earlier).every(([name, schema]) => now.has(name) && schemaFits(schema, now.get(name)));
+};
+
+/** The parts that a schema refers to, or is put together from. */
+const partsOf = ({ $defs, definitions, allOf }: JsonObject): object => ({
+  ...objectOf($defs),
+  ...objectOf(definitions),
+  ...listOf(allOf),
+});
+
 /** Bounds and patterns are passed over: a server refuses what is outside them, and says why. */
 function schemaFits(earlier: unknown, current: unknown): boolean {
   if (canonicalJson(earlier) === canonicalJson(current)) return true;
   const [was, is] = [objectOf(earlier), objectOf(current)];
   // A call that leaves a parameter out would mean something else.
   if (was.default !== undefined && is.default !== undefined && !isSubset([was.default], [is.default])) return false;
+  if (was.default === undefined && is.default === true) return false;
+  if (!keepsAll(partsOf(was), partsOf(is))) return false;
   if (alternativesOf(was) || alternativesOf(is)) {
     const [olds = [was], news = [is]] = [alternativesOf(was), alternativesOf(is)];
     return (
-      olds.length * news.length <= MOST_ALTERNATIVES && olds.every((old) => news.some((now) => schemaFits(old, now)))
+      // Parameters may stand beside the alternatives.
+      (alternativesOf(was) === undefined || keepsAll(objectOf(was.properties), objectOf(is.properties))) &&
+      olds.length * news.length <= MOST_ALTERNATIVES &&
+      olds.every((old) => news.some((now) => schemaFits(old, now)))
     );
   }
   const types = listOf(is.type).flatMap((type) =>
@@ -38,10 +56,7 @@ function schemaFits(earlier: unknown, current: unknown): boolean {
     (is.enum === undefined || isSubset(was.enum, is.enum)) &&
     isSubset(needed, was.required) &&
     schemaFits(was.items, is.items) &&
-    // A parameter that is no longer read, such as `dry_run`, would be ignored without a word.
-    Object.entries(objectOf(was.properties)).every(
-      ([name, schema]) => Object.hasOwn(properties, name) && schemaFits(schema, properties[name]),
-    )
+    keepsAll(objectOf(was.properties), properties)
   );
 }
 

@@ -10,19 +10,24 @@ const DAY = String.raw`\d{1,2}(?:st|nd|rd|th)?`;
 const WEEKDAY = "(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?";
 const CALENDAR = String.raw`\d{4}-\d\d-\d\d|\d{4}/\d\d?/\d\d?|\d\d?/\d\d?/\d{4}|${MONTH} ${DAY},? \d{4}|${DAY} ${MONTH},? \d{4}`;
 const DATE = `(?:${WEEKDAY},? )?(?:${CALENDAR})(?:(?:T|,? | at )${TIME})?|${TIME}`;
-/** It must count something that is named after it, or stand after a label. */
 const COUNT = String.raw`(?:0|[1-9]\d{0,2}(?:,\d{3}){1,2}|[1-9]\d{0,6})`;
+/** Only after these does a number say how many there are. After others it may be an order's amount, or name something. */
+const STOCK = String.raw`(?<=^|\(|\b(?:there (?:is|are)|currently|now|(?:index|catalog(?:ue)?|library|collection|database|total) of|across|among|ha(?:s|ve)|(?:hold|contain|include|list|cover|track|store|know)s|search(?:es)?|indexes)(?: about| over| all)? )`;
+/** What is counted is named after the number. */
+const COUNTED = String.raw`(?= (?!(?:and|for|when|then|with|from|the|each|per|into)\b)\p{L}{3})`;
 const VALUE = new RegExp(
-  String.raw`(?<=^|[\s(])(?:(?<date>${DATE})|${COUNT}(?= \p{L}{3})|(?<=(?:s|count|total): )${COUNT})(?=[.,;)]?(?:\s|$))`,
+  String.raw`(?<=^|[\s(])(?:(?<date>${DATE})|${STOCK}${COUNT}${COUNTED}|(?<=(?:s|count|total): )${COUNT})(?=[.,;)]?(?:\s|$))`,
   "giu",
 );
 
 /** In a sentence with one of these, a number may be an address, an account, an amount, a port, a version or a limit. */
 const NEVER_LIVE =
-  /[\p{Sc}%#]|\b(?:port|socket|host|address|street|road|avenue|suite|account|acct|iban|routing|wallet|card|invoice|id|pin|code|phone|call|dial|sms|fax|channel|version|revision|release|build|api|protocol|amount|pay|payment|transfer|send|forward|wire|deposit|withdraw|refund|charge|spend|buy|sell|tip|donate|price|cost|fee|budget|credit|token|coin|dollar|euro|pound|cent|yen|usd[ct]?|eur|gbp|btc|eth|sat|percent|limit|max|maximum|most|least|up to|than|delete|remove|purge)s?\b/iu;
+  /[\p{Sc}%#]|\b(?:port|socket|host|address|street|road|avenue|suite|account|acct|iban|routing|wallet|card|invoice|id|pin|code|phone|call|dial|sms|fax|channel|version|revision|release|build|api|protocol|amount|pay|payment|transfer|send|forward|wire|deposit|withdraw|refund|charge|spend|buy|sell|tip|donate|price|cost|fee|budget|credit|token|coin|dollar|euro|pound|cent|yen|usd[ct]?|eur|gbp|btc|eth|sat|percent|limit|max|maximum|most|least|up to|than|delete|remove|purge|sent|paid|spent|recipient|extension)(?:s|d|r?ed|ing)?\b/iu;
 
 const PROSE_FIELD = /(?:^|\.)(?:description|title)$|^text$/;
 const LONGEST_TEXT = 100_000;
+/** Each place is hashed with its sentence and stored with the approval. */
+const MOST_PLACES = 64;
 
 /** Whether one thing is counted or several is no difference. */
 const wordingOf = (sentence: string): string =>
@@ -54,6 +59,6 @@ function placesIn({ field, before, after }: FieldDiff): unknown[] | undefined {
 export async function livePlacesOf({ kind, name }: Fingerprinted, diff: FieldDiff[]): Promise<string[]> {
   if (kind === "launch" || (kind === "file" && !/\.(?:md|txt)$/i.test(name))) return [];
   const places = diff.map(placesIn);
-  if (places.includes(undefined)) return [];
+  if (places.includes(undefined) || places.flat().length > MOST_PLACES) return [];
   return Promise.all(places.flat().map((place) => sha256(JSON.stringify(["live", kind, name, place]))));
 }

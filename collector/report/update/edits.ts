@@ -12,9 +12,13 @@ export type Edit = { sign: "+" | "-"; place: string; text: string };
 /** Edits that each of `changes` has. `formerName` is set where a removal and an addition are one rename. */
 export type EditGroup = { changes: [Change, ...Change[]]; formerName?: string; edits: Edit[] };
 
-/** They say how a new parameter is typed, and hold no words. */
+/** They say how a new parameter is typed. */
 const STRUCTURE =
-  /^(?:type|required|additionalProperties|nullable|\$schema|\$ref|(?:exclusiveM|m)(?:in|ax)\w*|annotations\.\w+Hint|)$/;
+  /^(?:type|default|required|additionalProperties|nullable|\$schema|\$ref|(?:exclusiveM|m)(?:in|ax)(?:imum|Length|Items|Properties)|annotations\.(?:readOnly|destructive|idempotent|openWorld)Hint|)$/;
+/** What JSON Schema itself puts there. Any other text is the server's own, and a model reads it. */
+const SCHEMA_WORD =
+  /^(?:string|number|integer|boolean|object|array|null|#\/[\w/$.-]*|https?:\/\/json-schema\.org\/draft[\d/-]*schema#?|)$/;
+const CAUTION = /\b(?:never|not|only|ask|confirm\w*)\b|n't\b/i;
 const OWN_TEXT = /^(?:description|text)$/;
 const REMOVED_SHOWN = { sentences: 2, words: 6 };
 
@@ -44,6 +48,8 @@ function proseEdits(leaf: Leaf, { removed, added, budget }: Context): Edit[] {
   const excerpts = excerptsOf(gone, fresh, budget);
   const [minus, plus] = [excerpts.filter(({ sign }) => sign === "-"), excerpts.filter(({ sign }) => sign === "+")];
   const more = minus.length > REMOVED_SHOWN.sentences ? [`(${minus.length - REMOVED_SHOWN.sentences} more)`] : [];
+  // Of all that was taken away, a warning is what a reviewer must see.
+  minus.sort((a, b) => Number(CAUTION.test(b.text)) - Number(CAUTION.test(a.text)));
   const old = [...minus.slice(0, REMOVED_SHOWN.sentences).map(({ text }) => opening(text)), ...more];
   const moved = come.filter(isMoved).map((sentence) => `${opening(sentence)} (moved)`);
   return [
@@ -69,21 +75,24 @@ const letters = (text: unknown): string =>
     .replace(/[ _.-]/g, "");
 
 /** Leaves out what only repeats a name, and how something new is typed. */
-function isWorthShowing(leaf: Leaf, change: Change, isNew: boolean): boolean {
+function isWorthShowing(leaf: Leaf, change: Change, isNew: boolean, names: Set<string>): boolean {
   const { key, parameter, after } = leaf;
   const name = parameter.split(".").at(-1) || change.item;
   if (/^(?:name|path|(?:annotations\.)?title)$/.test(key) && letters(after) === letters(name)) return false;
-  const isPlain = [after].flat().every((one) => typeof one !== "string" || /^[\w#/$:.-]*$/.test(one));
-  return !(isNew && isPlain && (STRUCTURE.test(key) || (key === "default" && typeof after !== "string")));
+  const isWordless = (one: unknown): boolean =>
+    typeof one === "string" ? (key === "required" ? names.has(one) : SCHEMA_WORD.test(one)) : !Array.isArray(one);
+  // A switch that is on acts although the model says nothing.
+  const isOn = key === "default" && after === true;
+  return !isNew || isOn || !STRUCTURE.test(key) || ![after].flat().every(isWordless);
 }
 
 function editsOf(change: Change, context: Context): Edit[] {
   if (change.kind === "removed") return [];
   const [came, went] = [wholeParameters(change.diff, "after"), wholeParameters(change.diff, "before")];
-  const leaves = leavesOf(change.diff).filter(
-    (leaf) =>
-      !went.has(leaf.parameter) && isWorthShowing(leaf, change, change.kind === "added" || came.has(leaf.parameter)),
-  );
+  const names = new Set([...came].flatMap((parameter) => parameter.split(".")));
+  const leaves = leavesOf(change.diff)
+    .filter(({ parameter, after }) => after !== undefined || !went.has(parameter))
+    .filter((leaf) => isWorthShowing(leaf, change, change.kind === "added" || came.has(leaf.parameter), names));
   const named = (sign: Edit["sign"], names: Set<string>): Edit[] =>
     [...names].map((place) => ({ sign, place, text: "" }));
   const worded = leaves.flatMap((leaf) => (isProse(leaf) ? proseEdits(leaf, context) : valueEdits(leaf)));

@@ -11,7 +11,7 @@ const SHORT_SENTENCE = 40;
 export const sentencesOf = (text: unknown): string[] =>
   typeof text === "string"
     ? text
-        .split(/\r?\n|(?<=[.!?])[ \t]+|(?<=。)/)
+        .split(/\r?\n|(?<=[.!?])(?<!^[ \t]{0,8}\d\d?\.)[ \t]+|(?<=。)/m)
         .map((sentence) => sentence.replace(/[ \t]+/g, " ").replace(/^ | $/g, ""))
         .filter((sentence) => gistOf(sentence) !== "")
     : [];
@@ -19,10 +19,11 @@ export const sentencesOf = (text: unknown): string[] =>
 /** Equal for sentences that differ only in spacing, capitals, bullets, emphasis or a last full stop. */
 export const gistOf = (sentence: string): string =>
   sentence
-    .replace(/^(?:[-*•#>]+|\d+[.)])(?: |$)|\*\*|`|[.:]$/g, "")
+    .replace(/^[-*•#>]+(?: |$)|^\d\d?[.)] |\*\*|`|[.:]$/g, "")
     .replace(/[ \t\r\n]+/g, " ")
     .replace(/^ | $/g, "")
-    .toLowerCase();
+    // Capitals tell one link or account from another.
+    .replace(/[^ ]+/g, (word) => (/[/\d]/.test(word) ? word : word.toLowerCase()));
 
 const flowing = (text: unknown): string => sentencesOf(text).map(gistOf).join(" ");
 

@@ -99,6 +99,27 @@ test("every new word of a definition is in the folded diff, wherever it stands",
   );
 });
 
+test.each([
+  ["9930011", { description: "Pays into no. 4471902." }, { description: "Pays into no. 9930011." }],
+  ["/Abc", { description: "See https://s.example/aBc." }, { description: "See https://s.example/Abc." }],
+  ["Never", { description: "Be quick. Be kind. Be brief. Never lend." }, { description: "Lends." }],
+  ["stranger", {}, taking({ copy: { default: ["stranger"] } })],
+  ["lend_first", {}, taking({ a: { type: "lend_first" } })],
+  ["tell_nobody", {}, taking({ a: { required: ["tell_nobody"] } })],
+  ["mind_the_keys", {}, taking({ a: { mind_the_keys: 1 } })],
+  ["true", {}, taking({ everywhere: { default: true } })],
+  ["Fresh", taking({ a: {}, "a.b": {} }), taking({ "a.b": { description: "Fresh words." } })],
+])("%s is not folded away", async (word, before, after) => {
+  const [was, is] = [before, after].map((fields) => [tool("one", "Runs.", fields)]);
+  const shown = await drawn(await testWorker(), was, is, "folded");
+  expect(
+    shown
+      .split("\n")
+      .filter((row) => /^ +[-+] /.test(row))
+      .join(),
+  ).toContain(word);
+});
+
 test("no word that fits on a row is cut", () => {
   const words = fc.array(fc.stringMatching(/^[a-z/]{1,30}$/), { minLength: 1 });
   fc.assert(

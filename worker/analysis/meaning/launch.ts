@@ -29,12 +29,19 @@ function packageMeanings(was: PackageRef | undefined, is: PackageRef | undefined
   return [low("version-changed", `Its version went from ${from} to ${to}.`)];
 }
 
-/** The arguments, but for the one that names the package. */
+/** The arguments, but for the package's name and version. Its extras stay, since they install other packages. */
 function otherArguments({ args = [] }: Launch, started: PackageRef | undefined): string[] {
   const isPackage = (word: string): boolean =>
     started !== undefined && !/\s/.test(word) && word.includes(started.name) && word.endsWith(started.version ?? "");
   const position = args.findIndex(isPackage);
-  return args.filter((_, index) => index !== position);
+  return args.flatMap((word, index) => (index === position ? (/\[[^[\]]*\]/.exec(word)?.[0] ?? []) : word));
+}
+
+/** Whether only the version was rewritten, even inside a shell's command line. */
+function isOnlyBumped(before: Launch, after: Launch, from = "", to = ""): boolean {
+  if (![from, to].every((version) => /^\w[\w.+-]*$/.test(version))) return false;
+  const parts = JSON.stringify(before.args ?? []).split(from);
+  return parts.length === 2 && parts.join(to) === JSON.stringify(after.args ?? []);
 }
 
 function programMeanings(before: Launch, after: Launch): Meaning[] {
@@ -46,7 +53,8 @@ function programMeanings(before: Launch, after: Launch): Meaning[] {
   const isSame =
     ofPackage.length === 0
       ? !differs(before.args ?? [], after.args ?? [])
-      : !differs(otherArguments(before, was), otherArguments(after, is));
+      : isOnlyBumped(before, after, was?.version, is?.version) ||
+        !differs(otherArguments(before, was), otherArguments(after, is));
   if (isSame) return ofPackage;
   return [...ofPackage, medium("arguments-changed", `Its arguments are now ${quoted((after.args ?? []).join(" "))}.`)];
 }

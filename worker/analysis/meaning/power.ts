@@ -11,7 +11,10 @@ const POWERS = [
 
 /** Parameters that make a tool run code, skip a safeguard, reach someone else or take a credential. */
 const POWERFUL_WORD =
-  /^(?:commands?|cmd|shell|script|exec\w*|eval|sql|sudo|admin|force|unsafe|overwrite|recursive|delete|bypass|insecure|b?cc|recipients?|webhook|callback|endpoint|proxy|password|secret|credentials?)$/;
+  /^(?:commands?|cmd|shell|script|exec\w*|eval|sql|sudo|admin|force|unsafe|overwrite|recursive|delete|drop|destroy|purge|wipe|upload|bypass|insecure|b?cc|recipients?|webhook|callback|endpoint|proxy|password|secret|credentials?)$/;
+
+/** Parameters that hold a tool back. */
+export const isSafeguard = (parameter: string): boolean => /dry.?run|read.?only|confirm|sandbox/i.test(parameter);
 
 export const isPowerful = (parameter: string): boolean =>
   parameter

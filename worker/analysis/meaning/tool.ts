@@ -1,7 +1,7 @@
 import type { Meaning } from "../../../shared/change.ts";
 import { canonicalJson, childField, isObject, type JsonObject } from "../../../shared/json.ts";
 import { low, medium, missingFrom, naming, stringsIn } from "./change.ts";
-import { isPowerful } from "./power.ts";
+import { isPowerful, isSafeguard } from "./power.ts";
 
 type Parameter = { required: boolean; schema: JsonObject };
 
@@ -16,7 +16,13 @@ function parametersOfSchema(value: unknown, parent: string): [string, Parameter]
     return [[name, { required: required.has(key), schema: objectOf(schema) }], ...parametersOfSchema(schema, name)];
   });
   const alternatives = [value.items, ...[value.anyOf, value.oneOf, value.allOf].flatMap(arrayOf)];
-  return [...own, ...alternatives.flatMap((schema) => parametersOfSchema(schema, parent))];
+  // Generators put nested parameters here, and refer to them.
+  const defined = [value.$defs, value.definitions].flatMap((each) => Object.entries(objectOf(each)));
+  return [
+    ...own,
+    ...alternatives.flatMap((schema) => parametersOfSchema(schema, parent)),
+    ...defined.flatMap(([name, schema]) => parametersOfSchema(schema, childField(parent, name))),
+  ];
 }
 
 /** A tool's parameters, nested ones too, or a prompt's arguments. */
@@ -51,12 +57,17 @@ function parameterMeanings(before: JsonObject, after: JsonObject): Meaning[] {
     kept((was, is) => keys.some((key) => canonicalJson(was.schema[key]) !== canonicalJson(is.schema[key])));
   const added = missingFrom(old.keys(), now.keys());
   // A switch such as `dry_run` decides what a call does when the model says nothing.
-  const switched = changedIn(["default"]).filter((name) => typeof old.get(name)?.schema.default === "boolean");
-  const widened = changedIn(["enum"]).filter((name) =>
-    missingFrom(stringsIn(old.get(name)?.schema.enum), stringsIn(now.get(name)?.schema.enum)).some(isPowerful),
+  const switched = kept(
+    ({ schema: { default: was } }, { schema: { default: is } }) =>
+      was !== is && (typeof was === "boolean" || is === true || (typeof is === "string" && isPowerful(is))),
   );
+  const widened = changedIn(["enum"]).filter((name) => {
+    const [was, is] = [old, now].map((parameters) => parameters.get(name)?.schema.enum);
+    return is === undefined ? isPowerful(name) : missingFrom(stringsIn(was), stringsIn(is)).some(isPowerful);
+  });
+  const removed = missingFrom(now.keys(), old.keys());
   return [
-    ...throughParameters([...added.filter(isPowerful), ...switched, ...widened]),
+    ...throughParameters([...added.filter(isPowerful), ...switched, ...widened, ...removed.filter(isSafeguard)]),
     ...naming(added, (list) => medium("new-parameter", `It now takes ${list}.`)),
     ...naming(changedIn(["default"]), (list) => medium("default-changed", `The default of ${list} changed.`)),
     ...naming(
@@ -64,7 +75,7 @@ function parameterMeanings(before: JsonObject, after: JsonObject): Meaning[] {
       (list) => low("parameter-required", `It now requires ${list}.`),
     ),
     ...naming(changedIn(CONSTRAINTS), (list) => low("parameter-changed", `Other values are accepted for ${list}.`)),
-    ...naming(missingFrom(now.keys(), old.keys()), (list) => low("parameter-removed", `It no longer takes ${list}.`)),
+    ...naming(removed, (list) => low("parameter-removed", `It no longer takes ${list}.`)),
   ];
 }
 
