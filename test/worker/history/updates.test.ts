@@ -67,6 +67,10 @@ describe("bulk approval and the policy", () => {
   test.each([
     ["take a new version in a shell's line", shell("npx notes@1.0.0"), shell("npx notes@1.1.0"), 1],
     ["leave a flag that came with it", shell("npx notes@1.0.0"), shell("npx notes@1.1.0 --write"), 0],
+    ["leave a folder given as a version", run("npx notes@latest"), run("npx notes@.."), 0],
+    ["leave an archive given as a version", run("npx notes@latest"), run("npx notes@1.tar"), 0],
+    ["leave a command given as a version", run("cmd /c npx notes@latest"), run("cmd /c npx notes@latest&ver"), 0],
+    ["take another range", run("npx notes@^1.0"), run("npx notes@~2.1"), 1],
     ["leave a package's extras", run("uvx notes==1.0.0"), run("uvx notes[shell]==1.1.0"), 0],
     ["leave a parameter behind a reference", referring({}), referring({ command: {} }), 0],
     ["leave a lost safeguard", having({ dry_run: {} }), having({}), 0],

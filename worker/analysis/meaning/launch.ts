@@ -17,13 +17,16 @@ function settingMeanings(code: string, noun: string, before: Settings, after: Se
   ];
 }
 
+/** npm takes a folder or an archive in place of a version, and a shell reads a second command out of one. */
+const NO_VERSION = /^\.|\.(?:tgz|tar|gz)$|[&|;$`%\\]/i;
+
 function packageMeanings(was: PackageRef | undefined, is: PackageRef | undefined): Meaning[] {
   if (is === undefined) return [];
   if (was?.name !== is.name || was.ecosystem !== is.ecosystem) {
     return [medium("package-changed", `It now runs the package ${quoted(is.name)}.`)];
   }
   if (was.version === is.version) return [];
-  if (namesAnotherSource(is))
+  if (namesAnotherSource(is) || NO_VERSION.test(is.version ?? ""))
     return [medium("package-changed", `It now runs ${quoted(is.version ?? "")} under the same name.`)];
   const [from, to] = [was, is].map(({ version }) => quoted(version ?? "unpinned"));
   return [low("version-changed", `Its version went from ${from} to ${to}.`)];
