@@ -4,6 +4,7 @@ import { unwrapLaunch } from "../discovery/servers/wrap.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Machine } from "../machine/machine.ts";
 import { redactText } from "../redact/index.ts";
+import { loadAgentPolicy } from "./agent-policy.ts";
 import { type Draft, draftOpener, type OpenDraft } from "./draft.ts";
 import { addHook, hookCommand, hookProgram, removeHook } from "./hooks/edit.ts";
 import { type Item, maskedLine, serverItem } from "./item.ts";
@@ -64,8 +65,11 @@ export async function planInstall(where: Where, { servers, hooks }: Selection, h
   const { program, names, projectFiles, flags } = how;
   const open = draftOpener(stateFolder);
   const steps: Step[] = [];
+  const policyOver = await loadAgentPolicy(machine, servers);
   for (const found of servers) {
-    const reason = reasonToLeave(found, { isNamed: names.includes(found.place.name), projectFiles, stateFolder });
+    const bound = policyOver(found);
+    const isNamed = names.includes(found.place.name);
+    const reason = bound?.reason ?? reasonToLeave(found, { isNamed, projectFiles, stateFolder });
     const edit = async (draft: Draft): Promise<Result<void>> => {
       const launch = launchNow(draft, found);
       const wrapped = launch && unwrapLaunch(launch);
@@ -82,7 +86,8 @@ export async function planInstall(where: Where, { servers, hooks }: Selection, h
       const unwrapped = await unwrapServer(draft, found);
       return unwrapped.ok ? wrapServer(draft, found, machine, { program, flags: wanted }) : unwrapped;
     };
-    steps.push(reason ? { item: serverItem(found, "left", reason) } : await editServer(open, found, edit));
+    const state = bound?.isUndone ? "broken" : "left";
+    steps.push(reason ? { item: serverItem(found, state, reason) } : await editServer(open, found, edit));
   }
   for (const hook of hooks) {
     const command = hookCommand(program, ["guard", "hook", hook.agent.id, ...flags.worker], machine.platform);

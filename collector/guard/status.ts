@@ -2,6 +2,7 @@ import { failure } from "../../shared/failure.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { DEFAULT_CLIENT } from "../inspect/client.ts";
 import { resolveCommand } from "../inspect/stdio/command.ts";
+import { type Bound, loadAgentPolicy } from "./agent-policy.ts";
 import { draftOpener } from "./draft.ts";
 import { hookProgram } from "./hooks/edit.ts";
 import { type Item, serverItem } from "./item.ts";
@@ -15,11 +16,12 @@ const DEFWATCH_GONE = failure(
   "Run `defwatch guard install` to point it at this one.",
 );
 
-function serverStatus(found: FoundServer, { machine, stateFolder }: Where): Item {
+function serverStatus(found: FoundServer, { machine, stateFolder }: Where, bound: Bound | undefined): Item {
   const { guard, connection, place, client = DEFAULT_CLIENT } = found;
   if (isGone(unrecognisedProxy(found)?.program ?? [])) return serverItem(found, "broken", DEFWATCH_GONE);
+  if (bound?.isUndone) return serverItem(found, "broken", bound.reason);
   if (guard === undefined) {
-    const reason = reasonToLeave(found, { isNamed: false, stateFolder });
+    const reason = bound?.reason ?? reasonToLeave(found, { isNamed: false, stateFolder });
     return serverItem(found, reason ? "left" : "unguarded", reason);
   }
   if (!connection.ok || connection.value.transport !== "stdio") return serverItem(found, "guarded");
@@ -31,7 +33,8 @@ function serverStatus(found: FoundServer, { machine, stateFolder }: Where): Item
 
 /** Only reads files. */
 export async function statusOf(where: Where, { servers, hooks, unread }: Selection): Promise<Item[]> {
-  const items = servers.map((found) => serverStatus(found, where));
+  const policyOver = await loadAgentPolicy(where.machine, servers);
+  const items = servers.map((found) => serverStatus(found, where, policyOver(found)));
   const open = draftOpener(where.stateFolder);
   for (const { agent, file, item } of hooks) {
     const draft = await open(file);

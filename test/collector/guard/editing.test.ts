@@ -15,6 +15,7 @@ import { removeLeftovers } from "../../../collector/guard/leftovers.ts";
 import { carryOut, planInstall, planUninstall } from "../../../collector/guard/plan.ts";
 import { backUp } from "../../../collector/guard/records.ts";
 import { select } from "../../../collector/guard/selection.ts";
+import { statusOf } from "../../../collector/guard/status.ts";
 import { tempFolder, writeTree } from "../../support/files.ts";
 
 import { fillDisk } from "../full-disk.ts";
@@ -291,5 +292,62 @@ describe("no copy of a secret outlasts the guard", () => {
     expect(home.kept()).toEqual([own]);
     expect(readdirSync(join(home.stateFolder, "guard", own)).sort()).toEqual(["backups", "edits.json"]);
     expect(readdirSync(dirname(home.file)).sort()).toEqual([".mcp.json.mine.tmp", "mcp.json"]);
+  });
+});
+
+describe("Claude Code's policy", () => {
+  const MANAGED = "etc/claude-code/managed-settings.json";
+  const mcpServers = {
+    local: { command: "sh", args: ["notes"] },
+    other: { command: "sh", args: ["wiki"] },
+    remote: { type: "http", url: "https://MCP.a.example/mcp", headers: KEY },
+  };
+  const deny = (...rules) => ({ deniedMcpServers: rules });
+  const allow = (...rules) => ({ allowedMcpServers: rules });
+  const LOCAL = { serverCommand: ["sh", "notes"] };
+  const inState = (items, wanted) => items.filter(({ state }) => state === wanted).map(({ name }) => name);
+
+  test.each([
+    ["denies a command", MANAGED, deny(7, LOCAL), ["local"]],
+    ["denies a command with a variable", MANAGED, deny({ serverCommand: ["${SHELL}", "notes"] }), ["local"]],
+    ["denies a host", MANAGED, deny({ serverUrl: "*://*.a.example:*/*" }), ["remote"]],
+    ["denies others", MANAGED, deny({ serverUrl: "https://b.example/*" }, { serverCommand: ["sh"] }), []],
+    ["goes by name", MANAGED, { ...deny({ serverName: "local" }), ...allow({ serverName: "remote" }) }, []],
+    ["allows a command", MANAGED, allow(LOCAL, { serverName: "remote" }), ["local", "other", "remote"]],
+    ["allows a URL", MANAGED, allow({ serverUrl: "https://b.example/*" }, { serverName: "remote" }), ["remote"]],
+    ["is in a drop-in file", "etc/claude-code/managed-settings.d/10-mcp.json", deny(LOCAL), ["local"]],
+    ["is the user's", "home/.claude/settings.json", deny(LOCAL), ["local"]],
+    ["is a project's", "home/shop/.claude/settings.local.json", deny(LOCAL), ["local"]],
+    ["cannot be read", MANAGED, "{", ["local", "other", "remote"]],
+  ])("is not changed by installing when it %s", async (_, path, policy, left) => {
+    const home = homeWith(".claude.json", { mcpServers, projects: { "~/shop": {} } });
+    writeTree(home.machine.systemRoot, { [path]: policy });
+    const items = await home.install(["claude-code"]);
+    expect([inState(items, "left"), inState(items, "guarded").length]).toEqual([left, 3 - left.length]);
+    for (const name of left) {
+      expect(JSON.parse(home.text()).mcpServers[name]).toEqual(mcpServers[name]);
+      expect(items.find((item) => item.name === name).reason.message).toContain(path.split("/").at(-1));
+    }
+  });
+
+  test("does not bind another agent's entries", async () => {
+    const home = homeWith(".cursor/mcp.json", { mcpServers });
+    writeTree(home.machine.systemRoot, { [MANAGED]: allow(LOCAL) });
+    expect(inState(await home.install(), "left")).toEqual([]);
+  });
+
+  test("makes a guarded entry broken, unless it names the proxy's own command", async () => {
+    const home = homeWith(".claude.json", { mcpServers: { local: mcpServers.local } });
+    home.machine.env.PATH = process.env.PATH;
+    const status = async () => statusOf(home, (await select(home.machine, { names: [], hooks: false })).value);
+    await home.install();
+    const { command, args } = JSON.parse(home.text()).mcpServers.local;
+    writeTree(home.machine.systemRoot, { [MANAGED]: allow({ serverCommand: [command, ...args] }) });
+    expect(await status()).toMatchObject([{ state: "guarded" }]);
+    writeTree(home.machine.systemRoot, { [MANAGED]: deny(LOCAL) });
+    for (const items of [await status(), await home.install()]) {
+      expect(items).toMatchObject([{ state: "broken", reason: { next: expect.stringContaining("uninstall") } }]);
+    }
+    expect(await home.uninstall()).toMatchObject([{ state: "unguarded" }]);
   });
 });
