@@ -2,6 +2,7 @@ import { unescape as percentDecode } from "node:querystring";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import type { JsonObject } from "../../../shared/json.ts";
 import { explainNetworkError, NetworkError } from "../../machine/network/errors.ts";
+import { fetchWithinOrigin } from "../../machine/network/redirects.ts";
 import { createReader } from "../reader.ts";
 import type { TransportOptions } from "../transport.ts";
 import type { RemoteConnection } from "../types.ts";
@@ -91,7 +92,7 @@ export async function openEndpoint(connection: RemoteConnection, options: Transp
   const open = new AbortController();
   async function call({ url: to = url, headers: own, signal = open.signal, ...init }: Call): Promise<Response> {
     const send = (): Promise<Response> =>
-      options.network.fetch(to, { ...init, signal, headers: { ...Object.fromEntries(headers), ...own } });
+      fetchWithinOrigin(options.network, to, { ...init, signal, headers: { ...Object.fromEntries(headers), ...own } });
     const sent = token;
     const response = await send();
     // A refused token is renewed once, but not after hanging up, when the new one might not get saved.

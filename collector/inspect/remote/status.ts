@@ -26,7 +26,7 @@ export function explainStatus(response: Response, url: string, sentCredentials: 
     const addsSlash = target.pathname === `${new URL(url).pathname}/`;
     return failure(
       "http-error",
-      `${host} redirects (HTTP ${status}) to a URL at ${target.protocol}//${target.host}, and redirects are not followed.`,
+      `${host} redirects (HTTP ${status}) to a URL at ${target.protocol}//${target.host}, and only up to five redirects that keep the origin and the method are followed.`,
       addsSlash ? "Add a slash to the end of the URL's path." : "If you trust it, put the final URL in the entry.",
     );
   }

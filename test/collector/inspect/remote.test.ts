@@ -64,11 +64,20 @@ test("an SSE server cannot have the entry's credentials posted to another origin
   expect(other.requests).toEqual([]);
 });
 
-test("a redirect is reported and not followed, even within the server", async () => {
-  const { url, requests } = await listen((_, response) => response.writeHead(307, { location: "/mcp/" }).end());
-  const { failures } = await inspect(remote(`${url}/mcp`));
-  expect(failures).toMatchObject([{ code: "http-error", next: "Add a slash to the end of the URL's path." }]);
-  expect(new Set(requests.map((request) => request.url))).toEqual(new Set(["/mcp"]));
+test.each([307, 308])("a redirect (%i) within the origin is followed, with the entry's headers", async (status) => {
+  const { url, requests } = await listen((request, response) =>
+    request.url === "/mcp" ? response.writeHead(status, { location: "/mcp/" }).end() : mcpHandler()(request, response),
+  );
+  expect(namesOf(await inspect(remote(`${url}/mcp`, { headers: { "x-team": "blue" } })))).toEqual(["one"]);
+  expect(requests.findLast(isListing)).toMatchObject({ url: "/mcp/", headers: { "x-team": "blue" } });
+});
+
+test("redirects without end are given up, and one that leads on to another origin is not followed", async () => {
+  const other = await listen(mcpHandler());
+  const next = { "/loop": "/loop", "/mcp": "/away", "/away": other.url };
+  const { url } = await listen((request, response) => response.writeHead(307, { location: next[request.url] }).end());
+  for (const path of ["/loop", "/mcp"]) expect(codesOf(await inspect(remote(url + path)))).toEqual(["http-error"]);
+  expect(other.requests).toEqual([]);
 });
 
 test("a server behind OAuth needs sign-in, and nothing else is tried", async () => {
