@@ -23,7 +23,9 @@ export const login: Action<LoginInput> = async (context, input) => {
   const servers = await serversNamed(machine, input);
   if (!servers.ok) return servers;
   const [server] = servers.value;
-  const redactor = redactorFor(server);
+  // Any user can read a command line, so the secret is not a flag.
+  const clientSecret = machine.env.DEFWATCH_CLIENT_SECRET || undefined;
+  const redactor = redactorFor(server, clientSecret ? [clientSecret] : []);
   const failed = (reason: Failure): Outcome => fail({ ...reason, message: redactor.text(reason.message) });
   const name = redactor.label(server.place.name);
   const done = (signedIn: boolean, message: string): Outcome => {
@@ -49,7 +51,14 @@ export const login: Action<LoginInput> = async (context, input) => {
     if (input.browser && context.terminal) openInBrowser(url, machine);
   };
   const { clientId, callbackPort } = input;
-  const signedIn = await signIn(connection, { stateFolder, network, openBrowser, clientId, callbackPort });
+  const signedIn = await signIn(connection, {
+    stateFolder,
+    network,
+    openBrowser,
+    clientId,
+    clientSecret,
+    callbackPort,
+  });
   await network.close();
   return signedIn.ok ? done(true, `Signed in to ${name}. Scans will use this sign-in.`) : failed(signedIn.failure);
 };

@@ -45,7 +45,7 @@ export const settingUpCommands: Commands = (program, run) => {
     .argument("[targets...]", TARGETS)
     .addOption(jsonOption())
     .option("--no-browser", "only print the page to open")
-    .option("--client-id <id>", "for a server that does not let clients register themselves")
+    .option("--client-id <id>", "a registered client (secret: DEFWATCH_CLIENT_SECRET), or its metadata document's URL")
     .option("--callback-port <number>", "the loopback port in that client's redirect URL", numberFrom(1, 65_535))
     .option("--forget", "delete the stored sign-in instead")
     .addOption(skipSslVerifyOption())

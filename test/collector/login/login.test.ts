@@ -103,7 +103,38 @@ describe("login", () => {
     expect((await signIn(closed, { clientId: "mine" })).result.ok).toBe(true);
   });
 
+  test("a client's secret goes to the token endpoint alone, also when the token is renewed", async () => {
+    const { scan, authority } = await signIn({ expiresIn: 1 }, { clientId: "mine", clientSecret: "made-up" });
+    expect(namesOf(await scan())).toEqual(["one"]);
+    const signed = authority.requests.filter(
+      ({ headers }) => headers.authorization === `Basic ${btoa("mine:made-up")}`,
+    );
+    expect(signed.length).toBeGreaterThan(1);
+    expect(signed).toEqual(authority.requests.filter(({ url }) => url === "/oauth/token"));
+  });
+
+  test("a client metadata document is suggested where it is supported, and its URL is the client's id", async () => {
+    const server = { metadata: { registration_endpoint: undefined, client_id_metadata_document_supported: true } };
+    expect((await signIn(server)).result.failure.next).toContain("client metadata document");
+    const clientId = "https://it.example/defwatch.json";
+    const { result, openBrowser } = await signIn(server, { clientId });
+    expect([result.ok, new URL(openBrowser.mock.calls[0][0]).searchParams.get("client_id")]).toEqual([true, clientId]);
+  });
+
+  test("the token is asked for the one server even if it has no metadata of its own", async () => {
+    const { result, openBrowser, url } = await signIn({ resource: null, redirect: { iss: null } });
+    expect([result.ok, new URL(openBrowser.mock.calls[0][0]).searchParams.get("resource")]).toEqual([true, url]);
+  });
+
+  test.each([false, true])("a reply must name its issuer if that was promised (OpenID: %s)", async (isOpenId) => {
+    const server = { isOpenId, metadata: { authorization_response_iss_parameter_supported: true } };
+    expect((await signIn(server)).result.ok).toBe(true);
+    expect((await signIn({ ...server, redirect: { iss: null } })).result.failure.message).toContain("does not name");
+  });
+
   test.each([
+    ["another issuer's name", { metadata: { issuer: "https://auth.example" } }, "another issuer"],
+    ["a sign-in without PKCE", { metadata: { code_challenge_methods_supported: undefined } }, "PKCE"],
     ["a page that is not HTTPS", { metadata: { authorization_endpoint: "file:///tmp/program" } }, "not HTTPS"],
     ["registration without HTTPS", { metadata: { registration_endpoint: "http://auth.example/" } }, "not HTTPS"],
     ["another server's token", { resource: { resource: "https://bank.example/mcp" } }, "meant for another server"],
@@ -126,7 +157,7 @@ describe("login", () => {
 
   test.each([
     [404, "The server neither asks for a sign-in nor offers one."],
-    [401, "The sign-in failed: server_error HTTP 404"],
+    [401, "The authorisation server does not say that it supports PKCE with S256."],
   ])("a server without OAuth that answers %i is explained without its error page", async (status, message) => {
     const { url } = await listen((request, response) =>
       response.writeHead(request.url === "/mcp" ? status : 404).end("<html>"),
