@@ -40,10 +40,20 @@ export type Dialect = {
   placeholders: readonly Syntax[];
   /** Whether a variable that is not set becomes empty text. Otherwise the entry needs input. */
   unsetIsEmpty?: true;
+  /** Whether it is left as written instead. */
+  unsetIsKept?: true;
+  /** What becomes of it in `env` and `headers`, where that differs. `omitted` drops a member that is only that variable. */
+  unsetInMaps?: "empty" | "omitted";
+  /** Variables that read as empty in a remote server's URL and headers. */
+  keptFromRemotes?: RegExp;
+  /** The first of these, from the workspace upwards and then in the home, supplies the variables that are not set. */
+  envFiles?: readonly string[];
   /** The field that wins when an entry has several URLs. */
   urlField?: string;
   /** Whether a `url` with no type means SSE. */
   urlIsSse?: true;
+  /** Whether such a `url` is nevertheless tried as streamable HTTP first. */
+  triesHttpFirst?: true;
   /** Whether the agent starts an entry even if it says `disabled`. */
   ignoresOffSwitch?: true;
   /** Whether a file that a placeholder names is relative to the config file, rather than to the project. */

@@ -133,11 +133,12 @@ function asRunning(found: FoundServer, connection: Connection, { env }: Machine)
   };
 }
 
-/** An entry's headers go to the URL that it names and to no other. */
+/** An entry's headers go to the URL that it names and to no other. A guarded entry also says which transport is tried first. */
 function withConfiguredHeaders(connection: Connection, found: FoundServer | undefined): Connection {
   const configured = found?.connection.ok && runsAlike(found, connection) ? found.connection.value : undefined;
   if (connection.transport === "stdio" || !configured || configured.transport === "stdio") return connection;
-  return { ...connection, headers: { ...configured.headers, ...connection.headers } };
+  const { transport } = found?.guard ? configured : connection;
+  return { ...connection, transport, headers: { ...configured.headers, ...connection.headers } };
 }
 
 /** `scanned` are the files in which scans have found servers, some of which discovery would not come upon. */

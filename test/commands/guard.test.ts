@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { listen, mcpHandler } from "../fixtures/servers/http.mjs";
 import { hasTerminal, testMachine } from "../support/cli.ts";
 import { connectAgent, POISON, sleeperServer, startListening } from "../support/proxy.ts";
 
@@ -33,6 +34,22 @@ test("a guarded server keeps its history and consent, works without the worker, 
   expect((await machine.run(["guard", "uninstall", "--yes"])).code).toBe(0);
   expect(read(machine, CONFIG)).toBe(original);
   expect(existsSync(join(machine.home, ".cursor/hooks.json"))).toBe(false);
+});
+
+test("Gemini's bare url still reaches a streamable HTTP server once it is guarded", async () => {
+  // Such a server opens a silent stream for a GET, on which an SSE client would wait for ever.
+  const { url } = await listen((request, response) =>
+    request.method === "GET"
+      ? response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders()
+      : mcpHandler()(request, response),
+  );
+  const machine = testMachine({ "home/.gemini/settings.json": { mcpServers: { wiki: { url } } } });
+  await machine.run(["consent", "allow", "wiki"]);
+  expect((await machine.run(["guard", "install", "wiki", "--yes"])).code).toBe(0);
+  const agent = await connectAgent(machine, JSON.parse(read(machine, "home/.gemini/settings.json")).mcpServers.wiki);
+  expect(await agent.toolNames()).toEqual(["one"]);
+  const { code, json } = await machine.runJson(["scan"]);
+  expect([code, json.changes]).toEqual([0, []]);
 });
 
 test("nothing is changed without a yes, and status notices a server that is gone", async () => {

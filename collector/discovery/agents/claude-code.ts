@@ -1,6 +1,6 @@
 import { type Agent, KEYS, PROJECT_KEY } from "../agent.ts";
 import { client, inheriting } from "../families/clients.ts";
-import { MIXED, WRAPPED_OR_FLAT } from "../families/dialects.ts";
+import { CLAUDE, MIXED, WRAPPED_OR_FLAT } from "../families/dialects.ts";
 
 export const claudeCode: Agent = {
   id: "claude-code",
@@ -14,7 +14,7 @@ export const claudeCode: Agent = {
     plugins: ["<home>/plugins", "$CLAUDE_CODE_PLUGIN_CACHE_DIR", "$CLAUDE_CODE_PLUGIN_SEED_DIR"],
   },
   markers: ["<home>", "<state>"],
-  dialect: { placeholders: ["${NAME}"], ignoresOffSwitch: true },
+  dialect: CLAUDE,
   client: inheriting(client("claude-code", "2.1.76", "roots", "elicitation")),
   configs: [
     { scope: "system", path: "<managed>/managed-mcp.json" },
@@ -23,7 +23,7 @@ export const claudeCode: Agent = {
       scope: "project",
       path: "<project>/.mcp.json",
       serversAt: WRAPPED_OR_FLAT,
-      dialect: { ...MIXED, ignoresOffSwitch: true },
+      dialect: { ...CLAUDE, ...MIXED },
     },
   ],
   skills: [

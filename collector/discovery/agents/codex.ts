@@ -9,7 +9,7 @@ export const codex: Agent = {
     managed: { on: { darwin: "/etc/codex", linux: "/etc/codex", win32: "<system>/OpenAI/Codex" } },
   },
   markers: "<home>",
-  dialect: { placeholders: ["${env:NAME}"] },
+  dialect: { placeholders: ["${env:NAME}"], unsetInMaps: "omitted" },
   client: client("codex-mcp-client", "0.156.1", "elicitation"),
   configs: [
     { scope: "system", path: "<managed>/{config,managed_config}.toml", serversAt: [["mcp_servers"]] },

@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.ts";
-import { GEMINI } from "../families/dialects.ts";
+import { QWEN } from "../families/dialects.ts";
 
 export const qwenCode: Agent = {
   id: "qwen-code",
@@ -9,7 +9,7 @@ export const qwenCode: Agent = {
     managed: { on: { darwin: "<system>/QwenCode", linux: "<system>/qwen-code", win32: "<system>/qwen-code" } },
   },
   markers: "<home>",
-  dialect: GEMINI,
+  dialect: QWEN,
   configs: [
     {
       scope: "system",

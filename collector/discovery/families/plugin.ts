@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.ts";
-import { MIXED, WRAPPED_OR_FLAT } from "./dialects.ts";
+import { CLAUDE, MIXED, WRAPPED_OR_FLAT } from "./dialects.ts";
 
 /** A folder that holds one of these is a plugin, wherever it is. */
 export const PLUGIN_MARKS = [
@@ -14,7 +14,7 @@ export const PLUGIN_MARKS = [
 
 const MANIFESTS =
   "<plugin>/{.claude-plugin/,.codex-plugin/,.cursor-plugin/,.plugin/,.github/plugin/,openclaw.,}plugin.json";
-const dialect = { ...MIXED, ignoresOffSwitch: true } as const;
+const dialect = { ...CLAUDE, ...MIXED };
 
 /** Agents load each other's plugins, so every plugin is searched in every layout. */
 export const PLUGIN_LAYOUT: Pick<Agent, "configs" | "skills"> = {
@@ -29,7 +29,7 @@ export const PLUGIN_LAYOUT: Pick<Agent, "configs" | "skills"> = {
     {
       scope: "plugin",
       path: "<plugin>/{gemini,qwen}-extension.json",
-      dialect: { ...dialect, urlField: "httpUrl", urlIsSse: true },
+      dialect: { ...dialect, urlField: "httpUrl", urlIsSse: true, triesHttpFirst: true },
     },
   ],
   skills: [

@@ -1,10 +1,12 @@
-import { resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parse as parseEnvFile } from "dotenv";
 import { behindWrappers, commandWords } from "../../../shared/behind-wrappers.ts";
 import type { Launch } from "../../../shared/definition.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { packageRunBy } from "../../../shared/package-ref.ts";
 import type { Connection } from "../../inspect/types.ts";
+import { variableOf } from "../accounts.ts";
+import type { Dialect } from "../agent.ts";
 import type { FoundServer } from "../types.ts";
 import { fillIn, fillInArgument, noUsage, type Surroundings, type Usage } from "./placeholders.ts";
 
@@ -23,8 +25,30 @@ const needsInput = (missing: Set<string>): Failure =>
       : "Have the entry read the value from a variable, or scan a saved tools/list result.",
   );
 
-const mapValues = (map: Record<string, string> = {}, change: (value: string) => string): Record<string, string> =>
-  Object.fromEntries(Object.entries(map).map(([name, value]) => [name, change(value)]));
+const inDialect = (around: Surroundings, more: Partial<Dialect>): Surroundings => ({
+  ...around,
+  dialect: { ...around.dialect, ...more },
+});
+
+/** No server answers at a command or host that still holds a placeholder, so the variable is asked for. */
+const requiring = (around: Surroundings): Surroundings => inDialect(around, { unsetIsKept: undefined });
+
+function fillInMap(map: Record<string, string> = {}, around: Surroundings, usage: Usage): Record<string, string> {
+  const { unsetInMaps } = around.dialect;
+  const inMap = unsetInMaps === "empty" ? inDialect(around, { unsetIsEmpty: true }) : around;
+  const isOmitted = (text: string): boolean => {
+    const name = unsetInMaps === "omitted" ? /^\$\{env:(\w+)(?::-)?\}$/.exec(text)?.[1] : undefined;
+    return name !== undefined && !variableOf(around.account, name)?.trim();
+  };
+  return Object.fromEntries(
+    Object.entries(map).flatMap(([name, text]) => (isOmitted(text) ? [] : [[name, fillIn(text, inMap, usage)]])),
+  );
+}
+
+function fillInUrl(text: string, around: Surroundings, usage: Usage): string {
+  const url = fillIn(text, around, usage).trim();
+  return /^(?:\w+:\/\/)?[^/]*[${]/.test(url) ? fillIn(text, requiring(around), usage).trim() : url;
+}
 
 const fillInPath = (text: string, around: Surroundings, usage: Usage): string =>
   fillIn(text, around, usage).replace(/^~(?=[\\/]|$)/, () => around.account.home);
@@ -39,22 +63,39 @@ function fromEnvFile(path: string | undefined, around: Surroundings, usage: Usag
   return values;
 }
 
+/** Adds the variables that the agent loads from a `.env` file by itself. */
+function withEnvFiles(around: Surroundings): Surroundings {
+  const { account, dialect, workspace, readFile } = around;
+  const upwards = (folder: string): string[] => [
+    folder,
+    ...(dirname(folder) === folder ? [] : upwards(dirname(folder))),
+  ];
+  for (const folder of dialect.envFiles ? [...upwards(workspace), account.home] : []) {
+    for (const name of dialect.envFiles ?? []) {
+      const text = readFile(join(folder, name));
+      if (text !== undefined)
+        return { ...around, account: { ...account, env: { ...parseEnvFile(text), ...account.env } } };
+    }
+  }
+  return around;
+}
+
 function connect(launch: Launch, around: Surroundings, usage: Usage): Result<Connection> {
-  const fill = (text: string): string => fillIn(text, around, usage);
   if (launch.transport === "other") return fail(UNSUPPORTED);
   if (launch.transport !== "stdio") {
+    const remote = { ...around, withheld: around.dialect.keptFromRemotes };
     return ok({
       transport: launch.transport,
-      url: fill(launch.url ?? "").trim(),
-      headers: mapValues(launch.headers, fill),
+      url: fillInUrl(launch.url ?? "", remote, usage),
+      headers: fillInMap(launch.headers, remote, usage),
     });
   }
 
   return ok({
     transport: "stdio",
-    command: fillInPath(launch.command ?? "", around, usage),
+    command: fillInPath(launch.command ?? "", requiring(around), usage),
     args: (launch.args ?? []).flatMap((arg) => fillInArgument(arg, around, usage)),
-    env: { ...fromEnvFile(launch.envFile, around, usage), ...mapValues(launch.env, fill) },
+    env: { ...fromEnvFile(launch.envFile, around, usage), ...fillInMap(launch.env, around, usage) },
     cwd: resolve(around.workspace, fillInPath(launch.cwd ?? "", around, usage)),
   });
 }
@@ -62,7 +103,7 @@ function connect(launch: Launch, around: Surroundings, usage: Usage): Result<Con
 /** What the agent would run or contact. A helper command is never run, so a server may then ask for a sign-in. */
 export function connectionOf(launch: Launch, around: Surroundings): Pick<FoundServer, "connection" | "variables"> {
   const usage = noUsage();
-  const connection = connect(launch, around, usage);
+  const connection = connect(launch, withEnvFiles(around), usage);
   return {
     connection: usage.missing.size > 0 ? fail(needsInput(usage.missing)) : connection,
     variables: Object.fromEntries(usage.variables),

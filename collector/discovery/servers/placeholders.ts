@@ -11,6 +11,8 @@ export type Surroundings = {
   /** Values that the config itself supplies, by `input:id`, `user_config.key` or `secrets.NAME`. */
   supplied: Map<string, string | string[]>;
   readFile: (path: string) => string | undefined;
+  /** Variables that read as empty here. */
+  withheld?: RegExp;
 };
 
 /** What filling in an entry has read, and what it lacked. */
@@ -40,10 +42,16 @@ export function fillIn(text: string, around: Surroundings, usage: Usage): string
     if (value === undefined && fallback === undefined) usage.missing.add(label);
     return value || (fallback ?? "");
   };
-  const variable = (expression: string): string => {
+  const variable = (expression: string): string | undefined => {
     const [, name = expression, fallback] = /^(\w+):-(.*)$/s.exec(expression) ?? [];
     const unset = fallback ?? (around.dialect.unsetIsEmpty ? "" : undefined);
-    return use(name, variableOf(around.account, name), `variable \`${name}\``, unset);
+    if (around.withheld?.test(name)) return "";
+    const value = variableOf(around.account, name);
+    if (value !== undefined || unset !== undefined || !around.dialect.unsetIsKept) {
+      return use(name, value, `variable \`${name}\``, unset);
+    }
+    usage.variables.set(name, undefined);
+    return undefined;
   };
   const input = (key: string): string => {
     const name = key.replace(/^\w+[:.]/, "");
@@ -65,9 +73,9 @@ export function fillIn(text: string, around: Surroundings, usage: Usage): string
   return text.replace(PLACEHOLDER, (whole, secret?: string, inner?: string, bare?: string, name?: string) => {
     if (secret !== undefined) return has("${{ secrets.NAME }}") ? input(secret) : whole;
     if (inner !== undefined) return braced(inner) ?? whole;
-    if (name !== undefined) return has("$NAME") ? variable(name) : whole;
+    if (name !== undefined) return has("$NAME") ? (variable(name) ?? whole) : whole;
     if (bare === undefined || !has("{env:NAME}")) return whole;
-    return bare.startsWith("env:") ? variable(bare.slice(4)) : file(bare.slice(5));
+    return bare.startsWith("env:") ? (variable(bare.slice(4)) ?? whole) : file(bare.slice(5));
   });
 }
 

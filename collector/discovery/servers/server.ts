@@ -87,7 +87,9 @@ function launchParts(survey: Survey, claimed: ClaimedPath, entry: Entry, launch:
     return script !== undefined && !mayBeShare(script) && survey.kindOf(script) === "file";
   };
   const around = at((others.length > 0 ? [first, ...others].find(hasScript) : undefined) ?? first);
-  return { ...connectionOf(launch, around), origin: scriptOf(launch, around) };
+  const isBareUrl = launch.transport === "sse" && isObject(entry.raw) && entry.raw.type === undefined;
+  const tried: Launch = isBareUrl && dialect.triesHttpFirst ? { ...launch, transport: "http" } : launch;
+  return { ...connectionOf(tried, around), origin: scriptOf(launch, around) };
 }
 
 export function serverOf(survey: Survey, claimed: ClaimedPath, entry: Entry, line: number | undefined): FoundServer {

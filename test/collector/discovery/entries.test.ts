@@ -25,7 +25,20 @@ test.each([
     servers({ a: { httpUrl: `${URL}/$REGION` } }),
     { transport: "http", url: `${URL}/north` },
   ],
-  ["Gemini CLI, SSE", "~/.gemini/settings.json", servers({ a: { url: URL } }), { transport: "sse" }],
+  ["Gemini CLI, SSE", "~/.gemini/settings.json", servers({ a: { url: URL, type: "sse" } }), { transport: "sse" }],
+  ["Qwen Code, SSE", "~/.qwen/settings.json", servers({ a: { url: URL } }), { transport: "sse" }],
+  [
+    "Gemini CLI, with variables that are not set",
+    "~/.gemini/settings.json",
+    servers({ a: { command: "run", args: ["$UNSET", "${UNSET}"], env: { A: "a$UNSET" } } }),
+    { args: ["$UNSET", "${UNSET}"], env: { A: "a" } },
+  ],
+  [
+    "Claude Code, with a variable that is not set",
+    "work/.mcp.json",
+    servers({ a: { command: "run", args: ["${UNSET}"], env: { A: "${UNSET}" } } }),
+    { args: ["${UNSET}"], env: { A: "${UNSET}" } },
+  ],
   [
     "Cline",
     "~/.cline/data/settings/cline_mcp_settings.json",
@@ -96,6 +109,11 @@ test.each([
   expect((await onlyServer({ [path]: content })).connection.value).toMatchObject(expected);
 });
 
+test("Gemini CLI's bare url is tried as streamable HTTP first, and keeps the launch settings that 0.1.0 stored", async () => {
+  const { connection, launch } = await onlyServer({ "~/.gemini/settings.json": servers({ a: { url: URL } }) });
+  expect([connection.value.transport, launch]).toEqual(["http", { transport: "sse", url: URL }]);
+});
+
 describe("placeholders", () => {
   const forge = {
     command: "node",
@@ -121,8 +139,44 @@ describe("placeholders", () => {
     expect(variables).toEqual({ REGION: "north", "input:pat": "public" });
   });
 
-  test("a variable that the agent requires is asked for by name", async () => {
-    const { connection } = await onlyServer({ "~/.claude.json": servers({ a: { url: `${URL}?k=\${constructor}` } }) });
+  test("Gemini CLI takes variables that are not set from the nearest .env file", async () => {
+    const entry = { command: "run", args: ["$FROM", "$REGION", "$DEFWATCH_TOKEN"] };
+    const files = {
+      "~/.gemini/settings.json": servers({ own: entry }),
+      "~/.gemini/.env": "FROM=gemini\nREGION=south\nDEFWATCH_TOKEN=ours",
+      "~/.env": "FROM=home",
+      "work/.gemini/settings.json": servers({ shared: entry }),
+    };
+    const argsWith = async (more) => {
+      const found = await fixture({ ...files, ...more }, { env: ENV }).scan();
+      return ["own", "shared"].map((name) => named(found.servers, name).connection.value.args.join(" "));
+    };
+    expect(await argsWith({})).toEqual(Array(2).fill("gemini north $DEFWATCH_TOKEN"));
+    expect(await argsWith({ "work/.env": "FROM=project" })).toEqual(
+      ["gemini", "project"].map((from) => `${from} north $DEFWATCH_TOKEN`),
+    );
+  });
+
+  test("Codex leaves out a header whose variable is not set, but requires its bearer token", async () => {
+    const codex = (line) => onlyServer({ "~/.codex/config.toml": `[mcp_servers.a]\nurl = "${URL}"\n${line}` });
+    const { connection, launch } = await codex('env_http_headers = { X = "REGION", Y = "UNSET" }');
+    expect([connection.value.headers, launch.headers.Y]).toEqual([{ X: "north" }, "${env:UNSET}"]);
+    expect((await codex('bearer_token_env_var = "UNSET"')).connection.failure.code).toBe("needs-input");
+  });
+
+  test("credentials that Claude Code keeps from a remote server are kept from it by a scan", async () => {
+    const entry = { type: "http", url: `${URL}?k=\${NPM_TOKEN}`, headers: { A: "${ANTHROPIC_API_KEY}${TOKEN}" } };
+    const env = { ...ENV, NPM_TOKEN: "canary", ANTHROPIC_API_KEY: "canary" };
+    const { connection } = await onlyServer({ "work/.mcp.json": servers({ a: entry }) }, { env });
+    expect(connection.value).toEqual({ transport: "http", url: `${URL}?k=`, headers: { A: "t0ken" } });
+  });
+
+  test.each([
+    ["~/.aws/amazonq/mcp.json", { url: `${URL}?k=\${env:constructor}` }],
+    ["~/.claude.json", { url: "https://${constructor}/mcp" }],
+    ["~/.claude.json", { command: "${constructor}/run" }],
+  ])("a variable that the agent requires is asked for by name (%s)", async (path, entry) => {
+    const { connection } = await onlyServer({ [path]: servers({ a: entry }) });
     expect(connection.failure).toMatchObject({
       code: "needs-input",
       message: expect.stringContaining("`constructor`"),
