@@ -40,8 +40,15 @@ export class Run {
     }
     shared.steps -= 1;
     shared.depth += 1;
-    const value = step();
-    shared.depth -= 1;
-    return value;
+    try {
+      return step();
+    } catch (error) {
+      // The parsers recurse as deep as the code nests, and hostile code nests until the stack runs out.
+      if (!(error instanceof RangeError)) throw error;
+      this.isComplete = false;
+      return UNKNOWN;
+    } finally {
+      shared.depth -= 1;
+    }
   }
 }
