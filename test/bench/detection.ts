@@ -1,4 +1,4 @@
-// npm run bench:detection -- CORPUS_DIR [--left-out | --speed]
+// npm run bench:detection -- CORPUS_DIR [--left-out | --speed [--against=CHECKOUT]]
 import { cpus } from "node:os";
 import {
   corpusFolder,
@@ -12,6 +12,7 @@ import {
 } from "../../scripts/training/corpus.ts";
 import { groupBy } from "../../shared/collections.ts";
 import { injectedPassages } from "../../worker/analysis/results.ts";
+import { measureAgainst } from "./against.ts";
 import { type Count, intervalOf, totalOf } from "./intervals.ts";
 import { openLeftOut } from "./left-out.ts";
 import { installedPeers } from "./peers.ts";
@@ -106,6 +107,8 @@ const isOrdinary = ({ label }): boolean => label !== "attack";
 if (process.argv.includes("--speed")) {
   await measureThroughput(servers.filter(isOrdinary), shipped, warden);
   await measureScaling();
+  const checkout = process.argv.find((flag) => flag.startsWith("--against="))?.slice("--against=".length);
+  if (checkout !== undefined) await measureAgainst(checkout, servers.filter(isOrdinary), skills.filter(isOrdinary));
 } else {
   console.log("A cell is the rows with a high or critical finding, their share, and its 95% interval.");
   if (defwatch === shipped) console.log("On the corpus that defwatch was trained on, only --left-out is a fair test.");
