@@ -2,6 +2,7 @@ import { silentLogger, ThreatFeed, Warden } from "@aimarket/warden";
 import { isAtLeast } from "../../shared/severity.ts";
 import { analyze as analyzeObjects } from "../../worker/findings/analyze.ts";
 import { openEmbeddedWorker } from "../../worker/hosts/embedded.ts";
+import { NO_SHARE } from "../../worker/workload.ts";
 
 /** What a scanner said about one row. `item` is a tool's name or a file's path; a whole server has none. */
 export type Verdict = { findings: { item?: string; rule: string; isSerious: boolean }[]; failed: boolean };
@@ -43,7 +44,7 @@ export async function openDefwatch() {
     /** What the route calls, handed objects as WARDEN is. */
     withoutHttp: {
       server: async ({ server, tools }) =>
-        verdictOf(await analyzeObjects({ analysers: [] }, { servers: [{ name: server, tools }] })),
+        verdictOf(await analyzeObjects({ analysers: [], share: NO_SHARE }, { servers: [{ name: server, tools }] })),
     },
     skill: ({ name, files }) => analyze({ skills: [{ name, files }] }),
     close: worker.close,

@@ -37,7 +37,7 @@ function roundsOf(scanner, index) {
 async function builtScanners(folder) {
   const outfile = join(folder, "scanners.mjs");
   symlinkSync(resolve("node_modules"), join(folder, "node_modules"));
-  await bundle({ entryPoints: ["test/bench/scanners.ts"], outfile, external: ["libsql", "@aimarket/warden"] });
+  await bundle("test/bench/scanners.ts", { file: outfile }, { external: ["libsql", "@aimarket/warden"] });
   return import(pathToFileURL(outfile).href);
 }
 
