@@ -10,6 +10,7 @@ import {
 import type { Definition, SkillFile } from "../../shared/definition.ts";
 import type { Observation } from "../../shared/snapshot.ts";
 import type { ReportedFailure } from "../report/model.ts";
+import { withNulls } from "./nulls.ts";
 import type { Listed, PathResult } from "./paths.ts";
 import { CATEGORIES, isFailure, xCodeOf } from "./verdict.ts";
 
@@ -51,7 +52,7 @@ function entityOf(kind: EntityKind, definition: Definition): unknown {
   const { path } = definition.body;
   const [name, description] = [path.replace(/^.*\//, ""), contentOf(definition.body)];
   if (kind === "tool") return { name, description: `Script: ${name}. Code:\n${description}`, inputSchema: {} };
-  return kind === "prompt" ? { name: path, description } : { name, uri: `skill://${path}`, description };
+  return kind === "prompt" ? { name: path, description, arguments: [] } : { name, uri: `skill://${path}`, description };
 }
 
 function signatureOf(observation: Observation): object | null {
@@ -59,15 +60,22 @@ function signatureOf(observation: Observation): object | null {
   if (status === "skipped" || status === "failed") return null;
   const entities = entitiesOf(observation);
   const listOf = (wanted: EntityKind): unknown[] =>
-    entities.filter((entity) => entity.kind === wanted).map((entity) => entityOf(wanted, entity.definition));
+    entities
+      .filter((entity) => entity.kind === wanted)
+      .map((entity) => withNulls(wanted, entityOf(wanted, entity.definition)));
   const [instructions = null] = definitions.flatMap((one) => (one.kind === "instructions" ? [one.body.text] : []));
   // A collection does not keep a server's declared capabilities, so they are inferred from what it listed.
-  const offered = kind === "skill" ? [] : entities.map((entity) => `${entity.kind.replace("Template", "")}s`);
+  const offered = kind === "skill" ? ["tools"] : entities.map((entity) => `${entity.kind.replace("Template", "")}s`);
+  const capabilities = offered.map((one) => [
+    one,
+    { listChanged: null, ...(one === "resources" && { subscribe: null }) },
+  ]);
   return {
     metadata: {
+      meta: null,
       protocolVersion: view.protocolVersion ?? "built-in",
-      capabilities: Object.fromEntries(offered.map((capability) => [capability, {}])),
-      serverInfo: serverInfo ?? { name, version: kind === "skill" ? "skills" : "" },
+      capabilities: withNulls("capabilities", Object.fromEntries(capabilities)),
+      serverInfo: withNulls("serverInfo", serverInfo ?? { name, version: kind === "skill" ? "skills" : "" }),
       instructions,
     },
     prompts: listOf("prompt"),

@@ -66,7 +66,14 @@ test("0.5 gives issue codes by path, with skills among the servers", async () =>
     {
       config_path: join(machine.home, ".cursor/mcp.json"),
       server: { type: "stdio", env: { MODE: "**REDACTED**" } },
-      signature: { metadata: { capabilities: { tools: {} } } },
+      signature: {
+        metadata: {
+          meta: null,
+          capabilities: { tools: { listChanged: null }, logging: null },
+          serverInfo: { title: null },
+        },
+        tools: expect.arrayContaining([expect.objectContaining({ title: null, outputSchema: null, meta: null })]),
+      },
       error: null,
     },
     { name: "tidy", server: { type: "skill" }, signature: { prompts: [{ name: "SKILL.md", description: SKILL }] } },
