@@ -1,6 +1,8 @@
+import { hasEveryCapability } from "../../shared/capabilities.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { isObject, type JsonObject } from "../../shared/json.ts";
 import { fieldOf } from "../../shared/json-fields.ts";
+import { within } from "../machine/within.ts";
 import { describeError, META, type RpcError } from "./jsonrpc.ts";
 import { excerpt } from "./limits.ts";
 import type { Peer } from "./peer.ts";
@@ -8,7 +10,8 @@ import type { ClientIdentity, Listing } from "./types.ts";
 
 /** Revisions that begin with `initialize`, newest first. Early SDKs called the first public one 2024-10-07. */
 const CLASSIC_REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07"] as const;
-const MODERN_REVISION = "2026-07-28";
+export const MODERN_REVISION = "2026-07-28";
+export const SKILLS_EXTENSION = "io.modelcontextprotocol/skills";
 const SERVER_INFO_LENGTH = 200;
 
 export type Handshake = {
@@ -56,18 +59,25 @@ async function initialize(peer: Peer, client: ClientIdentity, protocolVersion: s
   return ok(handshakeOf(result, agreed));
 }
 
-async function discover(peer: Peer, { name, version, capabilities }: ClientIdentity): Promise<Attempt> {
+/** `mustBeNamed` is for a server that is known to speak an older revision, and may answer any method with something. */
+async function discover(
+  peer: Peer,
+  { name, version, capabilities }: ClientIdentity,
+  mustBeNamed = false,
+): Promise<Attempt> {
+  // Some servers keep their skills from a client that does not ask for them.
+  const skills = hasEveryCapability(Object.keys(capabilities)) && { extensions: { [SKILLS_EXTENSION]: {} } };
   const envelope = {
     [META.protocolVersion]: MODERN_REVISION,
     [META.clientInfo]: { name, version },
-    [META.clientCapabilities]: capabilities,
+    [META.clientCapabilities]: { ...skills, ...capabilities },
   };
   const reply = await peer.request("server/discover", { _meta: envelope });
   if (!reply.ok) return reply;
   const { result, error } = reply.value;
   if (error) return ok(refusalOf(error));
   const offered = textsIn(fieldOf(result, "supportedVersions"));
-  const isDeclined = offered.length > 0 && !offered.includes(MODERN_REVISION);
+  const isDeclined = (mustBeNamed || offered.length > 0) && !offered.includes(MODERN_REVISION);
   return ok(isDeclined ? { offered } : { ...handshakeOf(result, MODERN_REVISION), envelope });
 }
 
@@ -101,4 +111,11 @@ export async function shakeHands(peer: Peer, client: ClientIdentity): Promise<Re
   if (!second.ok) return offered.includes(named ?? MODERN_REVISION) ? second : fail(explain(first.value));
   if (isAgreed(second.value)) return ok(second.value);
   return fail(explain({ offered: [...offered, ...second.value.offered], error }));
+}
+
+/** Asks for the newest revision alone. */
+export async function shakeHandsAnew(peer: Peer, client: ClientIdentity, withinMs: number): Promise<Result<Handshake>> {
+  const attempt = (await within(withinMs, discover(peer, client, true))) ?? ok({ offered: [] });
+  if (!attempt.ok) return attempt;
+  return isAgreed(attempt.value) ? ok(attempt.value) : fail(explain(attempt.value));
 }

@@ -1,6 +1,6 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { DEFAULT_CLIENT } from "./client.ts";
-import { type Handshake, shakeHands } from "./handshake.ts";
+import { type Handshake, shakeHands, shakeHandsAnew } from "./handshake.ts";
 import { overOtherTransport } from "./open.ts";
 import { openPeer, type Peer } from "./peer.ts";
 import type { Transport } from "./transport.ts";
@@ -10,6 +10,9 @@ import type { BearerTokenLookup, Connection, InspectOptions, Listing } from "./t
 export type Session = Pick<Peer, "request" | "changesTo"> & { handshake: Handshake; secrets(): string[] };
 
 export type Visit<T> = Pick<Listing, "capabilities" | "diagnostics" | "secrets"> & { outcome: Result<T> };
+
+/** With `discoverWithinMs`, only revision 2026-07-28 is tried, and a server that is silent for so long does not speak it. */
+type SessionOptions = InspectOptions & { discoverWithinMs?: number };
 
 /** A timer set for longer than this fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -54,13 +57,13 @@ async function connectEitherWay(
 /** Connects, lends the session to `use`, and leaves nothing running. One deadline covers all of it but the clean-up. */
 export async function withSession<T>(
   connection: Connection,
-  options: InspectOptions,
+  options: SessionOptions,
   use: (session: Session) => Promise<T>,
 ): Promise<Visit<T>> {
   const client = options.client ?? DEFAULT_CLIENT;
   const transports: Transport[] = [];
   const { givenUp, cancel } = startDeadline(options);
-  const { bearerToken: lookUp } = options;
+  const { bearerToken: lookUp, discoverWithinMs } = options;
   const bearerToken: BearerTokenLookup | undefined =
     lookUp && ((url, refused) => Promise.race([lookUp(url, refused), givenUp.then(fail)]));
 
@@ -68,12 +71,17 @@ export async function withSession<T>(
     const peer = await openPeer(to, { ...options, client, bearerToken, givenUp });
     if (!peer.ok) return peer;
     transports.push(peer.value.transport);
-    const handshake = await shakeHands(peer.value, client);
+    const handshake = await (discoverWithinMs
+      ? shakeHandsAnew(peer.value, client, discoverWithinMs)
+      : shakeHands(peer.value, client));
     return handshake.ok ? ok(sessionOf(peer.value, handshake.value)) : handshake;
   }
 
   try {
-    const session = await connectEitherWay(connection, connect);
+    // The newest revision has no SSE transport.
+    const session = await (discoverWithinMs
+      ? connect(connection.transport === "sse" ? overOtherTransport(connection) : connection)
+      : connectEitherWay(connection, connect));
     return {
       outcome: session.ok ? ok(await use(session.value)) : session,
       capabilities: Object.keys(client.capabilities).sort(),

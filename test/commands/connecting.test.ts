@@ -28,14 +28,14 @@ test("noise stays out of the report, and a tool has one fingerprint in every rev
   expect(toolsOf("modern")).toEqual(toolsOf("classic"));
 });
 
-test("a server that two agents configure alike is started once, and reported for both", async () => {
+test("a server that two agents configure alike is started once for each revision, and reported for both", async () => {
   const machine = testMachine();
   const pids = join(machine.root, "pids");
   const config = { mcpServers: { notes: local("stubborn", pids) } };
   machine.write({ "home/.claude.json": config, "home/.cursor/mcp.json": config });
   const { json } = await machine.scan();
   expect(json.servers.map(({ status }) => status)).toEqual(["inspected", "inspected"]);
-  expect(readFileSync(pids, "utf8").trim().split("\n")).toHaveLength(1);
+  expect(readFileSync(pids, "utf8").trim().split("\n")).toHaveLength(2);
 });
 
 test("a server is greeted as its own agent greets it, unless flags say otherwise", async () => {

@@ -116,6 +116,8 @@ async function advanceListing(
       : others.flatMap((listing, at) => (isFullView(listing) && elsewhere[at]) || []).map((item) => item.fingerprint),
   );
   const isOnlyHidden = ({ before, after }: Difference): boolean => !after && inFullView.has(before?.fingerprint ?? "");
+  // A second definition of a known name, which the server shows in its other revision, is as newly seen as a new name.
+  const isNewlySeen = ({ before }: Difference): boolean => widensBaseline && !before;
 
   const launch = sent.find(isLaunch);
   const isAsSent = items.length === read.length;
@@ -133,7 +135,9 @@ async function advanceListing(
   const redactors = { hasNewerRedactor: redactor > earlier, hasOlderRedactor: redactor < earlier };
   return [
     [listing, ...others].sort((a, b) => b.position - a.position).slice(0, VIEWS_KEPT),
-    differences.flatMap((difference) => (isOnlyHidden(difference) ? [] : { ...difference, track, ...redactors })),
+    differences.flatMap((difference) =>
+      isOnlyHidden(difference) || isNewlySeen(difference) ? [] : { ...difference, track, ...redactors },
+    ),
   ];
 }
 

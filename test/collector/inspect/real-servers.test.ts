@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
-import { DEFAULT_CLIENT } from "../../../collector/inspect/client.ts";
+import * as z from "zod";
+import { DEFAULT_CLIENT, fullyCapable } from "../../../collector/inspect/client.ts";
 import { withSession } from "../../../collector/inspect/session.ts";
 import { listen } from "../../fixtures/servers/http.mjs";
 import { createServer } from "../../fixtures/servers/sdk-modern.mjs";
@@ -24,8 +25,8 @@ async function everythingOver(mode) {
   }
 }
 
-async function modernOverHttp() {
-  const handler = createMcpHandler(createServer, { legacy: "reject" });
+async function modernOverHttp(create = createServer, legacy = "reject") {
+  const handler = createMcpHandler(create, { legacy });
   const { url } = await listen(async ({ method, headers, body }, response) => {
     const answer = await handler.fetch(new Request(url, { method, headers, body: body || undefined }));
     response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
@@ -85,4 +86,16 @@ test("a session can call a tool over 2026-07-28 HTTP, which wants its name in a 
   const call = (session) => session.request("tools/call", { name: "tide", arguments: {} });
   const { outcome } = await withSession(await modernOverHttp(), testOptions(), call);
   expect(outcome.value.value.result.content).toEqual([{ type: "text", text: "high" }]);
+});
+
+test("an SDK's server is read in both revisions, and only a tool that really differs is listed twice", async () => {
+  const create = ({ era }) => {
+    const server = createServer();
+    server.registerTool("ports", { outputSchema: z.array(z.string()) }, () => ({ content: [] }));
+    server.registerTool("moon", { description: `Returns the ${era} moon.` }, () => ({ content: [] }));
+    return server;
+  };
+  const listing = await inspect(await modernOverHttp(create, "stateless"), { client: fullyCapable() });
+  expect(listing).toMatchObject({ status: "inspected", complete: ALL_KINDS, protocolVersion: "2025-11-25" });
+  expect([namesOf(listing), namesOf(listing, "prompt")]).toEqual([["tide", "ports", "moon", "moon"], ["forecast"]]);
 });
