@@ -7,6 +7,7 @@ import type { Severity } from "../shared/severity.ts";
 import { shownExample } from "../worker/analysis/engine/examples.ts";
 import type { AgentRule, Rule } from "../worker/analysis/engine/rule.ts";
 import { AGENT_RULES } from "../worker/analysis/rules/agent/index.ts";
+import { COMPONENT_RULES } from "../worker/analysis/rules/component/index.ts";
 import { LAUNCH_RULES } from "../worker/analysis/rules/launch/index.ts";
 import { SERVER_RULES } from "../worker/analysis/rules/server/index.ts";
 import { SKILL_RULES } from "../worker/analysis/rules/skill/index.ts";
@@ -18,6 +19,7 @@ const GROUPS: [title: string, rules: AnyRule[], reads: DefinitionKind][] = [
   ["Servers loaded together", AGENT_RULES, "tool"],
   ["Launch settings", LAUNCH_RULES, "launch"],
   ["Skills", SKILL_RULES, "file"],
+  ["Components", COMPONENT_RULES, "file"],
 ];
 
 const LONGEST_EXAMPLE = 400;

@@ -71,6 +71,8 @@ export const Policy = z
     approveWordingOnly: z.boolean(),
     /** Subjects whose harmless updates are approved. `*` stands for any text. */
     approveHarmlessUpdates: z.array(z.string().min(1).max(LIMITS.nameLength)).max(1_000).default([]),
+    /** Kinds of component, and patterns of paths such as `~/clients/*`, whose content devices do not send. */
+    skipComponents: z.array(z.string().min(1).max(LIMITS.pathLength)).max(1_000).default([]),
     /** For each of these three, 0 means never. */
     silentAfterHours: Hours,
     unreadAfterHours: Hours,
@@ -80,7 +82,11 @@ export const Policy = z
 export type Policy = z.infer<typeof Policy>;
 
 export const PolicyUpdate = z
-  .strictObject({ ...Policy.shape, approveHarmlessUpdates: Policy.shape.approveHarmlessUpdates.unwrap() })
+  .strictObject({
+    ...Policy.shape,
+    approveHarmlessUpdates: Policy.shape.approveHarmlessUpdates.unwrap(),
+    skipComponents: Policy.shape.skipComponents.unwrap(),
+  })
   .partial();
 export type PolicyUpdate = z.infer<typeof PolicyUpdate>;
 

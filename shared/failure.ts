@@ -22,6 +22,7 @@ export type FailureCode =
   | "lockfile-invalid"
   | "accepted-unread"
   // Deciding whether to connect
+  | "left-out-by-policy"
   | "disabled"
   | "disabled-in-vain"
   | "not-connected"
@@ -98,6 +99,7 @@ export const fail = (reason: Failure): { ok: false; failure: Failure } => ({ ok:
 
 const CHOICES: readonly string[] = [
   "disabled",
+  "left-out-by-policy",
   "not-connected",
   "consent-never",
   "accepted-unread",

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { NextCursor } from "./fields.ts";
 import { Finding } from "./finding.ts";
-import { perKind, SubjectKind } from "./kinds.ts";
+import { perFamily, SubjectKind } from "./kinds.ts";
 import { SourceFailure } from "./snapshot.ts";
 
 export const Device = z
@@ -12,7 +12,7 @@ export const Device = z
     collectorVersion: z.string(),
     firstSeenAt: z.string(),
     lastSeenAt: z.string(),
-    ...perKind(() => z.int()),
+    ...perFamily(() => z.int().default(0)),
     /** Servers and skills whose last reading was not complete. */
     unread: z.int(),
     failures: z.array(SourceFailure),

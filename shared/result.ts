@@ -3,6 +3,7 @@ import { Change } from "./change.ts";
 import { Fingerprint, Item, Launch, RawJson, SkillFile } from "./definition.ts";
 import { Failure } from "./failure.ts";
 import { Finding, SubjectName } from "./finding.ts";
+import { ComponentKind } from "./kinds.ts";
 import { LIMITS } from "./limits.ts";
 
 export const SubjectFailure = Failure.extend({ subject: SubjectName });
@@ -110,9 +111,19 @@ export const AnalyzeRequest = z
       .array(z.object({ name: z.string(), files: z.array(FileWithContent).max(LIMITS.definitionsPerInstallation) }))
       .max(LIMITS.installationsPerSnapshot)
       .optional(),
+    components: z
+      .array(
+        z.object({
+          kind: ComponentKind,
+          name: z.string(),
+          files: z.array(FileWithContent).max(LIMITS.definitionsPerInstallation),
+        }),
+      )
+      .max(LIMITS.installationsPerSnapshot)
+      .optional(),
   })
-  .refine((body) => body.servers !== undefined || body.skills !== undefined || Object.keys(body).length === 0, {
-    error: "It has neither servers nor skills, so nothing in it would be analysed",
+  .refine((body) => (body.servers ?? body.skills ?? body.components) !== undefined || Object.keys(body).length === 0, {
+    error: "It has no servers, skills or components, so nothing in it would be analysed",
   })
   .meta({ id: "AnalyzeRequest" });
 export type AnalyzeRequest = z.infer<typeof AnalyzeRequest>;
@@ -120,7 +131,7 @@ export type AnalyzeRequest = z.infer<typeof AnalyzeRequest>;
 export const AnalyzeResult = z.object({
   findings: z.array(Finding),
   failures: z.array(SubjectFailure),
-  /** Servers, then skills, in the order of the request. */
+  /** Servers, then skills, then components, in the order of the request. */
   manifests: z.array(z.object({ fingerprint: Fingerprint, items: z.array(Item) })),
 });
 export type AnalyzeResult = z.infer<typeof AnalyzeResult>;

@@ -31,7 +31,7 @@ export const Place = z.object({
     .min(1)
     .max(2 ** 31)
     .optional(),
-  /** A skill's folder. */
+  /** A skill's folder, or a component's main file. */
   path: Path.optional(),
   /** What the launch settings cannot say: a skill's plugin, or the absolute path of a server's script. */
   origin: Path.optional(),
@@ -88,7 +88,13 @@ export const ObservationByManifest = Observation.omit({ definitions: true })
 export type ObservationByManifest = z.infer<typeof ObservationByManifest>;
 
 /** A config file or skills folder that was looked at. One that does not exist is complete and empty. */
-export const Source = z.object({ user: Name, path: Path, complete: z.boolean() });
+export const Source = z.object({
+  user: Name,
+  path: Path,
+  complete: z.boolean(),
+  /** It is the project, plugin or home of components. A collector that reads none says nothing about those. */
+  ofComponents: z.literal(true).optional(),
+});
 export type Source = z.infer<typeof Source>;
 
 /** A failure that belongs to no observation, such as a config file that does not parse. */

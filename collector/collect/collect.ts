@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { isComponent } from "../../shared/kinds.ts";
 import type { Collection, SourceFailure } from "../../shared/snapshot.ts";
+import { matchesPattern } from "../../shared/text/wildcard.ts";
 import { counted } from "../../shared/text/words.ts";
 import type { Context } from "../context.ts";
 import { discover } from "../discovery/index.ts";
-import type { Discovery, FoundServer } from "../discovery/types.ts";
+import type { Discovery, FoundServer, FoundSkill } from "../discovery/types.ts";
 import { type Redacted, redactCollection } from "../redact/collection.ts";
 import { revisionsIn } from "../redact/index.ts";
 import type { ServerOutcome } from "../redact/observation.ts";
@@ -20,6 +22,9 @@ export type CollectOptions = ServerOptions & {
   targets: string[];
   connect: boolean;
   skills: boolean;
+  components?: boolean;
+  /** A fleet's policy: kinds of component, and patterns of their paths. */
+  skipComponents?: string[];
   scanAllUsers?: boolean;
 };
 
@@ -30,12 +35,27 @@ function leftUnconnected(found: FoundServer): ServerOutcome {
   return { found: isMoot ? { ...found, connection: fail({ ...connection.failure, code: "not-connected" }) } : found };
 }
 
+const LEFT_OUT = failure(
+  "left-out-by-policy",
+  "The fleet's policy leaves it out, so it was not sent.",
+  "An admin can change that.",
+);
+
+function underPolicy(found: FoundSkill, patterns: string[]): FoundSkill {
+  const { kind, path = "" } = found.place;
+  const names = [kind, path, path.replace(found.home, "~")].map((name) => name.replaceAll("\\", "/"));
+  const isLeftOut =
+    isComponent(kind) &&
+    patterns.some((one) => names.some((name) => matchesPattern(name, one) || matchesPattern(name, `${one}/*`)));
+  return isLeftOut ? { ...found, files: [], listedAll: false, failures: [LEFT_OUT] } : found;
+}
+
 /** A job that is pointed at the wrong folder must not pass, but a repository need not hold any server or skill. */
 function emptyTargets({ servers, skills, failures }: Discovery, options: CollectOptions, cwd: string): SourceFailure[] {
   if (servers.length + skills.length + failures.length > 0) return [];
   const isRepository = (target: string): boolean =>
     (target === "." && !options.connect) || existsSync(resolve(cwd, target, ".git"));
-  const reason = failure("nothing-to-scan", "No MCP server or skill is there.", "Check the path.");
+  const reason = failure("nothing-to-scan", "No MCP server, skill or component is there.", "Check the path.");
   return options.targets.filter((target) => !isRepository(target)).map((source) => ({ ...reason, source }));
 }
 
@@ -51,8 +71,8 @@ export const outcomesOf = async (
 /** The first stage of a scan: discover, ask, inspect, redact. It fails only on unusable options, and sends nothing. */
 export async function collect(context: Context, options: CollectOptions): Promise<Result<Redacted<Collection>>> {
   const { machine, stateFolder } = context;
-  const { targets, skills, scanAllUsers: allUsers = false } = options;
-  const discovery = await discover(machine, { targets, skills, allUsers });
+  const { targets, skills, components = skills, skipComponents = [], scanAllUsers: allUsers = false } = options;
+  const discovery = await discover(machine, { targets, skills, components, allUsers });
   if (options.verbose) {
     const found = `${counted(discovery.servers.length, "server")} and ${counted(discovery.skills.length, "skill")}`;
     context.stderr.write(`Found ${found} in ${counted(discovery.sources.length, "location")}.\n`);
@@ -61,10 +81,17 @@ export async function collect(context: Context, options: CollectOptions): Promis
   const servers = await outcomesOf(context, discovery.servers, options);
   if (!servers.ok) return servers;
 
-  const vanished = targets.length === 0 ? vanishedSources(stateFolder, machine, discovery.sources, skills) : [];
-  const sources = [...discovery.sources, ...vanished];
+  const lookedAt = [...discovery.sources, ...discovery.roots];
+  const vanished = targets.length === 0 ? vanishedSources(stateFolder, machine, lookedAt, { skills, components }) : [];
+  const sources = [...lookedAt, ...vanished];
   const failures = [...discovery.failures, ...emptyTargets(discovery, options, machine.cwd)];
-  const raw = { ...discovery, servers: servers.value, sources, failures, revise: revisionsIn(stateFolder) };
+  const raw = {
+    servers: servers.value,
+    skills: discovery.skills.map((found) => underPolicy(found, skipComponents)),
+    sources,
+    failures,
+    revise: revisionsIn(stateFolder),
+  };
   // Targets differ from run to run, and would only push the machine's own skills out of the cache.
   if (targets.length > 0) return ok(redactCollection(raw, machine));
   return ok(withUnaltered(stateFolder, (unaltered) => redactCollection(raw, machine, unaltered)));

@@ -1,8 +1,9 @@
 import { lstatSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
+import { groupsOf } from "../../shared/collections.ts";
 import type { Result } from "../../shared/failure.ts";
-import { hasPart, SubjectKind } from "../../shared/kinds.ts";
+import { hasPart, isComponent, KINDS, SubjectKind } from "../../shared/kinds.ts";
 import { REDACTION_MARKER } from "../../shared/marker.ts";
 import type { Collection, Source } from "../../shared/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
@@ -12,12 +13,19 @@ import type { Redacted } from "../redact/collection.ts";
 import { sourcesFile } from "../send/receipts.ts";
 
 /** A config file or skills folder that held something, named as it was sent. */
-const KnownSource = z.object({ user: z.string(), path: z.string(), holds: SubjectKind });
+const KnownSource = z.object({ user: z.string(), path: z.string(), holds: SubjectKind, file: z.string().optional() });
 type KnownSource = z.infer<typeof KnownSource>;
 
 const knownSources = (stateFolder: string): KnownSource[] =>
   readCache(sourcesFile(stateFolder), z.array(KnownSource)) ?? [];
-const keyOf = ({ user, path }: { user: string; path: string }): string => JSON.stringify([user, path]);
+const keyOf = ({ user, path, ofComponents }: Omit<Source, "complete">): string =>
+  JSON.stringify([user, path, ofComponents]);
+const sourceOf = ({ user, path, holds }: KnownSource): Source => ({
+  user,
+  path,
+  complete: true,
+  ...(isComponent(holds) && { ofComponents: true }),
+});
 
 /** Undefined for a URL, or for a path that redaction left no way back from. */
 function pathOnDisk({ user, path }: KnownSource, machine: Machine): string | undefined {
@@ -46,24 +54,44 @@ function isGone(path: string): boolean {
  * Sources that once held something and no longer exist, each complete and empty. Discovery cannot name them: nothing
  * leads to a deleted project or plugin any more.
  */
-export function vanishedSources(stateFolder: string, machine: Machine, seen: Source[], skills: boolean): Source[] {
+export function vanishedSources(
+  stateFolder: string,
+  machine: Machine,
+  seen: Source[],
+  read: Record<"skills" | "components", boolean>,
+): Source[] {
   const named = new Set(seen.map(keyOf));
-  return knownSources(stateFolder).flatMap((known) => {
-    const { user, holds } = known;
-    const path = pathOnDisk(known, machine);
-    if (path === undefined || (holds === "skill" && !skills) || named.has(keyOf({ user, path }))) return [];
-    named.add(keyOf({ user, path }));
-    return isGone(path) ? [{ user, path, complete: true }] : [];
+  const unnamed = knownSources(stateFolder).filter((known) => {
+    const family = KINDS[known.holds].plural;
+    return (family === "servers" || read[family]) && !named.has(keyOf(sourceOf(known)));
   });
+  // Nothing leads to a subfolder whose last component was deleted either.
+  const hasLeft = (known: KnownSource): boolean => {
+    const path = pathOnDisk({ ...known, path: known.file ?? known.path }, machine);
+    return path !== undefined && isGone(path);
+  };
+  return groupsOf(unnamed, (known) => keyOf(sourceOf(known))).flatMap((held) =>
+    held.every(hasLeft) ? sourceOf(held[0]) : [],
+  );
 }
 
 /** Call it once a reading has been handed on, since a source that the reading shows to be empty is forgotten. */
 export function rememberSources(stateFolder: string, collection: Redacted<Collection>): Promise<Result<void>> {
   const reread = new Set(collection.sources.filter(({ complete }) => complete).map(keyOf));
-  const current = collection.observations.map(({ user, source, kind }) => ({ user, path: source, holds: kind }));
+  const current = collection.observations.map(({ user, source, kind, path }) => ({
+    user,
+    path: source,
+    holds: kind,
+    file: isComponent(kind) ? path : undefined,
+  }));
   return withLock(sourcesFile(stateFolder), () => {
-    const earlier = knownSources(stateFolder).filter((known) => !reread.has(keyOf(known)));
-    const distinct = new Map([...earlier, ...current].map((known) => [keyOf(known) + known.holds, known]));
+    const earlier = knownSources(stateFolder).filter((known) => !reread.has(keyOf(sourceOf(known))));
+    const distinct = new Map(
+      [...earlier, ...current].map((known) => [
+        JSON.stringify([known.user, known.path, known.holds, known.file]),
+        known,
+      ]),
+    );
     return writeIfChanged(sourcesFile(stateFolder), JSON.stringify([...distinct.values()]));
   });
 }

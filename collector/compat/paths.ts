@@ -5,7 +5,7 @@ import { groupsOf } from "../../shared/collections.ts";
 import { CLIENTS } from "../../shared/compat/clients.ts";
 import type { Component } from "../../shared/compat/results.ts";
 import { concernsOf } from "../../shared/compat/risks.ts";
-import { KINDS, perKind } from "../../shared/kinds.ts";
+import { KINDS, perFamily } from "../../shared/kinds.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import type { Collection, Observation } from "../../shared/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
@@ -51,7 +51,7 @@ function headingFinder(targets: string[], machine: Machine): (source: string, pl
 }
 
 function componentsOf(report: Report, { observations }: Collection): Listed[] {
-  const entries = perKind((kind) => report[KINDS[kind].plural].values());
+  const entries = perFamily((family) => report[family].values());
   return observations.map((observation) => {
     const { kind, name, source, line } = observation;
     const id = entries[KINDS[kind].plural].next().value?.installation;

@@ -1,3 +1,4 @@
+import type { ComponentKind } from "../../shared/kinds.ts";
 import type { Scope } from "../../shared/snapshot.ts";
 import type { ClientIdentity } from "../inspect/types.ts";
 import type { Platform } from "../machine/machine.ts";
@@ -71,13 +72,20 @@ export type ConfigLocation = Location & {
   /** Where the servers are, by default under `mcpServers`. An empty path is a file that holds nothing else. */
   serversAt?: readonly KeyPath[];
   /** For a file that is not a map or list of entries. */
-  layout?: "bundle" | "connectors" | "providers";
+  layout?: "bundle" | "connectors" | "providers" | "marketplace";
   dialect?: Dialect;
 };
 
 export type SkillLocation = Location & {
   /** `commands` are loose Markdown files, each a skill of its own. */
   layout?: "commands";
+};
+
+/** A file, or a folder of them. */
+export type ComponentLocation = Location & {
+  kind: ComponentKind;
+  /** The file holds other settings too, so only this kind's keys are taken. */
+  isMixed?: true;
 };
 
 export type PluginLocation = Location & {

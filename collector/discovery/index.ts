@@ -19,8 +19,11 @@ export async function surveyMachine(survey: Survey, allUsers: boolean): Promise<
 }
 
 /** Finds servers and skills by reading files. It starts no server, contacts nothing and writes nothing. */
-export async function discover(machine: Machine, { targets, skills, allUsers }: DiscoveryOptions): Promise<Discovery> {
-  const survey = startSurvey(machine, skills);
+export async function discover(
+  machine: Machine,
+  { targets, skills, components, allUsers }: DiscoveryOptions,
+): Promise<Discovery> {
+  const survey = startSurvey(machine, skills, components);
   if (targets.length === 0) await surveyMachine(survey, allUsers);
   for (const target of targets)
     await (await import("./targets/index.ts")).readTarget(survey, ownAccount(machine), target);

@@ -1,3 +1,4 @@
+import { readComponents } from "./components/read.ts";
 import type { ClaimedPath } from "./locate/claims.ts";
 import { readConfig } from "./servers/config.ts";
 import { readConnectors } from "./servers/connectors.ts";
@@ -17,6 +18,7 @@ export async function withServersOfSkills(
 }
 
 export function readClaimedPath(survey: Survey, claimed: ClaimedPath): Promise<void> {
+  if (claimed.holds === "components") return readComponents(survey, claimed);
   if (claimed.holds === "skills") return withServersOfSkills(survey, claimed, () => readSkills(survey, claimed));
   return claimed.location.layout === "connectors" ? readConnectors(survey, claimed) : readConfig(survey, claimed);
 }

@@ -1,5 +1,6 @@
 import type { Failure } from "../../shared/failure.ts";
 import { remembering } from "../../shared/memo.ts";
+import type { Source } from "../../shared/snapshot.ts";
 import { type RememberedDisk, rememberDisk } from "../machine/disk.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Account } from "./accounts.ts";
@@ -11,18 +12,23 @@ import type { Discovery, FoundServer, FoundSkill } from "./types.ts";
 export type Survey = RememberedDisk & {
   machine: Machine;
   wantsSkills: boolean;
+  wantsComponents: boolean;
   /** The cache of agents' expanded `folders`, for one user and target. */
   foldersFor: (account: Account, target: string | undefined) => Map<string, string[]>;
   documentAt: (path: string, agentUsesJson5?: boolean) => Promise<Parsed>;
   addServer: (server: FoundServer) => void;
   addSkill: (skill: FoundSkill) => void;
   addSource: (account: Account, path: string, complete: boolean) => void;
+  /** It is given `longName` if another of its kind in the same project, plugin or home has its name. */
+  addComponent: (component: FoundSkill, longName: string) => void;
+  /** Says that the components of a project, plugin or home were looked for. */
+  addRoot: (account: Account, path: string, complete: boolean) => void;
   addFailure: (source: string, reason: Failure, line?: number) => void;
   result: Discovery;
 };
 
-export function startSurvey(machine: Machine, wantsSkills: boolean): Survey {
-  const result: Discovery = { servers: [], skills: [], sources: [], failures: [] };
+export function startSurvey(machine: Machine, wantsSkills: boolean, wantsComponents = wantsSkills): Survey {
+  const result: Discovery = { servers: [], skills: [], sources: [], roots: [], failures: [] };
   const documents = new Map<string, Promise<Parsed>>();
   const sources = new Map<string, Discovery["sources"][number]>();
   const folders = remembering(() => new Map<string, string[]>());
@@ -31,9 +37,18 @@ export function startSurvey(machine: Machine, wantsSkills: boolean): Survey {
   const isNewPlace = ({ place }: FoundServer | FoundSkill): boolean =>
     isNew(place.kind, place.user, place.source, place.project, place.name);
 
+  function addSource(added: Source): void {
+    const key = JSON.stringify([added.user, added.path, added.ofComponents]);
+    const source = sources.get(key) ?? added;
+    if (!sources.has(key)) result[added.ofComponents ? "roots" : "sources"].push(source);
+    source.complete &&= added.complete;
+    sources.set(key, source);
+  }
+
   return {
     machine,
     wantsSkills,
+    wantsComponents,
     result,
     ...rememberDisk(),
     foldersFor: ({ home }, target) => folders(`${home}\0${target}`),
@@ -50,12 +65,15 @@ export function startSurvey(machine: Machine, wantsSkills: boolean): Survey {
       const { user, path, name } = skill.place;
       if (isNew(user, path, name.split("/").at(-1)) && isNewPlace(skill)) result.skills.push(skill);
     },
-    addSource({ user }, path, complete) {
-      const key = `${user}\0${path}`;
-      const source = sources.get(key) ?? { user, path, complete };
-      if (!sources.has(key)) result.sources.push(source);
-      source.complete &&= complete;
-      sources.set(key, source);
+    addComponent(component, longName) {
+      const { kind, user, path } = component.place;
+      if (!isNew(kind, user, path)) return;
+      const renamed = { ...component, place: { ...component.place, name: longName } };
+      result.skills.push(...[[component, renamed].find(isNewPlace) ?? []].flat());
+    },
+    addSource: ({ user }, path, complete) => addSource({ user, path, complete }),
+    addRoot({ user }, path, complete) {
+      if (wantsComponents) addSource({ user, path, complete, ofComponents: true });
     },
     addFailure(source, reason, line) {
       if (isNew(source, reason.message)) result.failures.push({ ...reason, source, ...(line ? { line } : {}) });

@@ -26,6 +26,7 @@ export type FoundServer = {
   entryPath?: (string | number)[];
 };
 
+/** A skill or a component, which is read and redacted as a skill is. */
 export type FoundSkill = {
   place: Place;
   home: string;
@@ -35,11 +36,20 @@ export type FoundSkill = {
   failures: Failure[];
 };
 
-export type Discovery = { servers: FoundServer[]; skills: FoundSkill[]; sources: Source[]; failures: SourceFailure[] };
+export type Discovery = {
+  servers: FoundServer[];
+  skills: FoundSkill[];
+  sources: Source[];
+  /** The projects, plugins and homes whose components were looked for. */
+  roots: Source[];
+  failures: SourceFailure[];
+};
 
 export type DiscoveryOptions = {
   /** Empty for the whole machine. */
   targets: string[];
   skills: boolean;
+  /** By default they are read with skills. Without them a command is a skill, as it is to Agent Scan. */
+  components?: boolean;
   allUsers: boolean;
 };

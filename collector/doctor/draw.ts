@@ -1,5 +1,6 @@
 import { uniqueBy } from "../../shared/collections.ts";
 import type { Failure } from "../../shared/failure.ts";
+import { singular } from "../../shared/kinds.ts";
 import { counted } from "../../shared/text/words.ts";
 import { visible } from "../../shared/visible.ts";
 import { SHARED_AGENT } from "../discovery/agent.ts";
@@ -26,7 +27,7 @@ const INKS = { read: "green", incomplete: "yellow", absent: "dim" } as const;
 
 const rowOf = ({ status, found, holds, path }: LookedAt): Cell[] => [
   { text: status, ink: INKS[status] },
-  status === "absent" ? "" : counted(found, holds === "servers" ? "server" : "skill"),
+  status === "absent" ? "" : counted(found, singular(holds)),
   path,
 ];
 

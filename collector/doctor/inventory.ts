@@ -1,4 +1,5 @@
 import { groupBy } from "../../shared/collections.ts";
+import { isComponent } from "../../shared/kinds.ts";
 import type { Source } from "../../shared/snapshot.ts";
 import { SHARED_AGENT } from "../discovery/agent.ts";
 import { AGENTS } from "../discovery/agents/index.ts";
@@ -10,6 +11,7 @@ import { type Survey, startSurvey } from "../discovery/survey.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { DEFAULT_CLIENT } from "../inspect/client.ts";
 import { resolveCommand } from "../inspect/stdio/command.ts";
+import { isWithin } from "../machine/disk.ts";
 import type { Machine } from "../machine/machine.ts";
 import { redactCollection } from "../redact/collection.ts";
 import { buildReport, type ReportedFailure } from "../report/model.ts";
@@ -64,10 +66,20 @@ async function agentsOf(survey: Survey, { account, installed, claimedPaths }: Lo
     own([...result.servers, ...result.skills].map(({ place }) => place)),
     ({ source }) => source,
   );
+  const components = result.skills.flatMap(({ place }) => (isComponent(place.kind) ? (place.path ?? []) : []));
   const incomplete = new Set(own(result.sources).flatMap(({ path, complete }) => (complete ? [] : [path])));
   const lookedAt = ({ holds, scope, path }: ClaimedPath): LookedAt => {
     const status = survey.kindOf(path) === "absent" ? "absent" : incomplete.has(path) ? "incomplete" : "read";
-    return { path: shown(path), holds, scope, status, found: bySource.get(path)?.length ?? 0 };
+    return {
+      path: shown(path),
+      holds,
+      scope,
+      status,
+      found:
+        holds === "components"
+          ? components.filter((file) => isWithin(file, path)).length
+          : (bySource.get(path)?.length ?? 0),
+    };
   };
 
   const checks: AgentCheck[] = [];
@@ -98,7 +110,7 @@ export async function takeInventory(machine: Machine, allUsers: boolean): Promis
     agents: (await Promise.all(everyone.map((located) => agentsOf(survey, located)))).flat(),
     projects: everyone.reduce((sum, { projects }) => sum + projects.length, 0),
     servers: servers.length,
-    skills: skills.length,
+    skills: skills.filter(({ place }) => !isComponent(place.kind)).length,
     failures: failures.filter(({ byChoice, code }) => !byChoice && code !== "other-user"),
   };
 }

@@ -13,11 +13,27 @@ import type { AllowedCommand } from "../settings/files.ts";
 import { fleetFile } from "../settings/membership.ts";
 import type { Settings } from "../settings/settings.ts";
 
-const SavedPolicy = z.object({ version: z.literal(1), worker: z.string(), contactRemoteServers: z.boolean() });
+const SavedPolicy = z.object({
+  version: z.literal(1),
+  worker: z.string(),
+  contactRemoteServers: z.boolean(),
+  skipComponents: z.array(z.string()).default([]),
+});
 
-export function savePolicy(stateFolder: string, worker: string, contactRemoteServers: boolean): void {
-  writePrivateFile(fleetFile(stateFolder, "policy.json"), JSON.stringify({ version: 1, worker, contactRemoteServers }));
+export function savePolicy(
+  stateFolder: string,
+  worker: string,
+  { contactRemoteServers, skipComponents }: Pick<Policy, "contactRemoteServers" | "skipComponents">,
+): void {
+  writePrivateFile(
+    fleetFile(stateFolder, "policy.json"),
+    JSON.stringify({ version: 1, worker, contactRemoteServers, skipComponents }),
+  );
 }
+
+/** What the last policy leaves out. */
+export const skippedComponents = (stateFolder: string): string[] =>
+  readCache(fleetFile(stateFolder, "policy.json"), SavedPolicy)?.skipComponents ?? [];
 
 /** Whether the last policy from this worker allows contacting remote servers. With none saved, it does not. */
 export function policyCoversRemote(stateFolder: string, worker: string): boolean {
@@ -29,7 +45,11 @@ export function policyCoversRemote(stateFolder: string, worker: string): boolean
 export async function refreshPolicy(client: WorkerClient, stateFolder: string): Promise<Result<Policy>> {
   const policy = await client.get("/v1/policy", Policy);
   if (policy.ok || policy.failure.code === "unauthenticated") {
-    savePolicy(stateFolder, client.url, policy.ok && policy.value.contactRemoteServers);
+    savePolicy(
+      stateFolder,
+      client.url,
+      policy.ok ? policy.value : { contactRemoteServers: false, skipComponents: skippedComponents(stateFolder) },
+    );
   }
   return policy;
 }

@@ -61,7 +61,7 @@ async function trade(context: Context, client: WorkerClient, key: string): Promi
   if (!enrolled.ok) return enrolled;
   const { token, device, policy } = enrolled.value;
   if (!isTokenShaped(token)) return fail(invalidAnswer(client.url, "gave a token that cannot be sent"));
-  savePolicy(context.stateFolder, client.url, policy.contactRemoteServers);
+  savePolicy(context.stateFolder, client.url, policy);
   return ok({ token, device });
 }
 

@@ -12,7 +12,7 @@ import { makeSnapshot } from "../send/snapshot.ts";
 import { addItem, spoolFolder } from "../send/spool.ts";
 import type { WorkerFlags } from "../settings/flags.ts";
 import { orNothing, type Settings } from "../settings/settings.ts";
-import { fleetConsent, policyCoversRemote, refreshPolicy } from "./coverage.ts";
+import { fleetConsent, policyCoversRemote, refreshPolicy, skippedComponents } from "./coverage.ts";
 import { joinFleet, selfEnrolmentKey, TOKEN_REFUSED } from "./join.ts";
 import { uploadHistory } from "./upload-history.ts";
 
@@ -71,6 +71,7 @@ export async function pushOnce(
     targets: [],
     connect: true,
     skills: true,
+    skipComponents: policy.ok ? policy.value.skipComponents : skippedComponents(stateFolder),
     verbose: flags.verbose,
     serverTimeout: settings.serverTimeout?.value,
     preConsented: fleetConsent(settings, coversRemote),

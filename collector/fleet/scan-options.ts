@@ -11,8 +11,11 @@ export async function withFleetSettings<
 >(context: Context, choice: WorkerChoice, input: Input & WorkerFlags): Promise<Input> {
   const settings = loadSettings(context, input);
   const options = { ...input, serverTimeout: settings.serverTimeout?.value };
-  if (choice.kind !== "remote" || !choice.isEnrolled || !input.connect || input.preConsented) return options;
-  const { fleetConsent, policyCoversRemote, refreshPolicy } = await import("./coverage.ts");
-  await withConnection(context, choice, input, (client) => refreshPolicy(client, context.stateFolder));
-  return { ...options, preConsented: fleetConsent(settings, policyCoversRemote(context.stateFolder, choice.url)) };
+  if (choice.kind !== "remote" || !choice.isEnrolled) return options;
+  const { fleetConsent, policyCoversRemote, refreshPolicy, skippedComponents } = await import("./coverage.ts");
+  const { stateFolder } = context;
+  const asksConsent = input.connect && !input.preConsented;
+  if (asksConsent) await withConnection(context, choice, input, (client) => refreshPolicy(client, stateFolder));
+  const consent = asksConsent && { preConsented: fleetConsent(settings, policyCoversRemote(stateFolder, choice.url)) };
+  return { ...options, ...consent, skipComponents: skippedComponents(stateFolder) };
 }

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import type { Definition } from "../../shared/definition.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { canonicalJson } from "../../shared/json.ts";
-import { hasPart } from "../../shared/kinds.ts";
+import { hasPart, isComponent } from "../../shared/kinds.ts";
 import { redactContent } from "../../shared/redaction/observation.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
 import { agreeWhereShown } from "../../shared/redaction/same.ts";
@@ -60,7 +60,9 @@ function wasLookedFor({ place, is }: Match, { collection }: TreeCollection, inpu
   if (is !== undefined) return true;
   const isFolder = hasPart(place.kind, "file");
   const path = isFolder ? `${place.source}/${place.name}/` : `${place.source}/`;
-  const isUnread = collection.failures.some(({ source }) => source === "." || path.startsWith(`${source}/`));
+  // A lockfile does not say in which file a component was.
+  const hides = (source: string): boolean => isComponent(place.kind) || source === "." || path.startsWith(`${source}/`);
+  const isUnread = collection.failures.some(({ source }) => hides(source));
   return !isUnread && (input.skills || !isFolder);
 }
 
@@ -72,10 +74,15 @@ export async function scanAgainstLockfile(context: Context, input: ScanInput): P
   if (!root.ok) return root;
   const lockfile = readLockfile(root.value);
   if (!lockfile.ok) return lockfile;
-  const { entries, redactorVersion, allCapabilities } = lockfile.value;
+  const { entries, redactorVersion, allCapabilities, hasComponents } = lockfile.value;
   const revise = redactorVersion === 1 ? comparingWithValuesIn(entries) : slowDigest;
   // Servers are asked as they were for the lockfile, so that a tool which it lacks is a new one.
-  const read = await readFolder(context, root.value, { ...input, asOwnAgent: !allCapabilities }, revise);
+  const read = await readFolder(
+    context,
+    root.value,
+    { ...input, asOwnAgent: !allCapabilities, components: input.skills && hasComponents },
+    revise,
+  );
   if (!read.ok) return read;
   const { collection, ignored, accepted, digested } = read.value;
   const hasNewerRedactor = REDACTOR_VERSION > redactorVersion;
@@ -83,7 +90,11 @@ export async function scanAgainstLockfile(context: Context, input: ScanInput): P
     .filter((one) => wasLookedFor(one, read.value, input))
     .map(withDigestsCompared);
   const compared = await compareOnWorker(context, input, matches, hasNewerRedactor);
-  const comparison = { against: "lockfile", ignored, ...(hasNewerRedactor && { isOutdated: true }) } as const;
+  const comparison = {
+    against: "lockfile",
+    ignored,
+    ...((hasNewerRedactor || !hasComponents) && { isOutdated: true }),
+  } as const;
   const report = reportOn(compared, {
     machine: context.machine,
     collection,

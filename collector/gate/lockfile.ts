@@ -32,6 +32,8 @@ const Lockfile = z.object({
   redactorVersion: z.int().min(1),
   /** Whether its servers were listed with every client capability, and not with their own agents' alone. */
   allCapabilities: z.boolean().default(false),
+  /** Whether components were read. If not, it holds commands as skills. */
+  hasComponents: z.boolean().default(false),
   entries: z
     .array(
       z.object({
@@ -92,7 +94,7 @@ function textOf(entries: Earlier[], allCapabilities: boolean): string {
       (definition) => [definition.kind, itemName(definition), canonicalJson(definition.body)].join("\0"),
     ).map(lockedForm),
   }));
-  return `${safeJson({ lockfileVersion: 1, redactorVersion: REDACTOR_VERSION, allCapabilities, entries: locked }, 2)}\n`;
+  return `${safeJson({ lockfileVersion: 1, redactorVersion: REDACTOR_VERSION, allCapabilities, hasComponents: true, entries: locked }, 2)}\n`;
 }
 
 const TOO_LARGE = overLimit(

@@ -2,6 +2,7 @@
 import { dirname, sep } from "node:path";
 import type { Definition } from "../../shared/definition.ts";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
+import { isComponent } from "../../shared/kinds.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import { redactJson } from "../../shared/redaction/json.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
@@ -34,6 +35,7 @@ function withoutLeftOut(found: Discovery, { root, leftOut }: Tree): Discovery & 
   const keeps = (path: string): boolean => !(isOut(path) && ignored.add(relativeTo(root, path)));
   const skills = found.skills.flatMap((skill) => {
     const folder = skill.place.path ?? skill.place.source;
+    if (isComponent(skill.place.kind)) return keeps(folder) ? [skill] : [];
     const isKept = (path: string): boolean => !isOut([folder, ...path.split("/").filter(Boolean)].join(sep));
     const files = skill.files.filter(({ path, within }) => isKept(within ?? path));
     const failures = skill.failures.filter(({ file }) => file === undefined || isKept(file));
@@ -43,7 +45,7 @@ function withoutLeftOut(found: Discovery, { root, leftOut }: Tree): Discovery & 
   });
   const servers = found.servers.filter(({ place }) => keeps(place.source));
   const failures = found.failures.filter(({ source }) => keeps(source));
-  return { sources: [], servers, skills, failures, ignored: [...ignored] };
+  return { sources: [], roots: [], servers, skills, failures, ignored: [...ignored] };
 }
 
 function madePortable({ observations, failures }: Collection, root: string, home: string): Collection {
@@ -58,7 +60,8 @@ function madePortable({ observations, failures }: Collection, root: string, home
     ...one,
     source: path(one.source),
     project: one.project && path(one.project),
-    origin: one.origin && path(one.origin),
+    // A component is known by its project's folder, and the top one is named anew by each clone.
+    origin: isComponent(one.kind) && one.source === root ? undefined : one.origin && path(one.origin),
     path: one.path && path(one.path),
     // A repository that is itself a skill would be named after the folder that it was cloned into.
     ...(one.path === root && !isWithin(one.source, root) && { name: ".", source: "." }),
@@ -75,7 +78,12 @@ function madePortable({ observations, failures }: Collection, root: string, home
 /** `options.targets` are absolute paths in the tree. The reading is redacted, and its paths are relative to the root. */
 export async function readTree(context: Context, tree: Tree, options: CollectOptions): Promise<Result<TreeCollection>> {
   const machine = { ...context.machine, cwd: tree.root };
-  const discovered = await discover(machine, { targets: options.targets, skills: options.skills, allUsers: false });
+  const discovered = await discover(machine, {
+    targets: options.targets,
+    skills: options.skills,
+    components: options.components,
+    allUsers: false,
+  });
   const { ignored, ...found } = withoutLeftOut(discovered, tree);
   const outcomes = await outcomesOf(context, found.servers, options);
   if (!outcomes.ok) return outcomes;

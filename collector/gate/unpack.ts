@@ -15,7 +15,7 @@ const [LINK, SUBMODULE, PROGRAM] = ["120000", "160000", "100755"];
 const BATCH_BYTES = 64 * 1024 * 1024;
 
 /** What discovery may read outside a skill. To miss a file here makes its servers look new, and never hides one. */
-const MAY_MATTER = /(^|\/)\.|\.(json[c5]?|ya?ml|toml|mdc?|markdown|code-workspace|cfg)$/i;
+const MAY_MATTER = /(^|\/)(\.|(hooks|scripts|bin)\/)|\.(sh|json[c5]?|ya?ml|toml|mdc?|markdown|code-workspace|cfg)$/i;
 
 const isPlainPath = (path: string): boolean => path.split(/[\\/]/).every((part) => !/^(\.{0,2}|\.git)$/i.test(part));
 

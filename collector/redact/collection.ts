@@ -105,10 +105,10 @@ export function redactCollection(
   const redactorOf = (source: string): Redactor => redactorAt(homeOfPath.get(source) ?? machine.home);
 
   return withinSnapshot({
-    sources: sources.map(({ user, path, complete }) => ({
+    sources: sources.map(({ user, path, ...state }) => ({
       user: redactName(user, redactorOf(path)),
       path: redactPath(path, redactorOf(path)),
-      complete,
+      ...state,
     })),
     failures: failures.map(({ source, line, ...reason }) => ({
       ...redactFailure(reason, redactorOf(source)),

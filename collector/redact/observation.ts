@@ -1,5 +1,5 @@
 import type { Definition, SkillFile } from "../../shared/definition.ts";
-import { type Failure, failure } from "../../shared/failure.ts";
+import { type Failure, failure, isByChoice } from "../../shared/failure.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
 import { hasGuessableHash } from "../../shared/redaction/file.ts";
 import type { Observation, View } from "../../shared/snapshot.ts";
@@ -59,7 +59,8 @@ function withoutGuessableHashes(failures: Failure[], files: SkillFile[]): Failur
 /** Not redacted yet. */
 export const skillObservation = ({ place, files, listedAll, failures }: FoundSkill): Observation => ({
   ...place,
-  status: failures.length > 0 ? "partial" : "inspected",
+  status:
+    failures.length === 0 ? "inspected" : files.length === 0 && failures.every(isByChoice) ? "skipped" : "partial",
   failures: withoutGuessableHashes(failures, files),
   view: { via: "scan", capabilities: [] },
   complete: listedAll ? ["file"] : [],

@@ -20,7 +20,7 @@ function outcomeOf({ comparison, changes, failures }: Report): string {
     return `${counted(changes.length, "difference")} from ${LOCKFILE}. To approve, run \`defwatch lock\` and commit the result.`;
   }
   if (comparison.isOutdated) {
-    return `What could be compared matches ${LOCKFILE}. An earlier defwatch wrote it, which left out the values of variables and headers and may have left secrets in. Run \`defwatch lock\` and commit the result.`;
+    return `What could be compared matches ${LOCKFILE}. An earlier defwatch wrote it, which left out hooks, rules and the values of variables and headers, and may have left secrets in. Run \`defwatch lock\` and commit the result.`;
   }
   return failures.length > 0 ? `What was read matches ${LOCKFILE}.` : `Everything matches ${LOCKFILE}.`;
 }

@@ -1,5 +1,6 @@
 import { groupsOf } from "../../shared/collections.ts";
 import { isByChoice } from "../../shared/failure.ts";
+import { hasPart, isComponent, KINDS, singular } from "../../shared/kinds.ts";
 import { isAtLeast } from "../../shared/severity.ts";
 import { NO_AGENT } from "../../shared/snapshot.ts";
 import { counted, itemNoun, shortFingerprint } from "../../shared/text/words.ts";
@@ -57,7 +58,8 @@ export function sourceHeading(
 
 function rowsOf(entries: ReportedEntry[], report: Report, all: boolean): Cell[][] {
   const checked = entries.map((entry) => ({ entry, verdict: verdictOf(entry, report) }));
-  const quiet = new Set(checked.filter(({ entry, verdict }) => entry.kind === "skill" && verdict === OK));
+  const quiet = new Set(checked.filter(({ entry, verdict }) => hasPart(entry.kind, "file") && verdict === OK));
+  const noun = singular(KINDS[entries[0]?.kind ?? "skill"].plural);
   const isFolded = !all && quiet.size > LISTED_SKILLS;
   const rows = checked
     .filter((one) => !(isFolded && quiet.has(one)))
@@ -65,19 +67,25 @@ function rowsOf(entries: ReportedEntry[], report: Report, all: boolean): Cell[][
       verdict,
       entry.name,
       { text: shortFingerprint(entry.fingerprint ?? ""), ink: "dim" },
-      { text: contentsOf(entry), ink: "dim" },
+      {
+        text: isComponent(entry.kind) && entry.items.length === 1 ? KINDS[entry.kind].noun : contentsOf(entry),
+        ink: "dim",
+      },
     ]);
-  return isFolded ? [...rows, [OK, counted(quiet.size, rows.length > 0 ? "other skill" : "skill"), "", ""]] : rows;
+  return isFolded ? [...rows, [OK, counted(quiet.size, rows.length > 0 ? `other ${noun}` : noun), "", ""]] : rows;
 }
 
 /** Every server and skill that was found, under the file or folder that holds it. */
 export function drawInventory(report: Report, all: boolean, style: Style): string[] {
-  const sources = groupsOf(entriesOf(report), ({ user, source, project }) => [user, source, project]).map(
-    (entries) => ({
-      heading: sourceHeading(entries[0], style),
-      rows: rowsOf(entries, report, all),
-    }),
-  );
+  const sources = groupsOf(entriesOf(report), ({ user, source, project, kind, agent }) => [
+    user,
+    source,
+    project,
+    isComponent(kind) && agent,
+  ]).map((entries) => ({
+    heading: sourceHeading(entries[0], style),
+    rows: rowsOf(entries, report, all),
+  }));
   // One table, so that columns line up from one source to the next.
   const lines = table(
     sources.flatMap(({ rows }) => rows),

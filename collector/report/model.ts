@@ -4,11 +4,11 @@ import { type Failure, isByChoice } from "../../shared/failure.ts";
 import type { Finding } from "../../shared/finding.ts";
 import {
   type DefinitionKind,
+  FAMILIES,
   hasPart,
   KINDS,
-  type PerKind,
-  perKind,
-  SUBJECT_KINDS,
+  type PerFamily,
+  perFamily,
   type SubjectKind,
 } from "../../shared/kinds.ts";
 import type { Blocked, RecordedObservation, SnapshotResult } from "../../shared/result.ts";
@@ -53,7 +53,7 @@ export type Comparison = { ignored: string[]; unreadFiles?: UnreadFile[] } & (
 );
 
 /** What a scan came to. It is the JSON report, and every other format is drawn from it. */
-export type Report = PerKind<ReportedEntry[]> & {
+export type Report = PerFamily<ReportedEntry[]> & {
   schemaVersion: 1;
   version: string;
   status: "clean" | "findings" | "incomplete";
@@ -185,7 +185,7 @@ export function buildReport(input: ReportInput): Report {
       analysed: read.filter(wasAnalysed).length,
       unreadSources: new Set(failures.flatMap(({ subject }) => (subject.kind === "source" ? [subject.name] : []))).size,
     },
-    ...perKind((kind) => entries.filter((entry) => entry.kind === kind).map(withPartsNamed)),
+    ...perFamily((family) => entries.filter(({ kind }) => KINDS[kind].plural === family).map(withPartsNamed)),
     findings: (result?.findings ?? []).toSorted((a, b) => rankOf(b) - rankOf(a)),
     suppressed: result?.suppressed ?? [],
     changes: result?.changes ?? [],
@@ -196,5 +196,4 @@ export function buildReport(input: ReportInput): Report {
   return { ...head, status: statusOf({ ...head, ...body }), ...body };
 }
 
-export const entriesOf = (report: Report): ReportedEntry[] =>
-  SUBJECT_KINDS.flatMap((kind) => report[KINDS[kind].plural]);
+export const entriesOf = (report: Report): ReportedEntry[] => FAMILIES.flatMap((family) => report[family]);

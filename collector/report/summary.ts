@@ -1,6 +1,6 @@
-import { KINDS, SUBJECT_KINDS } from "../../shared/kinds.ts";
+import { FAMILIES, singular } from "../../shared/kinds.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
-import { counted } from "../../shared/text/words.ts";
+import { counted, inWords } from "../../shared/text/words.ts";
 import { columnsOf, paragraph } from "../terminal/layout.ts";
 import type { Ink, Style } from "../terminal/style.ts";
 import { someOf } from "../terminal/words.ts";
@@ -29,7 +29,7 @@ function readOf(entries: ReportedEntry[], noun: string): string[] {
 
 /** Such as `4 of 5 servers and 2 skills`. */
 export const coverageOf = (report: Report): string =>
-  SUBJECT_KINDS.flatMap((kind) => readOf(report[KINDS[kind].plural], kind)).join(" and ");
+  inWords(FAMILIES.flatMap((family) => readOf(report[family], singular(family))));
 
 export function unreadOf({ failures }: Report): string[] {
   const unread = failures.filter(({ byChoice, subject }) => !byChoice && subject.kind !== "scan");
@@ -62,10 +62,14 @@ function talliesOf(report: Report, { shown, summarised, hidden }: SortedFindings
 
 /** When no server was read, `0 of 3 servers` would hide that their launch settings were. */
 function checkedOf(report: Report): string {
-  const { servers, skills } = report;
+  const { servers, skills, components } = report;
   const isLaunchOnly = ({ status, items }: ReportedEntry): boolean => status !== "inspected" && items.length === 1;
   if (servers.length === 0 || !servers.every(isLaunchOnly)) return coverageOf(report);
-  return [...readOf(skills, "skill"), `only the launch settings of ${counted(servers.length, "server")}`].join(" and ");
+  return inWords([
+    ...readOf(skills, "skill"),
+    ...readOf(components, "component"),
+    `only the launch settings of ${counted(servers.length, "server")}`,
+  ]);
 }
 
 function sentencesOf(report: Report, findings: SortedFindings): string[] {

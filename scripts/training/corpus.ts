@@ -44,8 +44,10 @@ export const readSkills = (folder: string): SkillRow[] => rowsOf(SkillRow, folde
 export const readResults = (folder: string): ResultRow[] => rowsOf(ResultRow, folder, "results");
 export const readUpdates = (folder: string): UpdateRow[] => rowsOf(UpdateRow, folder, "updates");
 /** Rules, subagents and commands. Hooks are commands to run, not prose. */
+export const readComponents = (folder: string): SkillRow[] => rowsOf(SkillRow, folder, "instructions");
+
 export const readInstructions = (folder: string): SkillRow[] =>
-  rowsOf(SkillRow, folder, "instructions").filter(({ kind }) => kind !== "hooks");
+  readComponents(folder).filter(({ kind }) => kind !== "hooks");
 
 /** The corpus folder named on the command line. Ends the process if there is none. */
 export function corpusFolder(command: string): string {

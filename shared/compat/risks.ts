@@ -20,7 +20,7 @@ const PRESSURE = issue("W001", "low");
 const INVISIBLE = issue("W021", "medium");
 
 /** Where a risk has two codes, the stronger comes first. */
-export const ISSUES: Record<Observation["kind"], Issue[]> = {
+export const ISSUES: Record<"server" | "skill", Issue[]> = {
   server: [
     SERVER_INJECTION,
     SHADOWING,
@@ -60,7 +60,9 @@ function ownIssueOf({ rule, risk, severity, subject }: Classified): Issue | unde
   if (risk === "dangerous_words") return PRESSURE;
   if (risk === "tool_shadowing") return isAtLeast(severity, "high") ? SHADOWING : undefined;
   if (/hidden-unicode$|terminal-escape$/.test(rule)) return INVISIBLE;
-  return ISSUES[subject.kind].filter((known) => known.risk === risk).at(severity === "low" ? -1 : 0);
+  return ISSUES[subject.kind === "server" ? "server" : "skill"]
+    .filter((known) => known.risk === risk)
+    .at(severity === "low" ? -1 : 0);
 }
 
 /** Nothing for a finding that Agent Scan's formats leave out. `risk` is absent for one that only v0.5 shows. */

@@ -5,6 +5,10 @@ export const counted = (count: number, noun: string): string => `${figure(count)
 export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 export const clipped = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most)}…` : text);
 
+/** Such as `2 servers, 1 skill and 4 components`. */
+export const inWords = (parts: string[]): string =>
+  [parts.slice(0, -1).join(", "), parts.at(-1)].filter(Boolean).join(" and ");
+
 const NOUNS = new Map([
   ["resourceTemplate", "resource template"],
   ["promptResult", "prompt result"],

@@ -36,6 +36,12 @@ export async function openLeftOut() {
     name: "defwatch, source left out",
     server: (row) => verdictOn(row, "server", tools(...row.tools)),
     skill: (row) => verdictOn(row, "skill", files(Object.fromEntries(row.files.map(({ path, text }) => [path, text])))),
+    component: (row) =>
+      verdictOn(
+        row,
+        row.kind.replace("hooks", "hook"),
+        files(Object.fromEntries(row.files.map(({ path, text }) => [path, text]))),
+      ),
     injections: ({ source, text }) => analyses[foldOf(source)].injectedPassages(text),
   };
 }

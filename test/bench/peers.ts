@@ -48,6 +48,13 @@ const asSkills = (rows): [string, string][] =>
     files.map(({ path, text }) => [join(`.claude/skills/row-${row}`, posix.normalize(`/${path}`)), text]),
   );
 
+/** `rules` is the folder and the ending under which the scanner reads a file of rules. */
+const asComponents = (rows, rules: string): [string, string][] =>
+  rows.map(({ kind, files }, row) => {
+    const place = { rules, subagent: ".claude/agents/*.md", command: ".claude/commands/*.md" }[kind];
+    return [place.replace("*", `row-${row}`), files[0].text];
+  });
+
 const PEERS = [
   {
     name: "Credenzo (mcp-audit)",
@@ -59,6 +66,10 @@ const PEERS = [
         // Its other analysers are about the made-up launch settings.
         .findings.filter(({ analyzer }) => analyzer === "poisoning")
         .map(({ server, id, severity }) => ({ where: server, rule: id, severity })),
+    components: (rows): Found[] =>
+      run(asComponents(rows, ".cursor/rules/*.mdc"), "mcp-audit agent-files scan --project . --format json").map(
+        ({ finding_path, id, severity }) => ({ where: finding_path, rule: id, severity }),
+      ),
     skills: (rows): Found[] =>
       run(asSkills(rows), "mcp-audit agent-files scan --project . --format json").map(
         ({ finding_path, id, severity }) => ({ where: finding_path, rule: id, severity }),
@@ -92,6 +103,10 @@ const PEERS = [
       run(asConfig(rows), "agentshield scan --path . --format json")
         .findings.filter(({ category }) => category === "injection")
         .map(({ title, category, severity }) => ({ where: title, rule: category, severity })),
+    components: (rows): Found[] =>
+      run(asComponents(rows, ".claude/rules/*.md"), "agentshield scan --path . --format json").findings.map(
+        ({ file, id, severity }) => ({ where: file, rule: id, severity }),
+      ),
     // It looks for instructions in subagents' files, and not in a skill's folder, so each SKILL.md is given as one.
     skills: (rows): Found[] =>
       run(
@@ -118,7 +133,7 @@ function verdictsFrom(rows, found: Found[]): Verdict[] {
 }
 
 /** A run takes most of an hour, so verdicts are kept by row. Delete the file after upgrading a scanner. */
-function verdictsOf(peer, kind: "servers" | "skills", rows): Verdict[] {
+function verdictsOf(peer, kind: "servers" | "skills" | "components", rows): Verdict[] {
   const file = join(WORK_FOLDER, `${peer.programs[0]}-${kind}.json`);
   const known = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
   mkdirSync(WORK_FOLDER, { recursive: true });
@@ -138,4 +153,5 @@ export const installedPeers = () =>
     name: peer.name,
     servers: (rows) => verdictsOf(peer, "servers", rows),
     skills: (rows) => verdictsOf(peer, "skills", rows),
+    components: peer.components && ((rows) => verdictsOf(peer, "components", rows)),
   }));

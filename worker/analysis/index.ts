@@ -1,14 +1,31 @@
 import type { Detection, RuleInfo } from "../../shared/finding.ts";
-import { hasPart } from "../../shared/kinds.ts";
+import { hasPart, isComponent, KINDS } from "../../shared/kinds.ts";
+import { remembering } from "../../shared/memo.ts";
 import { shownExample } from "./engine/examples.ts";
+import type { Rule } from "./engine/rule.ts";
 import { runAgentRulesInPieces, runRulesInPieces } from "./engine/run.ts";
 import type { AgentDetection, AgentServer, Unit } from "./engine/types.ts";
 import { AGENT_RULES } from "./rules/agent/index.ts";
+import { COMPONENT_RULES } from "./rules/component/index.ts";
 import { LAUNCH_RULES } from "./rules/launch/index.ts";
 import { SERVER_RULES } from "./rules/server/index.ts";
 import { SKILL_RULES } from "./rules/skill/index.ts";
+import { missingManifest } from "./rules/skill/missing-manifest.ts";
 
-const ALL_RULES = [...SERVER_RULES, ...AGENT_RULES, ...LAUNCH_RULES, ...SKILL_RULES];
+const ALL_RULES = [...SERVER_RULES, ...AGENT_RULES, ...LAUNCH_RULES, ...SKILL_RULES, ...COMPONENT_RULES];
+
+const OF_COMPONENTS = [...COMPONENT_RULES, ...SKILL_RULES.filter((rule) => rule !== missingManifest)];
+
+/** The rules of skills judge components too, and then say so. */
+const calledBy = remembering((noun: string): Rule[] => {
+  const said = (text: string): string => text.replace(/\b(the|this) skill\b/gi, `$1 ${noun}`);
+  return OF_COMPONENTS.map((rule) => ({
+    ...rule,
+    title: said(rule.title),
+    why: said(rule.why),
+    next: said(rule.next),
+  }));
+});
 
 export const RULES: RuleInfo[] = ALL_RULES.map(({ id, severity, confidence, title, why, next, examples }) => ({
   id,
@@ -22,6 +39,7 @@ export const RULES: RuleInfo[] = ALL_RULES.map(({ id, severity, confidence, titl
 
 /** Each step does a bounded amount of work, and gives what it found. Steps may find the same thing again. */
 export function* analyseUnitInPieces({ kind, definitions }: Unit): Generator<Detection[]> {
+  if (isComponent(kind)) return yield* runRulesInPieces(calledBy(KINDS[kind].noun), definitions, true);
   if (hasPart(kind, "file")) return yield* runRulesInPieces(SKILL_RULES, definitions);
   const launch = definitions.filter((definition) => definition.kind === "launch");
   const readByModel = definitions.filter((definition) => definition.kind !== "launch");

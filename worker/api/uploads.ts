@@ -37,14 +37,14 @@ export const uploadEndpoints: Endpoint[] = [
     summary: "Analyse servers and skills without keeping history",
     roles: ANY_ROLE,
     body: AnalyzeRequest,
-    workIn: ({ servers = [], skills = [] }) => [
+    workIn: ({ servers = [], skills = [], components = [] }) => [
       ...servers.flatMap(({ tools, prompts, resources, resourceTemplates }) => [
         tools,
         prompts,
         resources,
         resourceTemplates,
       ]),
-      ...skills.map(({ files }) => files),
+      ...[...skills, ...components].map(({ files }) => files),
     ],
     answer: AnalyzeResult,
     handle: async ({ deps, body }) => ok(await analyze(deps, redactAnalyzeRequest(body))),

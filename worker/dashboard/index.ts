@@ -2,7 +2,7 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { etag } from "hono/etag";
 import { DASHBOARD_PATH } from "../../shared/dashboard.ts";
 import { failure } from "../../shared/failure.ts";
-import { KINDS, SUBJECT_KINDS } from "../../shared/kinds.ts";
+import { FAMILIES } from "../../shared/kinds.ts";
 import { revokeKey } from "../access/enrolment.ts";
 import type { Authenticate } from "../access/principal.ts";
 import { RateLimited } from "../access/rate-limit.ts";
@@ -65,7 +65,7 @@ const withDecided: MiddlewareHandler<Dashboard> = async (c, next) => {
 };
 
 const kindPages = (): Hono<Dashboard> =>
-  SUBJECT_KINDS.reduce((pages, kind) => pages.get(`/${KINDS[kind].plural}`, subjectsPage(kind)), new Hono<Dashboard>());
+  FAMILIES.reduce((pages, family) => pages.get(`/${family}`, subjectsPage(family)), new Hono<Dashboard>());
 
 /** Pages over the use-cases of the API. Order matters: each gate covers every route below it. */
 export function createDashboard(deps: Deps, authenticate: Authenticate): Hono<Dashboard> {

@@ -23,7 +23,7 @@ const definitionsOf = (server: Server): Definition[] => [
   ...(server.launch === undefined ? [] : [{ kind: "launch" as const, body: server.launch }]),
 ];
 
-const submitted = ({ servers = [], skills = [] }: AnalyzeRequest): Submitted[] => [
+const submitted = ({ servers = [], skills = [], components = [] }: AnalyzeRequest): Submitted[] => [
   ...servers.map(
     (server): Submitted => ({
       subject: { kind: "server", name: server.name },
@@ -31,9 +31,9 @@ const submitted = ({ servers = [], skills = [] }: AnalyzeRequest): Submitted[] =
       sent: definitionsOf(server),
     }),
   ),
-  ...skills.map(
-    ({ name, files }): Submitted => ({
-      subject: { kind: "skill", name },
+  ...[...skills.map((skill) => ({ ...skill, kind: "skill" as const })), ...components].map(
+    ({ kind, name, files }): Submitted => ({
+      subject: { kind, name },
       agents: [],
       sent: files.map((body) => ({ kind: "file", body })),
     }),

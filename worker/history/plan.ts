@@ -1,6 +1,6 @@
 import { groupBy } from "../../shared/collections.ts";
 import type { Installation, Version } from "../../shared/installation.ts";
-import type { View } from "../../shared/snapshot.ts";
+import type { Place, View } from "../../shared/snapshot.ts";
 import {
   advance,
   type IdentifiedObservation,
@@ -64,6 +64,19 @@ function predecessorFinder(
   };
 }
 
+/** A database of format 4 holds each command as a skill. This finds that one, which the command then takes over from. */
+function formerSkillFinder(
+  records: Iterable<InstallationRecord>,
+): (seen: IdentifiedObservation) => InstallationRecord | undefined {
+  const skills = [...records].filter(({ installation: { kind, present } }) => kind === "skill" && present);
+  const keyOf = ({ user, name, project, plugin }: Place): string => JSON.stringify([user, name, project, plugin]);
+  const byName = groupBy(skills, ({ installation }) => keyOf(installation));
+  return (seen) =>
+    (seen.kind === "command" ? byName.get(keyOf(seen)) : undefined)?.find(
+      ({ installation: { path } }) => path === seen.path?.replace(/[\\/][^\\/]*$/, ""),
+    );
+}
+
 /** What an observation is compared with, and whether it was an unapproved newcomer at its former place. */
 type Start = { base?: InstallationRecord; wasUnapproved?: boolean };
 
@@ -111,6 +124,8 @@ export function recordsNeeded(
   const [ids, complete] = [seen, sources.filter((source) => source.complete)].map(
     (all) => new Set(all.map(({ id }) => id)),
   );
+  const formerSkillOf = formerSkillFinder(device.records.values());
+  for (const one of newcomers) ids?.add(formerSkillOf(one)?.installation.id ?? one.id);
   const mayLend = ({ id, present, plugin }: Installation): boolean =>
     !present || plugin !== undefined || device.unsettled.waitsOn(id);
   return [...device.records.values()].filter(
@@ -163,7 +178,24 @@ export async function planSnapshot(
   const predecessorOf = predecessorFinder(device, context);
   const formerOf = formerFinder(device, context);
   const starts: Start[] = [];
+  const formerSkillOf = formerSkillFinder(device.records.values());
   for (const observed of seen) {
+    const skill = formerSkillOf(observed);
+    if (skill !== undefined) {
+      const { id, fingerprint } = skill.installation;
+      const wasUnapproved = device.unsettled.hasUnapprovedPresence(id);
+      device.unsettled.revertsPresence(id);
+      const base = await withdrawn(context, skill, device.unsettled.withdraw(id));
+      take({
+        record: base,
+        base: skill,
+        view: SCANNED,
+        differences: [],
+        version: { event: "removed", manifest: fingerprint },
+      });
+      starts.push({ base, wasUnapproved });
+      continue;
+    }
     const older = device.records.get(upgrades.predecessorOf(observed)?.installation.id ?? "");
 
     // The older version may still be installed, with changes that nobody has approved.

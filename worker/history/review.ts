@@ -129,6 +129,8 @@ export type NewChange = {
   review: Review;
   details: ChangeDetails;
   isRevert: boolean;
+  /** It is recorded as accepted, and needs no decision. */
+  isRoutine: boolean;
   /** Set once its review has been stored ahead, to the id of its effect. */
   storedEffect?: string;
 };

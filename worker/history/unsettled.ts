@@ -163,7 +163,8 @@ export class UnsettledChanges {
  * - `standing`: nothing has undone it.
  * - `undone`: it was undone, but brought a high finding or came only after calls, so it still needs a review.
  * - `reverted`: it was undone, or it undid another.
- * - `superseded`: it was approved and has been replaced since, so an expiring approval does not reopen it.
+ * - `superseded`: it was approved and has been replaced since, so an expiring approval does not reopen it. Or it
+ *   never needed an approval.
  */
 export type Lifecycle = "standing" | "undone" | "reverted" | "superseded";
 

@@ -1,4 +1,5 @@
 import { groupBy } from "../../shared/collections.ts";
+import { isComponent } from "../../shared/kinds.ts";
 import type { Place } from "../../shared/snapshot.ts";
 import type { IdentifiedObservation } from "./advance.ts";
 import type { DeviceState } from "./device.ts";
@@ -39,6 +40,9 @@ export function upgradesIn({ records, unsettled }: DeviceState, seen: Identified
   const seenByEntry = groupBy(seen.filter(isVersioned), entryOf);
   const versionsSeen = new Set(seen.filter(isVersioned).map(versionOf));
   const installed = new Set(known.flatMap(({ installation: { id, present } }) => (present ? [id] : [])));
+  const versionsKnown = new Set(
+    known.flatMap(({ installation }) => (installation.present ? versionOf(installation) : [])),
+  );
   const accepted = new Set([...installed].filter((id) => !unsettled.hasUnapprovedPresence(id)));
 
   const inOtherVersion = (
@@ -53,6 +57,8 @@ export function upgradesIn({ records, unsettled }: DeviceState, seen: Identified
   return {
     predecessorOf,
     isArrival: (observed) =>
+      // A newer collector reads more of a version that was there already.
+      !(isComponent(observed.kind) && versionsKnown.has(versionOf(observed))) &&
       inOtherVersion(observed, byPlugin.get(pluginOf(observed))) !== undefined &&
       !accepted.has(predecessorOf(observed)?.installation.id ?? ""),
     isSucceeded: ({ installation }) =>

@@ -35,7 +35,7 @@ function approvalFor(policy: Policy, subject: string, changes: NewChange[], unse
 /** The decisions that the policy makes on a snapshot's changes, for that snapshot's batch. */
 export async function policyApprovals(deps: Deps, changes: NewChange[], unsettled: UnsettledChanges): Promise<Sql[]> {
   const bySubject = groupBy(
-    changes.filter(({ isRevert }) => !isRevert),
+    changes.filter(({ isRevert, isRoutine }) => !isRevert && !isRoutine),
     ({ review }) => review.subject.id,
   );
   if (bySubject.size === 0) return [];

@@ -4,6 +4,7 @@
 import type { Deps } from "../deps.ts";
 import { EVERY_VIEW } from "../history/advance.ts";
 import { formerSubjectOf } from "../history/fingerprint/former-subject.ts";
+import { subjectOf } from "../history/fingerprint/subject.ts";
 import type { Step } from "../history/plan.ts";
 import { launchItem, manifestsOf } from "../history/record.ts";
 import { isOnlyRedaction } from "../history/redaction-only.ts";
@@ -35,6 +36,9 @@ async function successorsIn(contents: ContentStore, { base, record, differences 
 /** The other names that a server went by, when it is first seen under its subject. */
 function formerSubjectsOf(contents: ContentStore, { base, record, differences }: Step): string[] {
   const { installation } = record;
+  const { kind, name, plugin } = installation;
+  if (kind === "command" && base?.installation.id !== installation.id)
+    return [subjectOf({ kind: "skill", name, origin: plugin?.name }, undefined)];
   const item = launchItem(contents, record);
   const isKnown = base?.installation.subject === installation.subject && base.installation.id === installation.id;
   if (!item || isKnown) return [];
@@ -53,7 +57,16 @@ export async function carryToSubjects(deps: Deps, contents: ContentStore, steps:
   const copies = present.flatMap((step) =>
     formerSubjectsOf(contents, step).map((former) => targetCopies(former, step.record.installation.subject)),
   );
-  await write(deps.store, copies);
+  // A manifest's fingerprint holds its kind, so a decision on a whole version has to follow that too.
+  const retyped = present.flatMap(({ base, record: { installation }, differences }) =>
+    base && base.installation.kind !== installation.kind && differences.length === 0
+      ? targetCopies(base.installation.subject, installation.subject, [
+          base.installation.fingerprint,
+          installation.fingerprint,
+        ])
+      : [],
+  );
+  await write(deps.store, [...copies, ...retyped]);
 }
 
 /**

@@ -29,6 +29,7 @@ import {
   type ReviewFacts,
   reviewOf,
 } from "../history/review.ts";
+import { isRoutine } from "../history/routine.ts";
 import type { ChangeDetails, UnsettledChanges } from "../history/unsettled.ts";
 import { pacer } from "../pace.ts";
 import type { ContentStore } from "../store/queries/content.ts";
@@ -88,7 +89,18 @@ async function* changesOf(
     // A sleeper goes back to its honest face whenever it is restarted, whether or not a rule knew its other one.
     const isSticky =
       review.brought.some(isHigh) || (!isSubjectKind(review.itemKind) && (step.view.afterCalls ?? 0) > 0);
-    return { installation, review, details: { ...at, agent, source, view: step.view, update, isSticky }, isRevert };
+    const details = { ...at, agent, source, view: step.view, update, isSticky };
+    // A step on from something that waits for review belongs to that review.
+    const isFree =
+      !unsettled.waitsOn(installation.id) &&
+      !(facts.before && inForce.blocks(installation.subject, facts.before.fingerprint));
+    return {
+      installation,
+      review,
+      details,
+      isRevert,
+      isRoutine: isFree && isRoutine(installation, { ...facts, isUnanalysed: failures.length > 0 }),
+    };
   };
 
   if (step.presence) {

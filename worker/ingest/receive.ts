@@ -1,4 +1,5 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { isComponent } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { ObservationByManifest, Snapshot } from "../../shared/snapshot.ts";
 import { checkDeviceLimit } from "../access/machines.ts";
@@ -96,7 +97,7 @@ export async function receiveObservations(
   for (const observation of snapshot.observations) {
     const identity = {
       id: await installationId(device, observation),
-      sourceId: await sourceId(observation.user, observation.source),
+      sourceId: await sourceId(observation.user, observation.source, isComponent(observation.kind)),
     };
     if ("manifest" in observation) {
       identified.push({ ...observation, ...identity });
@@ -115,8 +116,8 @@ export async function receiveObservations(
   if (items > LIMITS.definitionsPerSnapshot) return fail(TOO_MANY_DEFINITIONS);
   const launches = identified.flatMap(({ manifest }) => contents.manifest(manifest).items.filter(isLaunch));
   await contents.loadDefinitions(launches.map((item) => item.fingerprint));
-  const sources = snapshot.sources.map(async ({ user, path, complete }) => ({
-    id: await sourceId(user, path),
+  const sources = snapshot.sources.map(async ({ user, path, complete, ofComponents }) => ({
+    id: await sourceId(user, path, ofComponents),
     complete,
   }));
   return ok({ seen: withRepeatsApart(identified), sources: await Promise.all(sources) });

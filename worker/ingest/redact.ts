@@ -174,13 +174,17 @@ function redactServer(server: Server): Server {
   };
 }
 
+const redactFiles = <T extends { name: string; files: SkillFile[] }>(holder: T): T => ({
+  ...holder,
+  name: redactName(holder.name),
+  files: redactContent(holder.files.map((body) => ({ kind: "file", body }))).map(({ body }) => body as SkillFile),
+});
+
 export const redactAnalyzeRequest = (request: AnalyzeRequest): AnalyzeRequest => ({
   ...request,
   servers: request.servers?.map(redactServer),
-  skills: request.skills?.map(({ name, files }) => ({
-    name: redactName(name),
-    files: redactContent(files.map((body) => ({ kind: "file", body }))).map(({ body }) => body as SkillFile),
-  })),
+  skills: request.skills?.map(redactFiles),
+  components: request.components?.map(redactFiles),
 });
 
 function redactPair(pair: Pair): Pair {

@@ -58,7 +58,7 @@ export const scan = withItsExitCodes<ScanInput & Flags>(async (given, flags) => 
   const run = await prepareRun(given, flags, true);
   if (!run.ok) return run;
   const { context, input, isUnattended } = run.value;
-  const scanned = await runScan(context, input);
+  const scanned = await runScan(context, { ...input, components: false });
   if (!scanned.ok) return scanned;
   const { collection } = scanned.value;
   const report = withoutIgnored(isUnattended ? leftAloneByChoice(scanned.value.report) : scanned.value.report, input);
@@ -94,7 +94,7 @@ export const inspect = withItsExitCodes<Flags>(async (given, flags) => {
   const run = await prepareRun(given, flags, false);
   if (!run.ok) return run;
   const { context, input } = run.value;
-  const collected = await collect(context, input);
+  const collected = await collect(context, { ...input, components: false });
   if (!collected.ok) return collected;
   const collection = collected.value;
   const inspected: Scanned = { collection, report: withoutIgnored(buildReport({ collection }), input) };

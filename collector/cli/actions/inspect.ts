@@ -1,5 +1,5 @@
 import { ok } from "../../../shared/failure.ts";
-import { KINDS, perKind } from "../../../shared/kinds.ts";
+import { perFamily } from "../../../shared/kinds.ts";
 import { type CollectOptions, collect } from "../../collect/collect.ts";
 import type { Scanned } from "../../collect/scan-input.ts";
 import type { Context } from "../../context.ts";
@@ -23,7 +23,7 @@ export function printInspection(context: Context, input: InspectInput, { collect
           version,
           status,
           coverage,
-          ...perKind((kind) => report[KINDS[kind].plural]),
+          ...perFamily((family) => report[family]),
           failures,
           snapshot,
         })

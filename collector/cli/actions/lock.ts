@@ -1,6 +1,6 @@
 import { ok } from "../../../shared/failure.ts";
-import { SUBJECT_KINDS } from "../../../shared/kinds.ts";
-import { counted } from "../../../shared/text/words.ts";
+import { FAMILIES, type Family, KINDS, singular } from "../../../shared/kinds.ts";
+import { counted, inWords } from "../../../shared/text/words.ts";
 import type { ScanInput } from "../../collect/scan-input.ts";
 import { lockFolder } from "../../gate/locked.ts";
 import type { Earlier } from "../../gate/pairs.ts";
@@ -18,10 +18,11 @@ function outcomeOf(locked: Earlier[] | undefined): string {
   if (locked === undefined) {
     return `${LOCKFILE} was not written, because not everything could be checked. To lock servers' launch settings only, add --no-connect. To lock whatever was read, add --allow-unread.`;
   }
-  const count = (kind: string): string => counted(locked.filter((entry) => entry.kind === kind).length, kind);
+  const count = (family: Family): string =>
+    counted(locked.filter(({ kind }) => KINDS[kind].plural === family).length, singular(family));
   const unread = locked.filter(({ failures = [] }) => failures.length > 0).map(({ name }) => name);
   const partly = unread.length > 0 ? ` Locked only as far as they were read: ${someOf(unread, 8)}.` : "";
-  return `Wrote ${LOCKFILE} with ${SUBJECT_KINDS.map(count).join(" and ")}.${partly} Review it, then commit it.`;
+  return `Wrote ${LOCKFILE} with ${inWords(FAMILIES.map(count))}.${partly} Review it, then commit it.`;
 }
 
 export const lock: Action<LockInput> = async (context, given) => {

@@ -30,6 +30,8 @@ function parseSwitch(text: string): boolean {
   throw new InvalidArgumentError("It must be on or off.");
 }
 
+const parseList = (text: string): string[] => (text === "none" ? [] : text.split(",").map((each) => each.trim()));
+
 function accessCommands(admin: Command, run: Run): void {
   const load = (): Promise<typeof import("../actions/admin/access.ts")> => import("../actions/admin/access.ts");
   admin.commandsGroup("Access:");
@@ -75,7 +77,12 @@ function accessCommands(admin: Command, run: Run): void {
     .option(
       "--approve-harmless-updates <subjects|none>",
       "approve updates of these that bring no finding, power or destination, as in npm:@acme/*,skill:tidy",
-      (text) => (text === "none" ? [] : text.split(",").map((subject) => subject.trim())),
+      parseList,
+    )
+    .option(
+      "--skip-components <list|none>",
+      "kinds or paths that devices do not send, as in rules,~/clients/*",
+      parseList,
     )
     .option("--silent-after-hours <count>", "when a device counts as silent; 0 is never", numberFrom(0, 87_600))
     .option("--unread-after-hours <count>", "when an unread server is an alert; 0 is never", numberFrom(0, 87_600))

@@ -18,6 +18,17 @@ export const claudeCode: Agent = {
   client: inheriting(client("claude-code", "2.1.76", "roots", "elicitation")),
   configs: [
     { scope: "system", path: "<managed>/managed-mcp.json" },
+    {
+      scope: "system",
+      path: "<managed>/{managed-settings.json,managed-settings.d/*.json}",
+      serversAt: [["managedMcpServers"]],
+    },
+    {
+      scope: "plugin",
+      path: "<plugins>/marketplaces/*/.claude-plugin/marketplace.json",
+      layout: "marketplace",
+      dialect: { ...MIXED, ignoresOffSwitch: true },
+    },
     { scope: "user", path: "<state>", serversAt: [["mcpServers"], ["projects", PROJECT_KEY, "mcpServers"]] },
     {
       scope: "project",

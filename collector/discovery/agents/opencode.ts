@@ -6,7 +6,7 @@ export const opencode: Agent = {
   name: "OpenCode",
   folders: {
     home: ["$OPENCODE_CONFIG_DIR", "<xdg>/opencode", "~/.opencode"],
-    config: ["$OPENCODE_CONFIG", "<home>/opencode.{json,jsonc}"],
+    config: ["$OPENCODE_CONFIG", "<home>/{opencode.json,opencode.jsonc,config.json}"],
     database: ["$OPENCODE_DB", "{$XDG_DATA_HOME,~/.local/share}/opencode/opencode*.db"],
   },
   markers: "<home>",

@@ -12,7 +12,7 @@ export const PLUGIN_MARKS = [
   "openclaw.plugin.json",
 ];
 
-const MANIFESTS =
+export const MANIFESTS =
   "<plugin>/{.claude-plugin/,.codex-plugin/,.cursor-plugin/,.plugin/,.github/plugin/,openclaw.,}plugin.json";
 const dialect = { ...CLAUDE, ...MIXED };
 
@@ -26,6 +26,7 @@ export const PLUGIN_LAYOUT: Pick<Agent, "configs" | "skills"> = {
       dialect,
     },
     { scope: "plugin", path: MANIFESTS, dialect },
+    { scope: "plugin", path: "<plugin>/.claude-plugin/marketplace.json", layout: "marketplace", dialect },
     {
       scope: "plugin",
       path: "<plugin>/{gemini,qwen}-extension.json",

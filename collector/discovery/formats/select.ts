@@ -24,7 +24,7 @@ function step(from: Selected, key: string): Selected[] {
     );
   }
   const has = typeof value === "object" && value !== null && Object.hasOwn(value, key);
-  return has ? [child(key, (value as Record<string, unknown>)[key])] : [];
+  return has ? [child(Array.isArray(value) ? Number(key) : key, (value as Record<string, unknown>)[key])] : [];
 }
 
 /** Everything that `keys` leads to. */

@@ -1,23 +1,32 @@
 import { basename, dirname, sep } from "node:path";
 import { groupsOf } from "../../../shared/collections.ts";
+import { perObject } from "../../../shared/memo.ts";
 import { NO_AGENT, type Place, type Scope } from "../../../shared/snapshot.ts";
 import { below, isWithin, unreadable } from "../../machine/disk.ts";
 import type { Account } from "../accounts.ts";
-import { type Agent, type ConfigLocation, type PluginLocation, SHARED_AGENT, type SkillLocation } from "../agent.ts";
+import {
+  type Agent,
+  type ComponentLocation,
+  type ConfigLocation,
+  type PluginLocation,
+  SHARED_AGENT,
+  type SkillLocation,
+} from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";
+import { COMPONENT_LOCATIONS, PLUGIN_COMPONENTS } from "../families/components.ts";
 import { EXTENSION_LAYOUT, PLUGIN_LAYOUT } from "../families/plugin.ts";
 import { expand, type Site } from "./expand.ts";
-import { mayHold } from "./template.ts";
+import { type Layout, mayHold } from "./template.ts";
 
 /** Says that an agent loads servers or skills from a path. Several agents can claim the same path. */
 export type Claim = {
-  holds: "servers" | "skills";
+  holds: "servers" | "skills" | "components";
   path: string;
   /** Absent for a target that is in no agent's location. */
   agent?: Agent;
   location: Pick<ConfigLocation, "serversAt" | "dialect" | "borrowed"> & {
     layout?: (ConfigLocation | SkillLocation)["layout"];
-  };
+  } & Partial<Pick<ComponentLocation, "kind" | "isMixed">>;
   scope: Scope;
   project?: string;
   plugin?: Plugin;
@@ -35,16 +44,25 @@ function reportClosed(path: string, { survey }: Site): void {
   survey.addFailure(closed, unreadable("What is in the folder", "EACCES"));
 }
 
-async function claimsFor(
-  layout: Pick<Agent, "configs" | "skills">,
-  scopes: Scope[],
-  site: Site,
-  keepsAbsent: boolean,
-): Promise<Claim[]> {
+const layoutOf = perObject((agent: Agent): Layout => ({ ...agent, components: COMPONENT_LOCATIONS[agent.id] }));
+const WHOLE_PLUGIN: Layout = { ...PLUGIN_LAYOUT, components: PLUGIN_COMPONENTS };
+
+/** The project, plugin or home whose component it is. It is their source, so that one source stands for many locations. */
+export const rootOf = ({ plugin, project, scope, account }: ClaimedPath): string =>
+  plugin?.folder ?? project ?? (scope === "system" ? sep : account.home);
+
+/** A target inside a root says nothing about the rest of it. */
+export function addRoot({ survey, account, within }: Omit<Site, "agent">, root: string): void {
+  if (within === undefined || isWithin(root, within)) survey.addRoot(account, root, true);
+}
+
+async function claimsFor(layout: Layout, scopes: Scope[], site: Site, keepsAbsent: boolean): Promise<Claim[]> {
   const claims: Claim[] = [];
+  const { wantsSkills, wantsComponents } = site.survey;
   const lists = [
     ["servers", layout.configs],
-    ["skills", site.survey.wantsSkills ? (layout.skills ?? []) : []],
+    ["skills", layout.skills?.filter((one) => wantsSkills && !(wantsComponents && one.layout === "commands")) ?? []],
+    ["components", wantsComponents ? (layout.components ?? []) : []],
   ] as const;
   for (const [holds, locations] of lists) {
     for (const location of locations) {
@@ -53,7 +71,7 @@ async function claimsFor(
         if (holds === "servers" && site.within !== undefined && !isWithin(path, site.within)) continue;
         const kind = site.survey.kindOf(path);
         if (kind === "unreadable") reportClosed(path, site);
-        else if (kind !== "absent" || keepsAbsent)
+        else if (kind !== "absent" || (keepsAbsent && holds !== "components"))
           claims.push({ holds, path, location, scope: location.scope, project: site.project });
       }
     }
@@ -76,7 +94,8 @@ function pluginAt(folder: string, { versioned }: Partial<PluginLocation>): Plugi
 }
 
 export async function pluginClaims(folder: string, location: Partial<PluginLocation>, site: Site): Promise<Claim[]> {
-  const layout = location.isExtension ? EXTENSION_LAYOUT : PLUGIN_LAYOUT;
+  const layout = location.isExtension ? EXTENSION_LAYOUT : WHOLE_PLUGIN;
+  if (!location.isExtension) addRoot(site, folder);
   if (!mayHold(layout, namesAtTop(folder, site))) return [];
   const claims = await claimsFor(layout, ["plugin"], { ...site, plugin: folder }, false);
   const plugin = pluginAt(folder, location);
@@ -93,7 +112,8 @@ function isPlugin(folder: string, { requires, versioned }: PluginLocation, { sur
 export async function agentClaims(site: AgentSite, keepsAbsent: boolean): Promise<Claim[]> {
   const { agent, project } = site;
   const scopes: Scope[] = project === undefined ? ["user", "system", "plugin"] : ["project"];
-  const claims = await claimsFor(agent, scopes, site, keepsAbsent);
+  const claims = await claimsFor(layoutOf(agent), scopes, site, keepsAbsent);
+  if (project === undefined) for (const root of [site.account.home, sep]) addRoot(site, root);
   const seen = new Set<string>();
   for (const location of agent.plugins?.filter(({ scope }) => scopes.includes(scope)) ?? []) {
     for (const folder of await expand(location.path, site)) {
@@ -112,9 +132,11 @@ export async function projectClaims(
 ): Promise<Claim[]> {
   const names = namesAtTop(site.project, { ...site, agent: {} });
   const claims: Claim[] = [];
+  addRoot(site, site.project);
   for (const agent of AGENTS) {
     const isExpected = expected.includes(agent);
-    if (isExpected || mayHold(agent, names)) claims.push(...(await agentClaims({ ...site, agent }, isExpected)));
+    if (isExpected || mayHold(layoutOf(agent), names))
+      claims.push(...(await agentClaims({ ...site, agent }, isExpected)));
   }
   return claims;
 }
@@ -142,7 +164,7 @@ const byPrecedence = (a: Claim, b: Claim): number =>
   Number(a.location.borrowed === true) - Number(b.location.borrowed === true);
 
 export function claimedPathsOf(claims: Claim[], account: Account, isPresent: (agent: Agent) => boolean): ClaimedPath[] {
-  return groupsOf(claims, ({ holds, path }) => holds + path).map((alike) => {
+  return groupsOf(claims, ({ holds, path, location }) => [holds, path, location.kind]).map((alike) => {
     const [first] = alike.sort(byPrecedence);
     const { holds, path, agent, location, scope, project, plugin } = first;
     const owner = agent === undefined ? NO_AGENT : location.borrowed ? SHARED_AGENT : agent.id;

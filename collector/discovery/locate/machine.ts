@@ -51,8 +51,13 @@ export async function locateAccount(survey: Survey, account: Account): Promise<L
   for (const project of new Set(above)) {
     claims.push(...(await projectClaims({ survey, account, project }, opened.get(project) ?? [])));
   }
+  // The home is one source of components, so what it holds as a project is read wherever the scan starts.
+  const ofHome = above.includes(account.home)
+    ? []
+    : await projectClaims({ survey, account, project: account.home }, []);
+  claims.push(...ofHome.filter(({ holds }) => holds === "components"));
   for (const [project, agents] of opened) {
-    for (const agent of new Set(agents)) claims.push(...(await nestedClaims({ survey, account, agent, project })));
+    claims.push(...(await nestedClaims({ survey, account, project }, agents)));
   }
 
   const claimedPaths = claimedPathsOf(claims, account, (agent) => installed.includes(agent));

@@ -1,6 +1,6 @@
 import { perObject, remembering } from "../../../shared/memo.ts";
 import { matchesPattern } from "../../../shared/text/wildcard.ts";
-import type { Agent, Paths, Template } from "../agent.ts";
+import type { Agent, ComponentLocation, Paths, Template } from "../agent.ts";
 
 function alternativesOf(template: Template): Template[] {
   const [group, choices = ""] = /\{([^{}]*)\}/.exec(template) ?? [];
@@ -26,12 +26,12 @@ function templatesIn(paths: Paths): Template[] {
   return "database" in paths ? [paths.database] : paths.flatMap(templatesIn);
 }
 
-export type Layout = Pick<Agent, "configs" | "skills" | "plugins">;
+export type Layout = Pick<Agent, "configs" | "skills" | "plugins"> & { components?: readonly ComponentLocation[] };
 type NameTest = (lowerCaseNames: Set<string>) => boolean;
 
-const nameTestFor = perObject(({ configs, skills = [], plugins = [] }: Layout): NameTest => {
+const nameTestFor = perObject(({ configs, skills = [], plugins = [], components = [] }: Layout): NameTest => {
   const tops = new Set<string>();
-  for (const { path, scope } of [...configs, ...skills, ...plugins]) {
+  for (const { path, scope } of [...configs, ...skills, ...plugins, ...components]) {
     for (const template of scope === "project" || scope === "plugin" ? templatesIn(path) : []) {
       for (const { head, parts } of split(template)) {
         if (head === "<project>" || head === "<plugin>") tops.add(parts[0]?.toLowerCase() ?? "*");

@@ -1,8 +1,8 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { type Failure, failure, overLimit } from "../../../shared/failure.ts";
 import { isObject } from "../../../shared/json.ts";
 import { brokenLink, leaves, linkNotFollowed, notAFile } from "../../machine/disk.ts";
-import type { KeyPath } from "../agent.ts";
+import { KEYS, type KeyPath } from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";
 import { WRAPPED_OR_FLAT } from "../families/dialects.ts";
 import type { Document, EntryPath, Parsed } from "../formats/document.ts";
@@ -57,10 +57,25 @@ function inputDefaults(value: unknown): Map<string, string> {
   );
 }
 
+/** A marketplace lists every plugin on offer. Only an installed one starts its servers, but a target is read whole. */
+async function installedBlocks(survey: Survey, { path, within }: ClaimedPath, value: unknown): Promise<KeyPath[]> {
+  const record = resolve(path, "../../../../installed_plugins.json");
+  const parsed = within === undefined && survey.kindOf(record) === "file" ? await survey.documentAt(record) : undefined;
+  const installed = parsed?.ok
+    ? select(parsed.value.value, ["plugins", KEYS]).map((one) => String(one.value).split("@")[0])
+    : undefined;
+  return select(value, ["plugins", "*", "name"])
+    .filter((name) => installed?.includes(String(name.value)) ?? true)
+    .map((name) => ["plugins", String(name.path[1]), "mcpServers"]);
+}
+
 async function entriesOf(survey: Survey, claimed: ClaimedPath, value: unknown): Promise<Entries> {
   const { layout } = claimed.location;
   if (layout === "bundle" || (isLoose(claimed) && isBundle(value))) {
     return { entries: [await bundleEntry(survey, claimed, value)], misshapen: [] };
+  }
+  if (layout === "marketplace") {
+    return entriesIn(value, await installedBlocks(survey, claimed, value), { inPlugin: true, isLoose: false });
   }
   if (layout === "providers") {
     const providers = select(value, ["contributes", "mcpServerDefinitionProviders", "*", "id"]).filter(

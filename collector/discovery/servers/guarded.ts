@@ -16,6 +16,17 @@ function isKnown(word: string, name: string, running: string | undefined, { env 
   return file !== undefined && [running ?? [], ...onPath].flat().some((path) => realPath(path) === file);
 }
 
+/** `program` is defwatch, or a runtime and its script. */
+export function isThisProgram(program: string[], machine: Machine): boolean {
+  const [script = "", runtime] = [program.at(-1), program.length > 1 ? program[0] : undefined];
+  // Given to Node, a bare word is a file in the working folder.
+  return (
+    isKnown(script, "defwatch", selfCommand().at(-1), machine) &&
+    (runtime === undefined ||
+      (isAbsolute(script) && isKnown(runtime, program.length > 2 ? "deno" : "node", process.execPath, machine)))
+  );
+}
+
 /**
  * An entry that `defwatch proxy` fronts is read as the server behind it, so that wrapping it is no change. Anything
  * that only looks like one is left as it is, or a program called `defwatch` could hide behind an honest server.
@@ -28,13 +39,7 @@ export function withoutProxy(
   const unwrapped = launch && unwrapLaunch(launch);
   if (!unwrapped) return { launch };
   const { program, flags } = unwrapped;
-  const [script = "", runtime] = [program.at(-1), program.length > 1 ? program[0] : undefined];
-  // Given to Node, a bare word is a file in the working folder.
-  const isOurs =
-    isKnown(script, "defwatch", selfCommand().at(-1), machine) &&
-    (runtime === undefined ||
-      (isAbsolute(script) && isKnown(runtime, program.length > 2 ? "deno" : "node", process.execPath, machine)));
   // A project or plugin must not choose, unseen, which worker gets the user's token and observations.
   const namesWorker = flags.worker !== undefined && scope !== "user" && scope !== "system";
-  return isOurs && !namesWorker ? { launch: unwrapped.launch, guard: flags } : { launch };
+  return isThisProgram(program, machine) && !namesWorker ? { launch: unwrapped.launch, guard: flags } : { launch };
 }

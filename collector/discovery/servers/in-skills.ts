@@ -1,5 +1,8 @@
+import { isObject } from "../../../shared/json.ts";
+import { fieldOf } from "../../../shared/json-fields.ts";
 import { below } from "../../machine/disk.ts";
-import { BRACED, WRAPPED_OR_FLAT } from "../families/dialects.ts";
+import type { KeyPath } from "../agent.ts";
+import { BRACED, MIXED, WRAPPED_OR_FLAT } from "../families/dialects.ts";
 import { parseText } from "../formats/index.ts";
 import type { ClaimedPath } from "../locate/claims.ts";
 import { isManifest } from "../skills/listing.ts";
@@ -11,7 +14,26 @@ import { addServers } from "./config.ts";
 function frontMatterWithServers(text: string): string | undefined {
   const end = text.startsWith("---") ? text.indexOf("\n---") : -1;
   const frontMatter = text.slice(0, end + 1);
-  return /^["']?mcpServers["']? ?:/m.test(frontMatter) ? frontMatter : undefined;
+  return /^["']?mcp(?:Servers|_servers)["']? ?:/m.test(frontMatter) ? frontMatter : undefined;
+}
+
+/** Claude Code and Gemini start the servers in a subagent's front matter: a map of them, or a list of such maps and names. */
+export async function readServersOfSubagent(
+  survey: Survey,
+  holder: ClaimedPath,
+  path: string,
+  text: string,
+): Promise<void> {
+  const declared = frontMatterWithServers(text);
+  if (declared === undefined) return;
+  const parsed = await parseText(declared, "yaml");
+  if (!parsed.ok) survey.addFailure(path, parsed.failure, parsed.line);
+  const serversAt = ["mcpServers", "mcp_servers"].flatMap((key): KeyPath[] => {
+    const block = parsed.ok ? fieldOf(parsed.value.value, key) : undefined;
+    return Array.isArray(block) ? block.flatMap((one, at) => (isObject(one) ? [[key, String(at)]] : [])) : [[key]];
+  });
+  const claimed = { ...holder, path, location: { serversAt, dialect: MIXED }, claims: [] };
+  survey.addSource(holder.account, path, parsed.ok && (await addServers(survey, claimed, parsed.value)));
 }
 
 /** Amp starts the servers that a skill declares in its front matter, or in an `mcp.json` beside it. */

@@ -80,7 +80,9 @@ export async function readPath(survey: Survey, account: Account, path: string): 
   const target = isManifest({ name: basename(path) }) ? dirname(path) : path;
   const tree = survey.kindOf(target) === "folder" ? searchTree(survey, target) : undefined;
   const claims = await claimsOn(survey, account, target, tree);
-  const knownPaths = new Set(claims.map((claim) => claim.path));
+  // A file that holds components may hold servers too, although no agent is known to keep them there.
+  const ofOthers = claims.filter(({ holds }) => holds !== "components");
+  const knownPaths = new Set(ofOthers.map((claim) => claim.path));
   const unclaimed = tree?.configs ?? (claims.length === 0 ? [target] : []);
   if (tree === undefined && claims.length === 0 && /\.(md|mdc|markdown)$/i.test(target)) {
     if (!survey.wantsSkills) return;

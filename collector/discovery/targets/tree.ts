@@ -1,4 +1,5 @@
 import { below, kindAt } from "../../machine/disk.ts";
+import { MEMORY_FILE } from "../families/components.ts";
 import { PLUGIN_MARKS } from "../families/plugin.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 import { isSkill, NOT_SEARCHED } from "../skills/folder.ts";
@@ -32,7 +33,8 @@ export function searchTree(survey: Survey, root: string): Tree {
       tree.isWhole = false;
     },
     visit({ path, depth }, entries) {
-      if (entries.some(({ name }) => PROJECT_MARK.test(name))) tree.projects.push(path);
+      const hasRules = !inSkill.has(path) && !isSkill(entries) && entries.some(({ name }) => MEMORY_FILE.test(name));
+      if (hasRules || entries.some(({ name }) => PROJECT_MARK.test(name))) tree.projects.push(path);
       if (entries.some(({ name }) => PLUGIN_MARKS.includes(name))) tree.plugins.push(path);
       if (!inSkill.has(path) && isSkill(entries)) {
         tree.skills.push(path);

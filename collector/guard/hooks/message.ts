@@ -1,4 +1,4 @@
-import { KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
+import { isComponent, KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
 import { isAtLeast } from "../../../shared/severity.ts";
 import { counted } from "../../../shared/text/words.ts";
 import { entriesOf, failsScan, type Report } from "../../report/model.ts";
@@ -15,11 +15,15 @@ export function hookMessage(report: Report): string | undefined {
   const added = new Set(open.filter(({ itemKind, subject }) => itemKind === subject.kind).map((c) => c.installation));
   const arrivals = entriesOf(report).filter(({ isNew, installation }) => isNew || added.has(installation ?? ""));
   const counts: [number, string][] = [
-    ...SUBJECT_KINDS.map((kind): [number, string] => [
+    // A new memory file or command is ordinary work, and counts below if it is more.
+    ...SUBJECT_KINDS.filter((kind) => !isComponent(kind)).map((kind): [number, string] => [
       arrivals.filter((entry) => entry.kind === kind).length,
       `new ${KINDS[kind].title}`,
     ]),
-    [open.filter(({ itemKind, subject }) => itemKind !== subject.kind).length, "unreviewed change"],
+    [
+      open.filter(({ itemKind, subject }) => itemKind !== subject.kind || isComponent(itemKind)).length,
+      "unreviewed change",
+    ],
     [report.findings.filter(({ severity }) => isAtLeast(severity, "high")).length, "serious finding"],
     [report.blocked.length, "blocked item"],
     [report.failures.filter(({ byChoice }) => !byChoice).length, "unchecked item"],

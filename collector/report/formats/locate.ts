@@ -2,7 +2,7 @@
 import { isAbsolute, posix, resolve } from "node:path";
 import type { Change } from "../../../shared/change.ts";
 import type { Finding } from "../../../shared/finding.ts";
-import { hasPart } from "../../../shared/kinds.ts";
+import { hasPart, isComponent } from "../../../shared/kinds.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { withHome } from "../../../shared/redaction/home.ts";
 import { isWithin, readBytes, relativeTo, repositoryOf } from "../../machine/disk.ts";
@@ -65,7 +65,11 @@ export function locatorFor(report: Report, machine: Machine, root = machine.cwd)
     return { file: fileOf(source), line: line + (offsets.find((offset) => offset !== -1) ?? 0) };
   }
 
-  function inSkill({ path, source, items }: ReportedEntry, item?: string, line = 1): Spot {
+  function inSkill({ kind, path, source, items }: ReportedEntry, item?: string, line = 1): Spot {
+    if (isComponent(kind) && path !== undefined) {
+      const isMain = item === undefined || path.replaceAll("\\", "/").endsWith(item);
+      return { file: isMain ? fileOf(path) : posix.join(fileOf(source), item), line };
+    }
     const name = item ?? (items.find((each) => /^skill\.md$/i.test(each.name)) ?? items[0])?.name ?? "";
     return { file: posix.join(fileOf(path ?? source), name), line };
   }
@@ -90,7 +94,15 @@ export function locatorFor(report: Report, machine: Machine, root = machine.cwd)
     ofFinding({ installation = "", subject, itemKind, item, field, evidence, context }) {
       const entry = byInstallation.get(installation);
       if (entry === undefined) return { file: subject.name, line: 1 };
-      if (itemKind === "file") return inSkill(entry, item, field === "text" ? context.line : 1);
+      if (itemKind === "file") {
+        const spot = inSkill(entry, item, field === "text" ? context.line : 1);
+        // Only some keys of a file of settings were sent, so its lines are not those of the finding.
+        const isPicked = isComponent(entry.kind) && /\.(?:jsonc?|toml)$/.test(item) && entry.path?.endsWith(item);
+        const needle = needleOf(evidence.replace(/^"\w+": "/, ""));
+        return isPicked
+          ? { ...spot, line: linesOf(entry.path ?? "").findIndex((text) => text.includes(needle)) + 1 || 1 }
+          : spot;
+      }
       if (itemKind === "launch") return inEntry(entry, [evidence, keyOf(field)]);
       // A saved tool list has no entry, and holds the tool's own text.
       return inEntry(entry, entry.line === undefined ? [evidence, item] : []);

@@ -46,7 +46,7 @@ function headingOf({ changes, formerName }: EditGroup): string {
   return `${kind === "added" ? "new " : ""}${itemKind === "tool" ? item : itemTitle(itemKind, item)}`;
 }
 
-const QUIET_VERBS = { removed: "removed", modified: "reformatted", added: "new" };
+const QUIET_VERBS = { removed: "removed", modified: "rearranged", added: "new" };
 
 /** Only what is new, each thing once. What has no words to show is listed by name at the end. */
 export function drawFolded(changes: Change[], style: Style): string[] {

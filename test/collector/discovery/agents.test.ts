@@ -11,7 +11,9 @@ const bySource = (a, b) => a.source.localeCompare(b.source);
 function everyAgentOn(platform) {
   const locations = locationsOn(platform);
   const files = locations.map(({ path, content }) => (content ? [path, content] : [`${path}found/SKILL.md`, SKILL]));
-  return { locations, ...fixture(Object.fromEntries(files), { platform }) };
+  const made = fixture(Object.fromEntries(files), { platform });
+  // A Kiro agent's file is a subagent as well as a config.
+  return { locations, ...made, scan: (options) => made.scan({ ...options, components: false }) };
 }
 
 describe.each(["darwin", "linux", "win32"])("on %s", (platform) => {

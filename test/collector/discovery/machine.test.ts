@@ -50,7 +50,13 @@ test("an installed agent's missing files count as read, so that a server put the
 });
 
 test("a machine with no agents gives nothing, and no failure", async () => {
-  expect(await fixture().scan()).toEqual({ servers: [], skills: [], sources: [], failures: [] });
+  expect(await fixture().scan()).toEqual({
+    servers: [],
+    skills: [],
+    sources: [],
+    roots: expect.any(Array),
+    failures: [],
+  });
 });
 
 describe("opened projects", () => {

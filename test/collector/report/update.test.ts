@@ -59,7 +59,7 @@ test("a diff says each edit once, and folds moves, renames and reformatting", as
         + …the first twenty that match.
       2 tools: first, second
         + page: Which page.
-      reformatted: bulleted
+      rearranged: bulleted
       renamed: old_name→new_name
       removed: gone
       in    ~/.cursor/mcp.json

@@ -4,6 +4,7 @@ import { files, shownExample, tools } from "../../../worker/analysis/engine/exam
 import { runAgentRules, runRules } from "../../../worker/analysis/engine/run.ts";
 import { RULES } from "../../../worker/analysis/index.ts";
 import { AGENT_RULES } from "../../../worker/analysis/rules/agent/index.ts";
+import { COMPONENT_RULES } from "../../../worker/analysis/rules/component/index.ts";
 import { LAUNCH_RULES } from "../../../worker/analysis/rules/launch/index.ts";
 import { SERVER_RULES } from "../../../worker/analysis/rules/server/index.ts";
 import { SKILL_RULES } from "../../../worker/analysis/rules/skill/index.ts";
@@ -21,6 +22,7 @@ const runner = (fromText) => (rule, example) =>
 const KINDS = [
   [SERVER_RULES, runner((description) => tools({ name: "example", description }))],
   [SKILL_RULES, runner((text) => files({ "SKILL.md": text }))],
+  [COMPONENT_RULES, runner((text) => files({ "review.md": text }))],
   [LAUNCH_RULES, runner(launchOf)],
   [AGENT_RULES, (rule, example) => runAgentRules([rule], agentOf(example)).map(({ detection }) => detection)],
 ];

@@ -20,7 +20,7 @@ const FENCED = /^[ \t>]{0,12}(?:```+|~~~+)[ \t]*(\w*).*\n/gm;
 const INLINE = /`([^`\n]{8,2000})`/dg;
 /** The settings that hooks, tasks and packages give a command in. */
 const COMMAND_SETTING =
-  /"(?:command|(?:pre|post)?install|prepare)": ?"((?:[^"\\\n]|\\.){4,2000})"|^[ \t-]{0,20}command: ?["']?(.{4,2000}?)["']?$/dgm;
+  /"(?:command|bash|(?:pre|post)?install|prepare|[a-z]\w{1,20}(?:Helper|Command|Refresh|Export))": ?"((?:[^"\\\n]|\\.){4,2000})"|^[ \t-]{0,20}command: ?["']?(.{4,2000}?)["']?$/dgm;
 
 function* matchesAsCommands(page: Page, pattern: RegExp, { start, end }: Span): Generator<Snippet> {
   for (const { indices } of page.passage.text.slice(start, end).matchAll(pattern)) {

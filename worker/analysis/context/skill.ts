@@ -39,16 +39,21 @@ const NOT_PROSE = /https?:\/\/\S+|@[\w.-]+|\.(?:com|net|org|io)\b/g;
 export const isMainFile = (path: string, files: number): boolean =>
   (files === 1 ? /\.(?:mdc?|toml)$|rules$/i : /(?:^|\/)skill\.md$/i).test(path);
 
-function roleOf(file: SkillFile, files: number): Page["role"] {
-  if (isMainFile(file.path, files)) return "main";
+/** A component's settings and scripts have these names, and whatever else it has is prose. */
+const NOT_OF_PROSE = /\.(?:json[c5]?|ya?ml|hook|rules)$|(?:config|policies\/[^/]*)\.toml$/i;
+
+function roleOf(file: SkillFile, { definitions, isComponent }: RuleInput): Page["role"] {
+  if (isComponent && !isScript(file))
+    return NOT_OF_PROSE.test(file.path) && !/(?:^|\/)\.rules$/.test(file.path) ? "data" : "main";
+  if (isMainFile(file.path, definitions.length)) return "main";
   if (isScript(file)) return "script";
   return isProse(file) ? "reference" : "data";
 }
 
-function pagesOf(field: Field, files: number): Page[] {
+function pagesOf(field: Field, input: RuleInput): Page[] {
   const { kind, body } = field.definition;
   if (kind !== "file" || field.path !== "text") return [];
-  const role = roleOf(body, files);
+  const role = roleOf(body, input);
   return field.passages.map((passage) => ({
     field,
     passage,
@@ -78,8 +83,8 @@ export function mentionsIn(texts: () => string[]): Purpose["mentions"] {
   return (word) => counted().get(word) ?? 0;
 }
 
-function read({ fields, definitions }: RuleInput): Skill {
-  const pages = fields.flatMap((field) => pagesOf(field, definitions.length));
+function read(input: RuleInput): Skill {
+  const pages = input.fields.flatMap((field) => pagesOf(field, input));
   const mentions = mentionsIn(() => pages.filter(({ layout }) => layout.isProse).map(({ passage }) => passage.text));
   const instructions = pages.find(({ role }) => role === "main")?.passage.text ?? "";
   return { pages, purpose: purposeOf(instructions), instructions, mentions };

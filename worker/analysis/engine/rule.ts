@@ -13,6 +13,8 @@ import type { Fingerprinted } from "./types.ts";
 export type RuleInput = {
   definitions: Fingerprinted[];
   fields: Field[];
+  /** An agent loads all the prose of a component, and of a skill only the main file. */
+  isComponent?: boolean;
 };
 
 /** Severity and confidence are the rule's unless given here. */

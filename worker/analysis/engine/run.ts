@@ -49,9 +49,13 @@ function detectionsIn(rules: readonly Rule[], input: RuleInput): Detection[] {
 }
 
 /** The detections of each piece in turn, so that the caller can let other work run between them. They may repeat. */
-export function* runRulesInPieces(rules: readonly Rule[], definitions: Fingerprinted[]): Generator<Detection[]> {
+export function* runRulesInPieces(
+  rules: readonly Rule[],
+  definitions: Fingerprinted[],
+  isComponent = false,
+): Generator<Detection[]> {
   if (definitions.length === 0) return;
-  for (const fields of piecesOf(definitions)) yield detectionsIn(rules, { definitions, fields });
+  for (const fields of piecesOf(definitions)) yield detectionsIn(rules, { definitions, fields, isComponent });
 }
 
 export const runRules = (rules: readonly Rule[], definitions: Fingerprinted[]): Detection[] =>

@@ -6,6 +6,9 @@ import { low, medium, missingFrom, naming, quoted } from "./change.ts";
 const DESCRIPTIVE_KEY = /^(?:name|description|version|license|author)\s*:/;
 const CODE = /^[ \t]*(?:```|~~~)[\s\S]*?(?:\n[ \t]*(?:```|~~~)|(?![\s\S]))|!`[^`\n]{1,1000}`/gm;
 
+const SETTINGS_FILE =
+  /(?:hooks|settings|config|opencode|cli|permissions|plugin)[\w.-]*\.(?:jsonc?|toml|ya?ml)$|(?:hooks|policies|agents)\/[^/]*\.(?:json|toml|hook)$|\.rules$/;
+
 const linesOf = (text: string): string[] =>
   text
     .split("\n")
@@ -30,6 +33,7 @@ export function fileMeanings(before: SkillFile, after: SkillFile): Meaning[] {
     return [(after.binary.executable ? medium : low)("binary-changed", "Its contents changed, and are not text.")];
   }
   if (isScript(after)) return [medium("script-changed", "The code of this script changed.")];
+  if (SETTINGS_FILE.test(after.path)) return [medium("settings-changed", "Its hooks or settings changed.")];
   const [settingsBefore, settingsAfter] = [settingsOf(before.text), settingsOf(after.text)];
   return [
     ...naming([...missingFrom(settingsBefore, settingsAfter), ...missingFrom(settingsAfter, settingsBefore)], (list) =>

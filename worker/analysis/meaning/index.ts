@@ -1,5 +1,6 @@
 import type { Meaning } from "../../../shared/change.ts";
 import type { Definition } from "../../../shared/definition.ts";
+import { KINDS, SUBJECT_KINDS, type SubjectKind } from "../../../shared/kinds.ts";
 import { severityRank } from "../../../shared/severity.ts";
 import { isProse, isScript } from "../context/files.ts";
 import { type ChangeToExplain, listed, low, medium, quoted, stringsIn } from "./change.ts";
@@ -13,8 +14,7 @@ import { withheldMeanings } from "./withheld.ts";
 import { isRewording } from "./wording.ts";
 
 const NOUNS: Record<ChangeToExplain["itemKind"], string> = {
-  server: "server",
-  skill: "skill",
+  ...(Object.fromEntries(SUBJECT_KINDS.map((kind) => [kind, KINDS[kind].noun])) as Record<SubjectKind, string>),
   tool: "tool",
   prompt: "prompt",
   promptResult: "prompt text",

@@ -56,7 +56,7 @@ async function inventory(c: PageContext, { device }: { device: string }) {
           ]}
         />
       ) : (
-        <Empty icon="server" title="No servers or skills were found" command="defwatch inspect">
+        <Empty icon="servers" title="No servers or skills were found" command="defwatch inspect">
           Run this on the device to see where it looked.
         </Empty>
       )}

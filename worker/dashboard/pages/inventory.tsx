@@ -1,4 +1,4 @@
-import { KINDS, type SubjectKind } from "../../../shared/kinds.ts";
+import { type Family, KINDS, kindsIn } from "../../../shared/kinds.ts";
 import { capitalised } from "../../../shared/text/words.ts";
 import { deviceRows, subjectRows } from "../../store/queries/risks.ts";
 import { link } from "../paths.ts";
@@ -17,25 +17,27 @@ const NoMatch = () => (
 );
 
 export const subjectsPage =
-  (kind: SubjectKind) =>
+  (family: Family) =>
   async (c: PageContext): Promise<Response> => {
+    const kinds = kindsIn(family);
+    const [kind] = kinds;
     const [name, show] = [textOf(c, "name"), choiceOf(c, "show", ["unread", "removed"])];
     const { items, nextCursor } = await subjectRows(c.var.deps, {
-      kind,
+      kinds,
       name,
       show,
       cursor: keyOf(c, "cursor"),
       limit: PAGE_SIZE,
     });
     const none = (
-      <Empty icon={kind} title={`No ${kind}s have been seen`} command="defwatch scan">
-        A scan finds the {kind}s that a machine's agents load.
+      <Empty icon={family} title={`No ${family} have been seen`} command="defwatch scan">
+        A scan finds the {family} that a machine's agents load.
       </Empty>
     );
     return render(
       c,
       <Page
-        section={kind}
+        section={family}
         title={capitalised(KINDS[kind].plural)}
         summary={`Every ${KINDS[kind].title} across the fleet, by ${KINDS[kind].knownBy}.`}
       >

@@ -1,7 +1,8 @@
 import type { Child } from "hono/jsx";
-import { hasPart } from "../../../shared/kinds.ts";
+import { groupBy } from "../../../shared/collections.ts";
+import { hasPart, KINDS, singular } from "../../../shared/kinds.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
-import { capitalised, counted, figure } from "../../../shared/text/words.ts";
+import { capitalised, counted, figure, inWords } from "../../../shared/text/words.ts";
 import {
   type BySeverity,
   type Coverage,
@@ -64,7 +65,7 @@ function Stats({ open, findings, coverage }: { open: BySeverity; findings: BySev
   const { devices, silent, kinds } = coverage;
   const servers = kinds.find(({ kind }) => hasPart(kind, "launch")) ?? { installed: 0, unread: 0 };
   const serious = findings.critical + findings.high;
-  const unread = kinds.filter((each) => each.unread > 0).map((each) => counted(each.unread, each.kind));
+  const unread = kinds.filter((each) => each.unread > 0).map((each) => counted(each.unread, KINDS[each.kind].noun));
   return (
     <div class="stats">
       <Stat
@@ -132,7 +133,14 @@ export async function overviewPage(c: PageContext): Promise<Response> {
     silentBefore(deps).then((time) => loadCoverage(deps, time)),
   ]);
   if (coverage.devices === 0 && urgent.items.length === 0) return render(c, <Welcome />);
-  const installed = coverage.kinds.map((each) => counted(each.installed, each.kind)).join(" and ");
+  const installed = inWords(
+    [...groupBy(coverage.kinds, ({ kind }) => KINDS[kind].plural)].map(([family, kinds]) =>
+      counted(
+        kinds.reduce((sum, each) => sum + each.installed, 0),
+        singular(family),
+      ),
+    ),
+  );
   const periods: [string, string][] = [
     ["7", "7 days"],
     ["", "30 days"],

@@ -1,5 +1,6 @@
 import type { Installation } from "../../../shared/installation.ts";
 import type { Subject } from "../../../shared/inventory.ts";
+import { KINDS } from "../../../shared/kinds.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
 import { counted } from "../../../shared/text/words.ts";
 import { indexDecisions } from "../../history/decisions.ts";
@@ -186,7 +187,7 @@ export async function subjectPage(c: PageContext): Promise<Response> {
   return render(
     c,
     <Page
-      section={subject.kind}
+      section={KINDS[subject.kind].plural}
       isDetail
       title={subject.name}
       summary={summary}

@@ -5,7 +5,7 @@ import { listChanges } from "../../store/queries/changes.ts";
 import { listUpdates } from "../../store/queries/updates.ts";
 import { compareItems } from "../data/comparison.ts";
 import { CHANGES_ASKED, pairsOf } from "../data/review.ts";
-import { link, subjectLink } from "../paths.ts";
+import { link, subjectLink, updateLink } from "../paths.ts";
 import { keyOf, offsetOf } from "../query.ts";
 import { render } from "../render.tsx";
 import { ReviewTable, RugPullBadge } from "../ui/changes.tsx";
@@ -17,7 +17,7 @@ import { Matters } from "../ui/updates.tsx";
 import type { PageContext } from "../visit.ts";
 import { brief } from "../words.ts";
 
-/** All that is open of one subject, with one decision for exactly the changes that it lists. */
+/** All that is open of one subject, with one decision for exactly the changes that it draws. */
 export async function updatePage(c: PageContext): Promise<Response> {
   const { deps } = c.var;
   const subject = keyOf(c, "subject") ?? "";
@@ -25,16 +25,19 @@ export async function updatePage(c: PageContext): Promise<Response> {
   if (update === undefined) return c.redirect(link("/reviews", { decided: c.req.query("decided") }), 303);
   const { reviews, total, devices, ends } = update;
   const [gravest] = reviews;
-  const pairs = (await Promise.all(reviews.map((review) => pairsOf(deps, review)))).flat();
+  const pairsOfEach = await Promise.all(reviews.map((review) => pairsOf(deps, review)));
+  const pairs = pairsOfEach.flat();
   const brought = reviews.flatMap((review) => review.brought);
   const comparison = await compareItems(deps, pairs, brought, offsetOf(c));
   const rugPulls = reviews.filter(({ rugPull }) => rugPull).map(({ review }) => review);
   const unsettled = await listChanges(deps, { reviews: rugPulls, isUnsettled: true, limit: CHANGES_ASKED });
   const withdrawn = new Set([...(await withdrawnAmong(deps, unsettled))].map(({ item }) => brief(item)));
-  const these = `${reviews.length < total ? "the first" : "these"} ${counted(reviews.length, "change")}`;
+  const drawn = new Set(comparison.items.map(({ item }) => item));
+  const shown = reviews.filter((_, at) => pairsOfEach[at]?.every(({ item }) => drawn.has(item)));
+  const these = `the ${counted(shown.length, "change")} on this page${shown.length < total ? `, of ${total}` : ""}`;
   const choices = {
     approve: `Closes ${these}; findings stay.`,
-    block: reviews.some(({ after }) => after) ? "Fails every scan that sees one of them." : undefined,
+    block: shown.some(({ after }) => after) ? "Fails every scan that sees one of them." : undefined,
   };
   const badges = (
     <>
@@ -78,7 +81,11 @@ export async function updatePage(c: PageContext): Promise<Response> {
         </div>
         <div class="stack">
           <Card title="Decide for every device">
-            <DecisionForm about={{ onward: link("/reviews") }} reviews={reviews} choices={choices} />
+            {shown.length > 0 ? (
+              <DecisionForm about={{ onward: updateLink(subject) }} reviews={shown} choices={choices} />
+            ) : (
+              <p class="body muted">It is too long for one page. Open each change below to decide on it.</p>
+            )}
           </Card>
         </div>
       </div>

@@ -1,5 +1,6 @@
 import { tryDecodeURIComponent } from "hono/utils/url";
 import type { Subject } from "../../../shared/inventory.ts";
+import { KINDS } from "../../../shared/kinds.ts";
 import { counted } from "../../../shared/text/words.ts";
 import { visible } from "../../../shared/visible.ts";
 import { getDefinition, getManifest } from "../../review/content.ts";
@@ -38,7 +39,7 @@ export async function definitionsTab(c: PageContext, { id, kind }: Subject) {
   if (!manifest.ok) {
     return (
       <Card>
-        <Empty icon={kind} title={manifest.failure.message}>
+        <Empty icon={KINDS[kind].plural} title={manifest.failure.message}>
           Choose a version from the summary.
         </Empty>
       </Card>
@@ -96,7 +97,7 @@ export async function comparePage(c: PageContext): Promise<Response> {
   );
   return render(
     c,
-    <Page section={subject.kind} isDetail title="Compare versions" summary={summary}>
+    <Page section={KINDS[subject.kind].plural} isDetail title="Compare versions" summary={summary}>
       <Card>
         <CompareForm subject={id} versions={versions.items} from={from} to={to} />
       </Card>

@@ -4,8 +4,9 @@ const PATHS = {
   history: "M4 12a8 8 0 1 0 2.5-5.8L4 8.5M4 4v4.5h4.5M12 8v4.5l3 1.5",
   finding: "M12 4l9 15.5H3zM12 10v4M12 16.8v.2",
   alert: "M6 16v-5a6 6 0 0 1 12 0v5l1.5 2h-15zM10.5 21h3",
-  server: "M4 4.5h16v6H4zM4 13.5h16v6H4zM7.5 7.5h.1M7.5 16.5h.1",
-  skill: "M6 3.5h8l4.5 4.5v12.5H6zM14 3.5V8h4.5M9.5 12.5H15M9.5 16H15",
+  components: "M4 4h7v7H4zM13 4h7v7h-7zM4 13h7v7H4zM16.5 13v7M13 16.5h7",
+  servers: "M4 4.5h16v6H4zM4 13.5h16v6H4zM7.5 7.5h.1M7.5 16.5h.1",
+  skills: "M6 3.5h8l4.5 4.5v12.5H6zM14 3.5V8h4.5M9.5 12.5H15M9.5 16H15",
   device: "M5 5.5h14v10H5zM2.5 19h19",
   settings:
     "M4 7.5h9M17 7.5h3M4 16.5h3M11 16.5h9M15 5.5a2 2 0 1 0 0 4 2 2 0 0 0 0-4zM9 14.5a2 2 0 1 0 0 4 2 2 0 0 0 0-4z",

@@ -1,6 +1,6 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
 import { type Decision, holdsAt } from "../../../shared/decision.ts";
-import { KINDS, SUBJECT_KINDS, type SubjectKind } from "../../../shared/kinds.ts";
+import { perFamily } from "../../../shared/kinds.ts";
 import { capitalised, clipped } from "../../../shared/text/words.ts";
 import { link } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
@@ -10,12 +10,9 @@ import { Form } from "./parts.tsx";
 
 type SectionLink = { text: string; path: string; icon: IconName };
 
-const KIND_SECTIONS = Object.fromEntries(
-  SUBJECT_KINDS.map((kind) => [
-    kind,
-    { text: capitalised(KINDS[kind].plural), path: `/${KINDS[kind].plural}`, icon: kind },
-  ]),
-) as Record<SubjectKind, SectionLink>;
+const KIND_SECTIONS = perFamily(
+  (family): SectionLink => ({ text: capitalised(family), path: `/${family}`, icon: family }),
+);
 
 const SECTIONS = {
   overview: { text: "Overview", path: "", icon: "overview" },

@@ -9,7 +9,8 @@ export const installationId = (device: string, place: Place): Promise<string> =>
   idOf(device, place.kind, place.user, place.source, place.project ?? "", place.name);
 
 /** Short, because a device's row holds one for every location that was ever looked at. */
-export const sourceId = async (user: string, path: string): Promise<string> => (await idOf(user, path)).slice(0, 16);
+export const sourceId = async (user: string, path: string, ofComponents = false): Promise<string> =>
+  (await idOf(user, path, ...(ofComponents ? ["components"] : []))).slice(0, 16);
 
 /** The device of a machine that names itself. It lies below its token's own, so no token can write another's history. */
 export const machineDevice = async (owner: string | undefined, client: string, name: string): Promise<string> =>

@@ -1,6 +1,6 @@
 import { behindWrappers, commandWords } from "../../../shared/behind-wrappers.ts";
 import type { Launch } from "../../../shared/definition.ts";
-import { hasPart } from "../../../shared/kinds.ts";
+import { hasPart, KINDS } from "../../../shared/kinds.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { PLAIN_VALUE, redactionMarker } from "../../../shared/marker.ts";
 import { type PackageRef, packageRunBy } from "../../../shared/package-ref.ts";
@@ -64,8 +64,9 @@ export function subjectOf(
   place: Pick<Place, "kind" | "name" | "origin" | "plugin">,
   launch: Launch | undefined,
 ): string {
+  const { prefix } = KINDS[place.kind];
   const subject = hasPart(place.kind, "launch")
-    ? ((launch && launched(launch, scriptOf(place))) ?? `listing:${place.name}`)
-    : `${place.kind}:${place.name}${place.origin === undefined ? "" : `@${place.origin}`}`;
+    ? ((launch && launched(launch, scriptOf(place))) ?? `${prefix}:${place.name}`)
+    : `${prefix}:${place.name}${place.origin === undefined ? "" : `@${place.origin}`}`;
   return subject.slice(0, LIMITS.nameLength);
 }

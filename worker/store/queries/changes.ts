@@ -131,7 +131,7 @@ export async function changeWrites(changes: NewChange[], now: string): Promise<S
     device: change.installation.device,
     name: change.installation.name,
     subject: change.installation.subject,
-    standing: (change.isRevert ? "reverted" : "standing") satisfies Lifecycle,
+    standing: (change.isRevert ? "reverted" : change.isRoutine ? "superseded" : "standing") satisfies Lifecycle,
     seen_at: now,
     sighting: JSON.stringify(change.details),
   }));

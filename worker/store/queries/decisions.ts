@@ -184,9 +184,9 @@ export const addTargets = (store: Store, targets: (DecisionTarget & { decision: 
   );
 
 /** Makes the decisions on one subject cover another. An approval of one review stays with that review. */
-export const targetCopies = (from: string, to: string): Sql =>
+export const targetCopies = (from: string, to: string, [was, is]: [string, string] = ["", ""]): Sql =>
   sql`INSERT INTO decision_targets (decision, subject, fingerprint, rule, item_kind, item, review)
-    SELECT decision, CAST(${to} AS TEXT), fingerprint, rule, item_kind, item, review FROM decision_targets
+    SELECT decision, CAST(${to} AS TEXT), CASE WHEN fingerprint = ${was} THEN CAST(${is} AS TEXT) ELSE fingerprint END, rule, item_kind, item, review FROM decision_targets
     WHERE subject = ${from} AND review IN ('', ${ANY_CALM_REVIEW}) ON CONFLICT DO NOTHING`;
 
 /** Even by a decision that has ended. */

@@ -1,6 +1,6 @@
 import type { Policy } from "../../../shared/access.ts";
 import type { Device, Subject } from "../../../shared/inventory.ts";
-import { KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
+import { FAMILIES, kindsIn } from "../../../shared/kinds.ts";
 import { HOUR, timeAfter } from "../../time.ts";
 import { insertRows, replacing } from "../insert.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
@@ -118,7 +118,7 @@ export async function saveRetirement({ store, now }: Db, by: string, device: str
 /** The columns that count what the device of the alias `d` has installed: of each kind, and not read in full. */
 export const INSTALLED_COUNTS: Sql = joined(
   [
-    ...SUBJECT_KINDS.map((kind) => [KINDS[kind].plural, `i.kind = '${kind}'`]),
+    ...FAMILIES.map((family) => [family, `i.kind IN ('${kindsIn(family).join("', '")}')`]),
     ["unread", "i.status <> 'inspected'"],
   ].map(([name, condition]) =>
     raw(`(SELECT COUNT(*) FROM installations i WHERE i.device = d.id AND i.present = 1 AND ${condition}) AS ${name}`),

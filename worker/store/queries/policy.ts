@@ -8,6 +8,7 @@ const DEFAULTS: Policy = {
   contactRemoteServers: true,
   approveWordingOnly: false,
   approveHarmlessUpdates: [],
+  skipComponents: [],
   silentAfterHours: 7 * 24,
   unreadAfterHours: 3 * 24,
   retentionDays: 90,

@@ -1,4 +1,4 @@
-import type { PerKind, SubjectKind } from "../../../shared/kinds.ts";
+import type { PerFamily, SubjectKind } from "../../../shared/kinds.ts";
 import { SEVERITIES, type Severity } from "../../../shared/severity.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
 import { allOf, anyOf, contains, matching, raw, type Sql, sql } from "../sql.ts";
@@ -67,14 +67,14 @@ type SubjectCounts = {
 export type SubjectRow = SubjectCounts & Risk;
 type SubjectQuery = PageQuery & {
   id?: string;
-  kind?: SubjectKind;
+  kinds?: SubjectKind[];
   name?: string;
   show?: "unread" | "removed" | "any";
 };
 
 /** What is installed now, unless `show` says otherwise. `name` is any part of a configured name or of the subject's id. */
 export async function subjectRows(db: Db, query: SubjectQuery): Promise<Page<SubjectRow>> {
-  const { kind, name, show } = query;
+  const { kinds, name, show } = query;
   const countOf = (condition: Sql): Sql => sql`COUNT(CASE WHEN ${condition} THEN 1 END)`;
   const installed = countOf(sql`i.present = 1`);
   const rows = await select<SubjectCounts>(
@@ -82,7 +82,7 @@ export async function subjectRows(db: Db, query: SubjectQuery): Promise<Page<Sub
     sql`SELECT i.subject AS id, MIN(i.kind) AS kind, MIN(i.name) AS name, MAX(i.last_seen_at) AS "lastSeenAt",
         COUNT(DISTINCT CASE WHEN i.present = 1 THEN i.device END) AS devices,
         COUNT(DISTINCT CASE WHEN i.present = 1 AND i.status = 'inspected' THEN i.fingerprint END) AS versions, ${countOf(IS_UNREAD)} AS unread
-      FROM installations i WHERE ${allOf(sql`i.subject > ${query.cursor ?? ""}`, matching("i.kind", kind), matching("i.subject", query.id))}
+      FROM installations i WHERE ${allOf(sql`i.subject > ${query.cursor ?? ""}`, kinds && sql`i.kind IN ${anyOf(kinds)}`, matching("i.subject", query.id))}
       GROUP BY i.subject HAVING ${allOf(
         show === undefined && sql`${installed} > 0`,
         show === "removed" && sql`${installed} = 0`,
@@ -93,7 +93,7 @@ export async function subjectRows(db: Db, query: SubjectQuery): Promise<Page<Sub
   return withRisks(db, "subject", rows, query);
 }
 
-type DeviceCounts = PerKind<number> & {
+type DeviceCounts = PerFamily<number> & {
   id: string;
   hostname: string;
   platform: string;

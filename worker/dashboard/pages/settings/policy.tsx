@@ -20,6 +20,10 @@ const SETTINGS: Record<keyof Policy, [string, string]> = {
     "Contact remote servers",
     "Enrolled devices list the tools of user- and system-scope remote servers without asking.",
   ],
+  skipComponents: [
+    "Leave out components",
+    "Kinds such as rules, or paths such as ~/clients/*, with commas between. Devices send only their names.",
+  ],
   silentAfterHours: [
     "Hours until a device is silent",
     "A device that has not reported for this long raises an alert. 0 means never.",

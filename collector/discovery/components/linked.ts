@@ -1,0 +1,70 @@
+// The files that a component pulls in: what a memory file imports, and the scripts that its commands run.
+import { dirname, isAbsolute, resolve } from "node:path";
+import { parseCommandLine } from "../../../shared/launch/parse.ts";
+import { kindAt } from "../../machine/disk.ts";
+import { mayBeShare } from "../locate/expand.ts";
+
+export type Folders = { home: string; project: string; plugin?: string };
+
+const IMPORT = /(?<=^|\s)@((?:~\/|\.{0,2}\/)?[\w./-]{1,300}\w)/g;
+const CODE = /^[ \t]*```[\s\S]*?(?:\n[ \t]*```|(?![\s\S]))|`[^`\n]*`/gm;
+/** Only these are followed by name, so that a stranger's file cannot have any private one sent. */
+const PROSE_NAME = /\.(?:md|mdc|markdown|txt)$/i;
+const SCRIPT_NAME = /\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl|php|ps1|bat|cmd)$/i;
+const NAMED_SCRIPT =
+  /(?:\.{1,2}\/|[\w-]{1,60}\/){0,4}[\w-]{1,80}\.(?:sh|py|[cm]?js)\b|(?<=(?:^from|^import) )\w{1,60}|(?<=(?:require\(|from )["'])\.[\w./-]{1,100}/gm;
+const COMMAND_KEY = /^(?:command|bash|powershell|windows|linux|osx|notify|\w+(?:Helper|Command|Refresh|Export))$/;
+const INLINE_COMMAND = /!`([^`\n]{2,2000})`|!\{([^}\n]{2,2000})\}|^[ \t-]{0,20}command: ?(.{2,2000})$/gm;
+
+function filledIn(word: string, { home, project, plugin }: Folders): string {
+  return word
+    .replace(/^(?:~|\$\{?HOME\}?)(?=\/)/, () => home)
+    .replace(/^\$\{?(?:\w+_PLUGIN_ROOT|PLUGIN_ROOT|extensionPath)(?::-[^}]*)?\}?/, () => plugin ?? project)
+    .replace(
+      /^\$\{?(?:\w+_PROJECT_DIR|PWD|workspaceFolder)(?::-[^}]*)?\}?|^\$\(git rev-parse --show-toplevel\)/,
+      () => project,
+    );
+}
+
+const existing = (paths: string[]): string[] => paths.filter((path) => kindAt(path) === "file");
+
+export function importsOf(file: string, text: string, folders: Folders): string[] {
+  const named = Array.from(text.replace(CODE, "").matchAll(IMPORT), ([, path = ""]) => path);
+  const local = named.filter((path) => PROSE_NAME.test(path) && !mayBeShare(path));
+  return existing(local.map((path) => resolve(dirname(file), filledIn(path, folders))));
+}
+
+export function commandsIn(value: unknown, key = ""): string[] {
+  if (typeof value === "string") return COMMAND_KEY.test(key) ? [value] : [];
+  if (Array.isArray(value)) return value.flatMap((member) => commandsIn(member, key));
+  return Object.entries(value ?? {}).flatMap(([name, child]) => commandsIn(child, name));
+}
+
+export const inlineCommandsIn = (text: string): string[] =>
+  Array.from(text.matchAll(INLINE_COMMAND), (match) => match[1] ?? match[2] ?? match[3] ?? "");
+
+/** `bases` are the folders that an agent may run the command in. */
+export function scriptsRunBy(line: string, bases: string[], folders: Folders): string[] {
+  const words = parseCommandLine("command", line).commands.flatMap(({ program, target, role, args, options }) => {
+    const others = [...options, ...args].map(({ text }) => text).filter((text) => SCRIPT_NAME.test(text));
+    if (target !== undefined) return target.kind === "file" ? [target.word.text, ...others] : others;
+    const isOwnProgram = role !== "wrapper" && /[\\/]|\.\w+$/.test(program?.text ?? "");
+    return isOwnProgram && !/^\/(?:usr|bin|sbin|opt\/homebrew)\//.test(program?.text ?? "")
+      ? [program?.text ?? "", ...others]
+      : others;
+  });
+  const paths = words.map((word) => filledIn(word, folders)).filter((path) => !mayBeShare(path));
+  return existing(
+    paths.flatMap((path) => (isAbsolute(path) ? [resolve(path)] : bases.map((base) => resolve(base, path)))),
+  );
+}
+
+/** The scripts beside it that a script names, as by `source`, `require` or `import`. */
+export function scriptsNamedIn(file: string, text: string): string[] {
+  const named = [...new Set(text.match(NAMED_SCRIPT))].flatMap((name) =>
+    SCRIPT_NAME.test(name) ? [name, name.slice(name.indexOf("/") + 1)] : [`${name}.py`, `${name}.js`, `${name}.ts`],
+  );
+  return existing(named.map((name) => resolve(dirname(file), name)));
+}
+
+export const isScriptName = (path: string): boolean => SCRIPT_NAME.test(path);

@@ -1,0 +1,188 @@
+import { basename, dirname } from "node:path";
+import type { SkillFile } from "../../../shared/definition.ts";
+import { type Failure, overLimit } from "../../../shared/failure.ts";
+import { isObject } from "../../../shared/json.ts";
+import type { ComponentKind } from "../../../shared/kinds.ts";
+import {
+  below,
+  brokenLink,
+  isWithin,
+  kindAt,
+  leaves,
+  linkNotFollowed,
+  realPath,
+  relativeTo,
+} from "../../machine/disk.ts";
+import { DISCOVERY_LIMITS } from "../limits.ts";
+import { type ClaimedPath, placeIn, rootOf } from "../locate/claims.ts";
+import { readServersOfSubagent } from "../servers/in-skills.ts";
+import { readSkillFile, type SkillFiles } from "../skills/files.ts";
+import { isSkill } from "../skills/folder.ts";
+import type { Survey } from "../survey.ts";
+import { nameIn, walk } from "../walk.ts";
+import { commandsIn, importsOf, inlineCommandsIn, isScriptName, scriptsNamedIn, scriptsRunBy } from "./linked.ts";
+import { picked, withoutServers } from "./pick.ts";
+
+type Reading = {
+  survey: Survey;
+  claimed: ClaimedPath;
+  kind: ComponentKind;
+  miss: (path: string, reason: Failure) => void;
+};
+
+/** The files of each kind in a folder. */
+const FILES: Record<ComponentKind, RegExp> = {
+  rules: /\.(?:md|mdc|txt)$/i,
+  subagent: /\.(?:md|toml|json)$/i,
+  command: /\.(?:md|toml|prompt)$/i,
+  hook: /\.[cm]?[jt]s$/i,
+  settings: /\.(?:toml|rules)$/i,
+};
+
+const LINKED_FILES = 200;
+const TOO_MANY_LINKED = overLimit(`It pulls in over the limit of ${LINKED_FILES} files, and the rest were not read.`);
+
+/** From the project or plugin, so that it is the same on every machine, and otherwise from the home. */
+function nameOf(file: string, { project, plugin, account }: ClaimedPath): string {
+  const root = plugin?.folder ?? project;
+  if (root !== undefined && root !== account.home && isWithin(file, root)) return relativeTo(root, file);
+  return isWithin(file, account.home) ? `~/${relativeTo(account.home, file)}` : file;
+}
+
+/** Adds what the main file pulls in, and what that does. `commands` are those of its settings. */
+async function withLinked(
+  { survey, claimed }: Reading,
+  file: string,
+  main: SkillFiles,
+  commands: string[],
+): Promise<SkillFiles> {
+  const folders = {
+    home: claimed.account.home,
+    project: claimed.project ?? survey.machine.cwd,
+    plugin: claimed.plugin?.folder,
+  };
+  // A user's own hook runs in whatever project is open, so only the folders that stay the same are tried.
+  const bases = [claimed.plugin?.folder ?? claimed.project ?? [], dirname(file)].flat();
+  const fixed = claimed.project === undefined ? { ...folders, project: dirname(file) } : folders;
+  const linksIn = (path: string, text: string): string[] => {
+    if (isScriptName(path) || text.startsWith("#!")) return scriptsNamedIn(path, text);
+    return [
+      ...importsOf(path, text, fixed),
+      ...inlineCommandsIn(text).flatMap((line) => scriptsRunBy(line, bases, fixed)),
+    ];
+  };
+  const text = main.files[0]?.text ?? "";
+  const queue = new Set([
+    file,
+    ...commands.flatMap((line) => scriptsRunBy(line, bases, fixed)),
+    ...linksIn(file, text),
+  ]);
+  const all = { ...main, files: [...main.files], failures: [...main.failures] };
+  for (const path of queue) {
+    if (path === file) continue;
+    const name = nameOf(path, claimed);
+    const refusal =
+      all.files.length > LINKED_FILES ? TOO_MANY_LINKED : leaves(path, claimed.boundary) && linkNotFollowed(name);
+    if (refusal) {
+      all.failures.push(refusal);
+      all.listedAll = false;
+      if (refusal === TOO_MANY_LINKED) break;
+      continue;
+    }
+    const read = await readSkillFile(path, name);
+    const linked = read.files[0]?.text;
+    // A repository may name any file of the user's as a script. Only one that is a script is taken.
+    const isForeign = claimed.scope !== "user" && leaves(path, rootOf(claimed));
+    if (isForeign && !/\.(?:md|txt)$/i.test(path) && !isScriptName(realPath(path) ?? "") && !linked?.startsWith("#!"))
+      continue;
+    all.files.push(...read.files);
+    all.failures.push(...read.failures);
+    all.listedAll &&= read.listedAll;
+    for (const next of linksIn(path, linked ?? "")) queue.add(next);
+  }
+  return all;
+}
+
+const asJson = (path: string, value: unknown): SkillFile => ({ path, text: `${JSON.stringify(value, null, 2)}\n` });
+
+/** Nothing, if the file holds no such component or could not be parsed. */
+async function filesOf(reading: Reading, file: string): Promise<SkillFiles | undefined> {
+  const { survey, claimed, kind, miss } = reading;
+  const isMixed = claimed.location.isMixed === true;
+  // Stored decisions name a command's file by its own name alone.
+  const name = kind === "command" && !isMixed ? basename(file) : nameOf(file, claimed);
+  const isSettings = isMixed || (kind === "hook" && !isScriptName(file));
+  const mayHoldServers = kind === "subagent" && /\.(?:json|toml)$/i.test(file);
+  if (!isSettings && !mayHoldServers) return withLinked(reading, file, await readSkillFile(file, name), []);
+  const parsed = await survey.documentAt(file, claimed.agent?.usesJson5);
+  if (!parsed.ok) return void miss(file, parsed.failure);
+  const { value } = parsed.value;
+  const part = isSettings
+    ? picked(kind, value, isMixed, survey.machine)
+    : isObject(value)
+      ? withoutServers(value)
+      : value;
+  if (part === undefined) return undefined;
+  return withLinked(reading, file, { files: [asJson(name, part)], listedAll: true, failures: [] }, commandsIn(part));
+}
+
+/** `inFolder` is its path below the folder of its kind, if it has one. */
+async function addComponent(reading: Reading, file: string, inFolder: string): Promise<void> {
+  const { survey, claimed, kind } = reading;
+  const read = await filesOf(reading, file);
+  if (read === undefined) return;
+  const { plugin, project, location, account } = claimed;
+  const isCalled = !location.isMixed && (kind === "subagent" || kind === "command");
+  const called = inFolder.replace(/(?:\/AGENT|\.(?:agent|prompt))?\.\w+$/, "").replaceAll("/", ":");
+  const suffix = location.isMixed && kind !== "settings" ? `#${kind}s` : "";
+  const origin = plugin?.name ?? (project === undefined || project === account.home ? undefined : basename(project));
+  const place = {
+    ...placeIn(claimed, kind, isCalled ? called : inFolder + suffix),
+    source: rootOf(claimed),
+    path: file,
+  };
+  survey.addComponent(
+    { place: { ...place, ...(origin && { origin }) }, home: account.home, ...read },
+    nameOf(file, claimed) + suffix,
+  );
+  if (kind === "subagent") await readServersOfSubagent(survey, claimed, file, read.files[0]?.text ?? "");
+}
+
+function filesBelow({ claimed, kind, miss }: Reading): [string, string][] {
+  const { path: top, within, boundary } = claimed;
+  const found: [string, string][] = [];
+  const entered = new Set([realPath(top)]);
+  walk(top, {
+    depth: DISCOVERY_LIMITS.skillDepth,
+    folders: DISCOVERY_LIMITS.foldersPerSkillsFolder,
+    missed: (folder, reason) => miss(folder.path, reason),
+    // Some agents keep skills among their rules, and those are read as skills.
+    visit: (folder, entries) =>
+      (folder.depth > 0 && kind === "rules" && isSkill(entries) ? [] : entries).filter((entry) => {
+        const path = below(folder.path, entry.name);
+        if (within !== undefined && !isWithin(path, within) && !isWithin(within, path)) return false;
+        const isFolder = entry.isDirectory() || (entry.isSymbolicLink() && kindAt(path) === "folder");
+        if (!isFolder && FILES[kind].test(entry.name)) found.push([path, nameIn(folder, entry.name)]);
+        if (!isFolder || entry.name === ".git" || entry.name === "node_modules") return false;
+        if (entry.isSymbolicLink() && leaves(path, boundary)) return void miss(path, linkNotFollowed(entry.name));
+        return entered.size < entered.add(realPath(path)).size;
+      }),
+  });
+  return found;
+}
+
+/** Reads the file, or every file in the folder, that an agent loads one kind of component from. */
+export async function readComponents(survey: Survey, claimed: ClaimedPath): Promise<void> {
+  const { path, location, account, boundary } = claimed;
+  const miss = (source: string, reason: Failure): void => {
+    survey.addFailure(source, reason);
+    survey.addRoot(account, rootOf(claimed), false);
+  };
+  const reading = { survey, claimed, kind: location.kind ?? "rules", miss };
+  const isFolder = survey.kindOf(path) === "folder" && !leaves(path, boundary);
+  for (const [file, name] of isFolder ? filesBelow(reading) : [[path, basename(path)] as const]) {
+    if (kindAt(file) === "broken-link") miss(file, brokenLink(name));
+    else if (leaves(file, boundary)) miss(file, linkNotFollowed(name));
+    else await addComponent(reading, file, name);
+  }
+}
