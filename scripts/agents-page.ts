@@ -1,7 +1,14 @@
 // Writes docs/reference/agents.md from the agents' data.
 import { writeFileSync } from "node:fs";
-import { type Agent, KEYS, type Paths, type PluginLocation } from "../collector/discovery/agent.ts";
+import {
+  type Agent,
+  type ComponentLocation,
+  KEYS,
+  type Paths,
+  type PluginLocation,
+} from "../collector/discovery/agent.ts";
 import { AGENTS } from "../collector/discovery/agents/index.ts";
+import { COMPONENT_LOCATIONS, PLUGIN_COMPONENTS } from "../collector/discovery/families/components.ts";
 import { PLUGIN_LAYOUT } from "../collector/discovery/families/plugin.ts";
 
 const SYSTEMS = { darwin: "macOS", linux: "Linux", win32: "Windows" };
@@ -28,25 +35,38 @@ function described(paths: Paths): string[] {
 
 const cell = (paths: Paths): string => described(paths).join("<br>");
 
-function locationRows({
-  configs,
-  skills = [],
-  plugins = [],
-}: Pick<Agent, "configs" | "skills" | "plugins">): string[][] {
+function locationRows(
+  { configs, skills = [], plugins = [] }: Pick<Agent, "configs" | "skills" | "plugins">,
+  components: ComponentLocation[] = [],
+): string[][] {
   const rows = (holds: string, locations: readonly (PluginLocation & { layout?: string })[]): string[][] =>
     locations.map(({ scope, path, borrowed, layout }) => [
       `${layout ?? holds}${borrowed ? ", shared" : ""}`,
       scope,
       cell(path),
     ]);
-  return [...rows("servers", configs), ...rows("skills", skills), ...rows("plugins", plugins)];
+  return [
+    ...rows("servers", configs),
+    ...rows(
+      "skills",
+      skills.filter(({ layout }) => layout === undefined),
+    ),
+    ...components.flatMap((one) => rows(one.kind, [one])),
+    ...rows("plugins", plugins),
+  ];
 }
 
-function coverageOf({ configs, skills = [], plugins = [] }: Agent, scope: (typeof SCOPES)[number]): string {
-  if (scope === "plugin" && plugins.length > 0) return "servers, skills";
+function coverageOf({ id, configs, skills = [], plugins = [] }: Agent, scope: (typeof SCOPES)[number]): string {
+  if (scope === "plugin" && plugins.length > 0) return "servers, skills, components";
   const has = (locations: readonly { scope: string }[]): boolean =>
     locations.some((location) => location.scope === scope);
-  return [...(has(configs) ? ["servers"] : []), ...(has(skills) ? ["skills"] : [])].join(", ") || "-";
+  return (
+    [
+      ...(has(configs) ? ["servers"] : []),
+      ...(has(skills) ? ["skills"] : []),
+      ...(has(COMPONENT_LOCATIONS[id] ?? []) ? ["components"] : []),
+    ].join(", ") || "-"
+  );
 }
 
 function sectionOf(agent: Agent): string {
@@ -66,7 +86,7 @@ function sectionOf(agent: Agent): string {
   const known = facts.flatMap(([label, text]) => (text ? [[label, text]] : []));
   return [
     `### ${name}`,
-    table(["Holds", "Scope", "Location"], locationRows(agent)),
+    table(["Holds", "Scope", "Location"], locationRows(agent, COMPONENT_LOCATIONS[agent.id])),
     table(["Detail", "Value"], known),
   ].join("\n\n");
 }
@@ -109,7 +129,7 @@ export const agentsPage = (): string =>
     NOTATION,
     "## Inside a plugin",
     "Every plugin is searched in every agent's layout. An editor's extension is also searched for the skills and server\nproviders that its `package.json` declares.",
-    table(["Holds", "Scope", "Location"], locationRows(PLUGIN_LAYOUT)),
+    table(["Holds", "Scope", "Location"], locationRows(PLUGIN_LAYOUT, PLUGIN_COMPONENTS)),
     "## Locations",
     ...AGENTS.map(sectionOf),
   ].join("\n\n")}\n`;

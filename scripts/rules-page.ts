@@ -1,4 +1,4 @@
-// Writes docs/rules.md from the rules themselves: `npm run docs:rules`.
+// Writes docs/reference/rules.md from the rules themselves: `npm run docs`.
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { issueOf } from "../shared/compat/risks.ts";
@@ -59,11 +59,11 @@ const section = ({ id, title, why, next, examples }: AnyRule): string[] => [
 export function rulesPage(): string {
   const parts = [
     "# Rules",
-    "<!-- Written by `npm run docs:rules`. Edit the rules, not this page. -->",
+    "<!-- Written by `npm run docs`. Edit the rules, not this page. -->",
     `Each rule is listed with its usual severity, its risk name and the code that
-[Agent Scan's formats](agent-scan.md) give it at that severity. A finding can be graded higher or lower than its rule,
+[Agent Scan's formats](../agent-scan.md) give it at that severity. A finding can be graded higher or lower than its rule,
 by its evidence. \`defwatch explain RULE\` prints more examples, and
-[Detection](detection.md) gives the method and the measured figures. The examples are inert: do not follow them.`,
+[Detection](../detection.md) gives the method and the measured figures. The examples are inert: do not follow them.`,
     ...GROUPS.flatMap(([title, rules, reads]) => [
       `## ${title}`,
       ["| Rule | Severity | Risk | Code |", "| --- | --- | --- | --- |", ...rules.map((rule) => row(rule, reads))].join(
@@ -75,4 +75,5 @@ by its evidence. \`defwatch explain RULE\` prints more examples, and
   return `${parts.join("\n\n")}\n`;
 }
 
-if (import.meta.url === pathToFileURL(process.argv[1] ?? "").href) writeFileSync("docs/rules.md", rulesPage());
+if (import.meta.url === pathToFileURL(process.argv[1] ?? "").href)
+  writeFileSync("docs/reference/rules.md", rulesPage());

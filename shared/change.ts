@@ -60,6 +60,8 @@ export const Change = Review.extend({
   agent: z.string(),
   source: z.string(),
   view: View,
+  /** The plugin that brings it, with whose other parts it is reviewed. */
+  plugin: z.string().optional(),
   /** The step of the whole installation that it was part of. */
   update: z.object({ from: Release, to: Release }).optional(),
   /** The worker's clock. */

@@ -4,6 +4,7 @@ import { type Decision, DecisionPage } from "../../shared/decision.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { type Installation, InstallationPage, Timeline } from "../../shared/installation.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { PLUGIN_PREFIX } from "../terminal/words.ts";
 import { invalidAnswer, type WorkerClient } from "./client.ts";
 
 /** Narrows a question to one server or skill, or to one device. */
@@ -52,15 +53,25 @@ export const recentHistory = (client: WorkerClient): Promise<Result<Timeline>> =
 
 export type PendingReview = { changes: Change[]; installations: Installation[] };
 
+export const pluginNamed = ({ name }: Filter): string | undefined =>
+  name?.startsWith(PLUGIN_PREFIX) ? name.slice(PLUGIN_PREFIX.length) : undefined;
+
 /** Open changes, and the installations whose fingerprints would approve them. */
 export async function pendingReview(client: WorkerClient, filter: Filter): Promise<Result<PendingReview>> {
   // Fingerprints are read first. If a scan lands in between, they are stale and approve nothing that was not shown.
-  const known = await installations(client, filter);
-  if (!known.ok) return known;
-  if (filter.name !== undefined && known.value.length === 0) {
+  const plugin = pluginNamed(filter);
+  const asked = plugin === undefined ? filter : { device: filter.device };
+  const all = await installations(client, asked);
+  if (!all.ok) return all;
+  const known = all.value.filter((installation) => plugin === undefined || installation.plugin?.name === plugin);
+  if (filter.name !== undefined && known.length === 0) {
     const next = "Run `defwatch scan` first, or see the names in `defwatch history`.";
     return fail(failure("not-found", `No server or skill named ${filter.name} has been scanned.`, next));
   }
-  const changes = await openChanges(client, filter);
-  return changes.ok ? ok({ changes: changes.value, installations: known.value }) : changes;
+  const open = await openChanges(client, asked);
+  if (!open.ok) return open;
+  return ok({
+    changes: open.value.filter((change) => plugin === undefined || change.plugin === plugin),
+    installations: known,
+  });
 }

@@ -13,6 +13,9 @@ export function someOf(names: string[], most: number): string {
 /** Longer than what is shown for reading, since a server could prepare two faces that share eight digits. */
 export const typedFingerprint = (fingerprint: string): string => fingerprint.slice(0, 16);
 
+/** `diff` and `approve` take a plugin's name after this. */
+export const PLUGIN_PREFIX = "plugin:";
+
 export const shellWord = (word: string): string =>
   /^[\w@+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 

@@ -169,7 +169,7 @@ export class UnsettledChanges {
 export type Lifecycle = "standing" | "undone" | "reverted" | "superseded";
 
 /** What one installation adds to a review. */
-export type ChangeDetails = Pick<Change, "agent" | "source" | "view" | "update"> & {
+export type ChangeDetails = Pick<Change, "agent" | "source" | "view" | "update" | "plugin"> & {
   /** The view whose readings can revert it, or `EVERY_VIEW`. */
   track: string;
   /** Both absent when the whole installation came or went. */

@@ -40,10 +40,12 @@ export async function policyApprovals(deps: Deps, changes: NewChange[], unsettle
   );
   if (bySubject.size === 0) return [];
   const policy = await loadPolicy(deps);
-  const approvals = [...bySubject].map(([subject, own]) => ({
-    subject,
-    ...approvalFor(policy, subject, own, unsettled),
-  }));
+  const grave = changes.filter(({ review }) => obstaclesIn([review]).length > 0);
+  // A plugin is reviewed as a whole.
+  const held = new Set(grave.flatMap(({ details }) => details.plugin ?? []));
+  const approvals = [...bySubject]
+    .filter(([, own]) => !own.some(({ details }) => held.has(details.plugin ?? "")))
+    .map(([subject, own]) => ({ subject, ...approvalFor(policy, subject, own, unsettled) }));
   const candidates = approvals.flatMap(({ reviews }) => reviews);
   if (candidates.length === 0) return [];
 

@@ -89,7 +89,7 @@ async function* changesOf(
     // A sleeper goes back to its honest face whenever it is restarted, whether or not a rule knew its other one.
     const isSticky =
       review.brought.some(isHigh) || (!isSubjectKind(review.itemKind) && (step.view.afterCalls ?? 0) > 0);
-    const details = { ...at, agent, source, view: step.view, update, isSticky };
+    const details = { ...at, agent, source, view: step.view, update, plugin: installation.plugin?.name, isSticky };
     // A step on from something that waits for review belongs to that review.
     const isFree =
       !unsettled.waitsOn(installation.id) &&

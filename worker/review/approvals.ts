@@ -1,6 +1,6 @@
 // What approving a change covers. An approval names the review that was shown, so it closes no other.
 import type { Change, Review } from "../../shared/change.ts";
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy, uniqueBy } from "../../shared/collections.ts";
 import { type DecisionTarget, type LeftUpdate, LIVE_VALUE } from "../../shared/decision.ts";
 import { sha256 } from "../../shared/digest.ts";
 import { describeMatter, obstaclesIn } from "../../shared/update.ts";
@@ -71,7 +71,7 @@ export async function blockedAmong(deps: Deps, reviews: Review[]): Promise<Set<R
   return new Set(reviews.filter(({ before }) => before !== null && definitions.has(before)));
 }
 
-/** An update is taken whole or not at all. */
+/** An update is taken whole or not at all, and so is a plugin. */
 export async function sortForBulk(deps: Deps, open: Change[]): Promise<{ harmless: Change[]; left: LeftUpdate[] }> {
   const blocked = await blockedAmong(deps, open);
   const left = [...groupBy(open, ({ subject }) => subject.id)].flatMap(([subject, changes]): LeftUpdate[] => {
@@ -81,6 +81,22 @@ export async function sortForBulk(deps: Deps, open: Change[]): Promise<{ harmles
     const isBlocked = changes.some((change) => blocked.has(change));
     return isBlocked ? [{ subject, name, concern: "block", why: "A part or version of it is blocked." }] : [];
   });
+  const ownLeft = new Map(left.map((update) => [update.subject, update]));
+  const ofPlugins = new Map(
+    open.flatMap(({ plugin, subject }) =>
+      plugin && ownLeft.has(subject.id) ? [[plugin, ownLeft.get(subject.id)]] : [],
+    ),
+  );
+  for (const { plugin = "", subject } of uniqueBy(open, ({ subject }) => subject.id)) {
+    const cause = ownLeft.has(subject.id) ? undefined : ofPlugins.get(plugin);
+    if (cause)
+      left.push({
+        ...cause,
+        subject: subject.id,
+        name: subject.name,
+        why: `It comes with ${cause.name}, in the plugin ${plugin}.`,
+      });
+  }
   const leftSubjects = new Set(left.map(({ subject }) => subject));
   return { harmless: open.filter(({ subject }) => !leftSubjects.has(subject.id)), left };
 }

@@ -4,9 +4,9 @@ import type { Installation } from "../../../shared/installation.ts";
 import { visible } from "../../../shared/visible.ts";
 import type { Context } from "../../context.ts";
 import { EXIT } from "../../report/exit-code.ts";
-import { drawUpdate } from "../../report/update/index.ts";
+import { drawUpdate, drawUpdates, pluginFingerprint } from "../../report/update/index.ts";
 import type { WorkerClient } from "../../send/client.ts";
-import { type PendingReview, pendingReview } from "../../send/queries.ts";
+import { type PendingReview, pendingReview, pluginNamed } from "../../send/queries.ts";
 import type { WorkerFlags } from "../../settings/flags.ts";
 import { actsAsDevice } from "../../settings/worker-choice.ts";
 import { confirm } from "../../terminal/confirm.ts";
@@ -50,6 +50,29 @@ async function review(
   return ok(isAnyDeclined ? EXIT.findings : EXIT.clean);
 }
 
+/** Names the reviews that were shown, whichever of the plugin's servers, skills and components they are of. */
+async function approvePlugin(
+  context: Context,
+  client: WorkerClient,
+  input: DecisionInput,
+  { changes }: PendingReview,
+): Promise<Outcome> {
+  const { name = "", fingerprint } = input;
+  if (fingerprint === undefined) {
+    const view = { fingerprints: new Map(), detail: "folded" } as const;
+    context.stderr.write(page([drawUpdates(changes, view, context.stderr.style)]));
+  } else if (!pluginFingerprint(changes).startsWith(fingerprint)) {
+    const next = `See what it is now with: ${commandLine("diff", name)}`;
+    return fail(failure("fingerprint-mismatch", "Those are not the plugin's open changes now.", next));
+  }
+  if (changes.length > 0 && (fingerprint !== undefined || (await confirm("Approve all of it?")))) {
+    const reviews = [...new Set(changes.map(({ review }) => review))];
+    return decide(context, client, "approve", { ...input, fingerprint: undefined, reviews });
+  }
+  context.print({ closedChanges: 0 }, () => [["Nothing was approved."]]);
+  return ok(changes.length > 0 ? EXIT.findings : EXIT.clean);
+}
+
 export const approve = workerAction<DecisionInput & WorkerFlags>(async (context, input, client) => {
   const { name, fingerprint, all } = input;
   if ((name === undefined) === (all === undefined)) {
@@ -58,10 +81,12 @@ export const approve = workerAction<DecisionInput & WorkerFlags>(async (context,
   }
   // Nobody should review a diff only to learn that the answer cannot count.
   if (actsAsDevice(context, input)) return fail(ADMIN_DECIDES);
-  if (name === undefined || fingerprint !== undefined) return decide(context, client, "approve", input);
+  const isPlugin = pluginNamed(input) !== undefined;
+  if (name === undefined || (fingerprint !== undefined && !isPlugin)) return decide(context, client, "approve", input);
 
   const pending = await pendingReview(client, input);
   if (!pending.ok) return pending;
+  if (isPlugin && (context.terminal || fingerprint)) return approvePlugin(context, client, input, pending.value);
   if (context.terminal) return review(context, client, input, pending.value);
   return fail(
     failure(

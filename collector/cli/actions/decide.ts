@@ -28,9 +28,20 @@ export async function decide(
   context: Context,
   client: WorkerClient,
   action: DecisionRequest["action"],
-  { name, fingerprint, all, device, item, rule, reason, expires }: DecisionInput,
+  { name, fingerprint, all, device, item, rule, reason, expires, reviews }: DecisionInput,
 ): Promise<Outcome> {
-  const request: DecisionRequest = { action, name, fingerprint, all, device, item, rule, reason, expiresAt: expires };
+  const request: DecisionRequest = {
+    action,
+    name,
+    fingerprint,
+    all,
+    device,
+    item,
+    rule,
+    reason,
+    reviews,
+    expiresAt: expires,
+  };
   const result = await client.post("/v1/approvals", DecisionResult, request);
   // A worker also forbids a request under a name that it does not answer to.
   if (!result.ok && result.failure.code === "forbidden" && /token/.test(result.failure.message))

@@ -2,7 +2,7 @@ import { Option } from "commander";
 import type { Commands } from "../command.ts";
 import { deviceOption, expiresOption, parseFingerprint, reasonOption, workerCommand } from "../options.ts";
 
-const NAME = "a server or skill";
+const NAME = "a server, skill or component";
 
 const itemOption = (): Option => new Option("--item <name>", "only this tool, prompt or file");
 
@@ -11,7 +11,7 @@ export const decidingCommands: Commands = (program, run) => {
 
   workerCommand(program, "approve")
     .description("accept a server or skill as it now is")
-    .argument("[name]", NAME)
+    .argument("[name]", `${NAME}, or plugin:NAME`)
     .argument("[fingerprint]", "the one that you reviewed; needed without a terminal", parseFingerprint)
     .option("--all", "approve every update that brings no finding, no new power and no new destination")
     .addOption(reasonOption())

@@ -7,7 +7,7 @@ export const reviewingCommands: Commands = (program, run) => {
 
   workerCommand(program, "diff")
     .description("show what is new in each open update")
-    .argument("[name]", "a server or skill (default: all)")
+    .argument("[name]", "a server, skill or component, or plugin:NAME (default: all)")
     .option("--all", "show every change in full, with nothing folded")
     .addOption(deviceOption())
     .action(run(async () => (await import("../actions/diff.ts")).diff));

@@ -1,4 +1,5 @@
 // One entry for each server or skill that has changed: what matters first, and then the rest.
+import { hash } from "node:crypto";
 import { type Change, undoneLast } from "../../../shared/change.ts";
 import { groupsOf, uniqueBy } from "../../../shared/collections.ts";
 import { isSubjectKind } from "../../../shared/kinds.ts";
@@ -7,7 +8,7 @@ import { describeMatter, leadingMatters, mattersIn, spanOf, tallyOf } from "../.
 import { visible } from "../../../shared/visible.ts";
 import { clip, labelled, labelledCommand, spaced } from "../../terminal/layout.ts";
 import type { Style } from "../../terminal/style.ts";
-import { commandLine, someOf, typedFingerprint } from "../../terminal/words.ts";
+import { commandLine, PLUGIN_PREFIX, someOf, typedFingerprint } from "../../terminal/words.ts";
 import { drawChangesOf, isUrgent } from "../changes.ts";
 import { drawFolded } from "./folded.ts";
 
@@ -92,15 +93,19 @@ export function drawUpdate(
   return spaced([[drawHeading(update, style), ...(fits ? [...fewer, ...folded] : [...matters, tally])], apart]);
 }
 
-function drawNextStep(update: Update, view: UpdatesView, style: Style): string[] {
-  const { name } = update[0].subject;
+/** Stands for exactly these open changes, so that approving a plugin by it takes nothing that came later. */
+export const pluginFingerprint = (changes: Change[]): string =>
+  hash("sha256", [...new Set(changes.flatMap(({ state, review }) => (state === "open" ? review : [])))].sort().join());
+
+function drawNextStep(update: Update, view: UpdatesView, style: Style, plugin?: string): string[] {
+  const name = plugin === undefined ? update[0].subject.name : PLUGIN_PREFIX + plugin;
   const isOnSeveralDevices = new Set(update.map(({ device }) => device.id)).size > 1;
   const places = update.map(({ source, device }) => (isOnSeveralDevices ? `${device.hostname}:${source}` : source));
   const where = labelled("in", someOf(places, 4), style);
   const waiting = update.filter(({ kind, state }) => kind !== "removed" && state === "open");
   if (waiting.length === 0 || view.isRecorded === false) return where;
 
-  const fingerprint = view.fingerprints.get(update[0].installation);
+  const fingerprint = plugin === undefined ? view.fingerprints.get(update[0].installation) : pluginFingerprint(update);
   const approve = commandLine("approve", name, ...(fingerprint === undefined ? [] : [typedFingerprint(fingerprint)]));
   const ask = view.isEnrolled ? "ask an admin to run: " : "";
   if (waiting.some(isUrgent)) {
@@ -113,18 +118,23 @@ function drawNextStep(update: Update, view: UpdatesView, style: Style): string[]
   return [...where, labelledCommand("next", `${read}${ask || (read && "run: ")}${approve}`, style)];
 }
 
-/** Each entry ends with the command that approves it. Installations that stand at different versions get one each. */
+/** Installations that stand at different versions are apart. */
+const updatesIn = (changes: Change[], { fingerprints }: UpdatesView): Update[] =>
+  groupsOf(changes, ({ subject, installation }) => [subject.kind, subject.name, fingerprints.get(installation)]);
+
+function drawEntry(changes: Update, view: UpdatesView, style: Style): string[] {
+  const parts = updatesIn(changes, view);
+  const plugin = parts.length > 1 ? changes[0].plugin : undefined;
+  const title = style.paint("bold", visible(`plugin ${plugin}, in ${parts.length} parts`));
+  const lines = spaced([plugin === undefined ? [] : [title], ...parts.map((part) => drawUpdate(part, view, style))]);
+  const isInParts = lines.includes("") && changes.some(({ review }) => review !== changes[0].review);
+  return [...lines, ...(isInParts ? [""] : []), ...drawNextStep(changes, view, style, plugin)];
+}
+
+/** Each entry ends with the command that approves it. The parts of a plugin are one entry. */
 export function drawUpdates(changes: Change[], view: UpdatesView, style: Style): string[] {
-  const updates = groupsOf(changes, ({ subject, installation }) => [
-    subject.kind,
-    subject.name,
-    view.fingerprints.get(installation),
-  ]);
-  return spaced(
-    updates.map((update) => {
-      const lines = drawUpdate(update, view, style);
-      const isInParts = lines.includes("") && update.some(({ review }) => review !== update[0].review);
-      return [...lines, ...(isInParts ? [""] : []), ...drawNextStep(update, view, style)];
-    }),
+  const entries = groupsOf(changes, ({ plugin }) => plugin ?? "").flatMap((own) =>
+    own[0].plugin ? [own] : updatesIn(own, view),
   );
+  return spaced(entries.map((entry) => drawEntry(entry, view, style)));
 }

@@ -52,6 +52,6 @@ test.each([
   expect(skillLabels).toContainEqual([code, risk]);
 });
 
-test("docs/rules.md describes today's rules; `npm run docs:rules` rewrites it", () => {
-  expect(readFileSync("docs/rules.md", "utf8").replaceAll("\r\n", "\n")).toBe(rulesPage());
+test("docs/reference/rules.md describes today's rules; `npm run docs` rewrites it", () => {
+  expect(readFileSync("docs/reference/rules.md", "utf8").replaceAll("\r\n", "\n")).toBe(rulesPage());
 });

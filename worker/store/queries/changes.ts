@@ -65,7 +65,7 @@ function conditionOf(query: ChangeQuery, now: Date): Sql {
 }
 
 function changeOf(row: ChangeRow, review: Review): Change {
-  const { agent, source, view, update }: ChangeDetails = JSON.parse(row.sighting);
+  const { agent, source, view, update, plugin }: ChangeDetails = JSON.parse(row.sighting);
   const isWhole = review.itemKind === review.subject.kind;
   return {
     id: String(row.seq),
@@ -80,6 +80,7 @@ function changeOf(row: ChangeRow, review: Review): Change {
     source,
     view,
     update,
+    plugin,
     seenAt: row.seen_at,
     beforeApprovedAt: row.approved_at ?? undefined,
   };
