@@ -11,6 +11,7 @@ import { LAUNCH_RULES } from "./rules/launch/index.ts";
 import { SERVER_RULES } from "./rules/server/index.ts";
 import { SKILL_RULES } from "./rules/skill/index.ts";
 import { missingManifest } from "./rules/skill/missing-manifest.ts";
+import { analyseServedInPieces, asServedFile } from "./served.ts";
 
 const ALL_RULES = [...SERVER_RULES, ...AGENT_RULES, ...LAUNCH_RULES, ...SKILL_RULES, ...COMPONENT_RULES];
 
@@ -42,7 +43,13 @@ export function* analyseUnitInPieces({ kind, definitions }: Unit): Generator<Det
   if (isComponent(kind)) return yield* runRulesInPieces(calledBy(KINDS[kind].noun), definitions, true);
   if (hasPart(kind, "file")) return yield* runRulesInPieces(SKILL_RULES, definitions);
   const launch = definitions.filter((definition) => definition.kind === "launch");
-  const readByModel = definitions.filter((definition) => definition.kind !== "launch");
+  const listed = definitions.filter((definition) => definition.kind !== "launch");
+  const served = listed.map(asServedFile);
+  const readByModel = listed.map((definition, at) => served[at]?.rest ?? definition);
+  yield* analyseServedInPieces(
+    SKILL_RULES,
+    served.filter((file) => file !== undefined),
+  );
   yield* runRulesInPieces(SERVER_RULES, readByModel);
   yield* runRulesInPieces(LAUNCH_RULES, launch);
 }
