@@ -1,5 +1,5 @@
 import type { Result } from "../shared/failure.ts";
-import type { Fetch } from "../shared/fetch.ts";
+import type { Fetch } from "../shared/http/fetch.ts";
 import type { Environment, Machine } from "./machine/machine.ts";
 import type { Output, Terminal } from "./terminal/streams.ts";
 import type { Style } from "./terminal/style.ts";

@@ -1,6 +1,6 @@
 // Everything is bundled with its dependencies, so that an installed defwatch needs no node_modules.
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
-import { uniqueBy } from "../shared/collections.ts";
+import { uniqueBy } from "../shared/data/collections.ts";
 import { bundle, WITHOUT_ADDRESS } from "./bundle.ts";
 import { checksumLine } from "./checksum.ts";
 import { writeRulesetDigest } from "./ruleset-digest.ts";

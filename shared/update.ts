@@ -1,9 +1,10 @@
 // An update is all that is open of one subject. This decides what in it matters, for every report, page and approval.
-import type { Change, Meaning, Review } from "./change.ts";
-import { groupBy, uniqueBy } from "./collections.ts";
+
+import { groupBy, uniqueBy } from "./data/collections.ts";
 import { isSubjectKind } from "./kinds.ts";
 import { severityRank } from "./severity.ts";
 import { counted, isNameless, itemNoun, shortFingerprint } from "./text/words.ts";
+import type { Change, Meaning, Review } from "./wire/change.ts";
 
 /** Gravest first. Only an `instruction` can be approved in bulk, since most honest updates have one. */
 const CONCERNS = ["finding", "destination", "power", "instruction"] as const;

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
-import { DASHBOARD_PATH } from "../shared/dashboard.ts";
 import { failure } from "../shared/failure.ts";
+import { DASHBOARD_PATH } from "../shared/http/dashboard.ts";
 import { VERSION } from "../shared/version.ts";
 import { byEnrolmentKey, KEY_REFUSED } from "./access/enrolment.ts";
 import { type Authenticate, bearerToken, type Principal } from "./access/principal.ts";

@@ -1,4 +1,4 @@
-import type { Fetch } from "../shared/fetch.ts";
+import type { Fetch } from "../shared/http/fetch.ts";
 import type { RemoteAnalyser } from "./analysis/engine/types.ts";
 import type { Db } from "./store/store.ts";
 import type { Workload } from "./workload.ts";

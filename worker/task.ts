@@ -1,5 +1,5 @@
-import type { Policy } from "../shared/access.ts";
 import type { Failure } from "../shared/failure.ts";
+import type { Policy } from "../shared/wire/access.ts";
 import type { Deps } from "./deps.ts";
 
 export type Progress = {

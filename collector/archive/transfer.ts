@@ -1,5 +1,5 @@
-import { type ArchivePart, ExportPage, ImportReceipt } from "../../shared/archive.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
+import { type ArchivePart, ExportPage, ImportReceipt } from "../../shared/wire/archive.ts";
 import { invalidAnswer, type WorkerClient } from "../send/client.ts";
 import { type Header, readArchive, writeArchive } from "./file.ts";
 

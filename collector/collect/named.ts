@@ -1,6 +1,6 @@
-import { groupsOf } from "../../shared/collections.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { canonicalJson } from "../../shared/json.ts";
 import { discover } from "../discovery/index.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Machine } from "../machine/machine.ts";

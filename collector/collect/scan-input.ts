@@ -1,5 +1,5 @@
 import type { Severity } from "../../shared/severity.ts";
-import type { Collection } from "../../shared/snapshot.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import type { FormatName } from "../report/formats/index.ts";
 import type { Report } from "../report/model.ts";
 import type { WorkerFlags } from "../settings/flags.ts";

@@ -1,6 +1,6 @@
-import { groupsOf } from "../../shared/collections.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
-import { canonicalJson } from "../../shared/json.ts";
 import { counted } from "../../shared/text/words.ts";
 import { obtainConsent } from "../consent/index.ts";
 import type { Context } from "../context.ts";

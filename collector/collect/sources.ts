@@ -1,11 +1,11 @@
 import { lstatSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import * as z from "zod";
-import { groupsOf } from "../../shared/collections.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
 import type { Result } from "../../shared/failure.ts";
 import { hasPart, isComponent, KINDS, SubjectKind } from "../../shared/kinds.ts";
-import { REDACTION_MARKER } from "../../shared/marker.ts";
-import type { Collection, Source } from "../../shared/snapshot.ts";
+import { REDACTION_MARKER } from "../../shared/redaction/marker.ts";
+import type { Collection, Source } from "../../shared/wire/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
 import { readCache, writeIfChanged } from "../machine/state/files.ts";
 import { withLock } from "../machine/state/lock.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { parse, type SchemaOptions } from "yaml";
 import * as z from "zod";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { syntaxError } from "../discovery/formats/document.ts";
 import { readBytes } from "../machine/disk.ts";
 import { decodeText, NOT_TEXT } from "../machine/text.ts";

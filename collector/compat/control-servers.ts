@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { isConfidential } from "../../shared/loopback.ts";
+import { isConfidential } from "../../shared/http/loopback.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { VERSION } from "../../shared/version.ts";
-import { visible } from "../../shared/visible.ts";
 import type { Context } from "../context.ts";
 import { createNetwork } from "../machine/network/index.ts";
 import { redactText } from "../redact/index.ts";

@@ -7,8 +7,8 @@ import {
   serverRisks,
   skillRisks,
 } from "../../shared/compat/results.ts";
-import type { Definition, SkillFile } from "../../shared/definition.ts";
-import type { Observation } from "../../shared/snapshot.ts";
+import type { Definition, SkillFile } from "../../shared/wire/definition.ts";
+import type { Observation } from "../../shared/wire/snapshot.ts";
 import type { ReportedFailure } from "../report/model.ts";
 import { withNulls } from "./nulls.ts";
 import type { Listed, PathResult } from "./paths.ts";

@@ -1,5 +1,5 @@
 // Agent Scan prints every field of its MCP models, as null if the server left it out, and scripts index them.
-import { isObject, type JsonObject } from "../../shared/json.ts";
+import { isObject, type JsonObject } from "../../shared/data/json.ts";
 
 const FIELDS = {
   tool: "title description outputSchema icons annotations meta execution",

@@ -1,13 +1,13 @@
 // Agent Scan has one result for each agent of each user, or for each target.
 
 import { dirname, resolve } from "node:path";
-import { groupsOf } from "../../shared/collections.ts";
 import { CLIENTS } from "../../shared/compat/clients.ts";
 import type { Component } from "../../shared/compat/results.ts";
 import { concernsOf } from "../../shared/compat/risks.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
 import { KINDS, perFamily } from "../../shared/kinds.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
-import type { Collection, Observation } from "../../shared/snapshot.ts";
+import type { Collection, Observation } from "../../shared/wire/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
 import { redactText } from "../redact/index.ts";
 import type { Report, ReportedFailure } from "../report/model.ts";

@@ -1,9 +1,9 @@
 // What Agent Scan's flags mean for one run of ours.
 import { statSync } from "node:fs";
 import { extname, resolve } from "node:path";
-import { Policy } from "../../shared/access.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { withHome } from "../../shared/redaction/home.ts";
+import { Policy } from "../../shared/wire/access.ts";
 import type { CollectOptions } from "../collect/collect.ts";
 import type { Context } from "../context.ts";
 import { fleetConsent } from "../fleet/coverage.ts";

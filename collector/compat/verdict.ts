@@ -1,7 +1,7 @@
 // Agent Scan's failure codes, ignore lists and exit codes.
 import { ISSUES, issueOf } from "../../shared/compat/risks.ts";
 import type { FailureCode } from "../../shared/failure.ts";
-import type { Finding } from "../../shared/finding.ts";
+import type { Finding } from "../../shared/wire/finding.ts";
 import { addressedServer } from "../discovery/targets/address.ts";
 import { changeFails, type Report, type ReportedFailure, statusOf } from "../report/model.ts";
 import type { AgentScanFlags, Line } from "./flags.ts";

@@ -1,4 +1,4 @@
-import { canonicalJson } from "../../shared/json.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { loadsCode } from "../../shared/redaction/names.ts";
 import type { FoundServer } from "../discovery/types.ts";
 

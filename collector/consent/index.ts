@@ -1,6 +1,6 @@
-import { groupsOf } from "../../shared/collections.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
 import { type Failure, failure, ok, type Result } from "../../shared/failure.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Machine } from "../machine/machine.ts";
 import { redactText } from "../redact/index.ts";

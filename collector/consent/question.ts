@@ -1,6 +1,6 @@
-import type { Launch } from "../../shared/definition.ts";
-import { PLAIN_VALUE, REDACTION_MARKER, redactionMarker } from "../../shared/marker.ts";
-import { visible } from "../../shared/visible.ts";
+import { PLAIN_VALUE, REDACTION_MARKER, redactionMarker } from "../../shared/redaction/marker.ts";
+import { visible } from "../../shared/text/visible.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { redactorFor } from "../redact/index.ts";
 import { addedVariables, destination } from "./entry.ts";

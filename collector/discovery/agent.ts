@@ -1,5 +1,5 @@
 import type { ComponentKind } from "../../shared/kinds.ts";
-import type { Scope } from "../../shared/snapshot.ts";
+import type { Scope } from "../../shared/wire/snapshot.ts";
 import type { ClientIdentity } from "../inspect/types.ts";
 import type { Platform } from "../machine/machine.ts";
 

@@ -1,6 +1,6 @@
+import { remembering } from "../../shared/data/memo.ts";
 import type { Failure } from "../../shared/failure.ts";
-import { remembering } from "../../shared/memo.ts";
-import type { Source } from "../../shared/snapshot.ts";
+import type { Source } from "../../shared/wire/snapshot.ts";
 import { type RememberedDisk, rememberDisk } from "../machine/disk.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Account } from "./accounts.ts";

@@ -1,6 +1,6 @@
-import type { Definition, Launch, SkillFile } from "../../shared/definition.ts";
 import type { Failure, Result } from "../../shared/failure.ts";
-import type { Place, Source, SourceFailure } from "../../shared/snapshot.ts";
+import type { Definition, Launch, SkillFile } from "../../shared/wire/definition.ts";
+import type { Place, Source, SourceFailure } from "../../shared/wire/snapshot.ts";
 import type { ClientIdentity, Connection } from "../inspect/types.ts";
 import type { ProxyFlags } from "../settings/proxy-flags.ts";
 

@@ -1,8 +1,8 @@
-import { uniqueBy } from "../../shared/collections.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import type { Failure } from "../../shared/failure.ts";
 import { singular } from "../../shared/kinds.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { counted } from "../../shared/text/words.ts";
-import { visible } from "../../shared/visible.ts";
 import { SHARED_AGENT } from "../discovery/agent.ts";
 import type { SettingsCheck } from "../fleet/checkup.ts";
 import { drawError, drawFailures } from "../report/failures.ts";

@@ -1,6 +1,6 @@
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { isComponent } from "../../shared/kinds.ts";
-import type { Source } from "../../shared/snapshot.ts";
+import type { Source } from "../../shared/wire/snapshot.ts";
 import { SHARED_AGENT } from "../discovery/agent.ts";
 import { AGENTS } from "../discovery/agents/index.ts";
 import { surveyMachine } from "../discovery/index.ts";

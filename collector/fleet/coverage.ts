@@ -2,10 +2,10 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { Policy } from "../../shared/access.ts";
 import type { Result } from "../../shared/failure.ts";
 import { withHome } from "../../shared/redaction/home.ts";
 import { loadsCode } from "../../shared/redaction/names.ts";
+import { Policy } from "../../shared/wire/access.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { readCache, writePrivateFile } from "../machine/state/files.ts";
 import type { WorkerClient } from "../send/client.ts";

@@ -1,5 +1,5 @@
-import { Enrolment } from "../../shared/access.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { Enrolment } from "../../shared/wire/access.ts";
 import type { Context } from "../context.ts";
 import { invalidAnswer, type WorkerClient } from "../send/client.ts";
 import { withConnection } from "../send/connection.ts";

@@ -1,12 +1,12 @@
 // Rebuilds this machine's past collections from the built-in worker, so that a fleet's worker can replay them.
 import { existsSync } from "node:fs";
 import * as z from "zod";
-import { uniqueBy } from "../../shared/collections.ts";
-import { Definition, Item } from "../../shared/definition.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { failure, ok, type Result } from "../../shared/failure.ts";
-import { type Installation, Timeline, type Version } from "../../shared/installation.ts";
 import { KINDS } from "../../shared/kinds.ts";
-import { type Collection, type Observation, Place, type Source } from "../../shared/snapshot.ts";
+import { Definition, Item } from "../../shared/wire/definition.ts";
+import { type Installation, Timeline, type Version } from "../../shared/wire/installation.ts";
+import { type Collection, type Observation, Place, type Source } from "../../shared/wire/snapshot.ts";
 import type { Context } from "../context.ts";
 import type { WorkerClient } from "../send/client.ts";
 import { withWorker } from "../send/connection.ts";

@@ -1,6 +1,6 @@
 // One unattended run: enrol if the admin's file says how, scan the machine, and deliver or spool the snapshot.
 import { type Failure, fail, ok, type Result } from "../../shared/failure.ts";
-import type { Collection } from "../../shared/snapshot.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import { collect } from "../collect/collect.ts";
 import { rememberSources } from "../collect/sources.ts";
 import type { Context } from "../context.ts";

@@ -1,6 +1,6 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { InstallationPage } from "../../shared/installation.ts";
-import type { Collection } from "../../shared/snapshot.ts";
+import { InstallationPage } from "../../shared/wire/installation.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import type { Context } from "../context.ts";
 import type { Redacted } from "../redact/collection.ts";
 import type { WorkerClient } from "../send/client.ts";

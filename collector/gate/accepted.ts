@@ -1,10 +1,10 @@
 // What a team has accepted in its repository: findings by their id, and files that cannot be analysed by their hash.
 import { join } from "node:path";
 import * as z from "zod";
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { failure, isByChoice, ok, type Result } from "../../shared/failure.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
-import type { Collection } from "../../shared/snapshot.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import type { FoundSkill } from "../discovery/types.ts";
 import { kindAt, readBytes } from "../machine/disk.ts";
 import type { UnreadFile } from "../report/model.ts";

@@ -1,7 +1,7 @@
 // Acceptances come from the branch that is merged into, so that a change cannot accept anything of its own.
 import { fail, ok, overLimit, type Result } from "../../shared/failure.ts";
 import { inMib } from "../../shared/limits.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
 import type { Context } from "../context.ts";
 import { ACCEPTED_FILE } from "../report/repository-files.ts";
 import { ACCEPTED_BYTES, type Accepted, acceptedIn, NOTHING_ACCEPTED, parseAccepted } from "./accepted.ts";

@@ -1,6 +1,6 @@
 // Scans that keep no history, and so give the same answer on every machine.
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
-import type { Collection } from "../../shared/snapshot.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import { collect } from "../collect/collect.ts";
 import type { ScanInput, Scanned } from "../collect/scan-input.ts";
 import type { Context } from "../context.ts";

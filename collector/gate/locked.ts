@@ -1,14 +1,14 @@
 // `defwatch lock` and `scan --locked`, which must read a folder in exactly the same way.
 import { join, resolve } from "node:path";
-import type { Definition } from "../../shared/definition.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { canonicalJson } from "../../shared/json.ts";
 import { hasPart, isComponent } from "../../shared/kinds.ts";
 import { redactContent } from "../../shared/redaction/observation.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
 import { agreeWhereShown } from "../../shared/redaction/same.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
-import type { Observation } from "../../shared/snapshot.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
+import type { Observation } from "../../shared/wire/snapshot.ts";
 import type { ScanInput, Scanned } from "../collect/scan-input.ts";
 import type { Context } from "../context.ts";
 import { kindAt, realPath } from "../machine/disk.ts";

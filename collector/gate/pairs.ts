@@ -1,13 +1,13 @@
 // Matches what is there now with what was there, and has the worker judge the two without keeping either.
 import { createHash } from "node:crypto";
-import type { Change } from "../../shared/change.ts";
-import { groupBy } from "../../shared/collections.ts";
-import { type ComparedPair, CompareResult, type Pair } from "../../shared/comparison.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
-import { canonicalJson } from "../../shared/json.ts";
 import { KINDS } from "../../shared/kinds.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
-import type { Observation } from "../../shared/snapshot.ts";
+import type { Change } from "../../shared/wire/change.ts";
+import { type ComparedPair, CompareResult, type Pair } from "../../shared/wire/comparison.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
+import type { Observation } from "../../shared/wire/snapshot.ts";
 import type { Context } from "../context.ts";
 import { invalidAnswer } from "../send/client.ts";
 import { withWorker } from "../send/connection.ts";

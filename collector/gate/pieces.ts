@@ -1,9 +1,9 @@
 // Cuts a comparison into requests. One version of a server or skill always fits in one, but two may not.
-import { groupBy, inBatches } from "../../shared/collections.ts";
-import type { ComparedPair, Pair } from "../../shared/comparison.ts";
-import { type Definition, itemName } from "../../shared/definition.ts";
-import { byteLength, canonicalJson } from "../../shared/json.ts";
+import { groupBy, inBatches } from "../../shared/data/collections.ts";
+import { byteLength, canonicalJson } from "../../shared/data/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { ComparedPair, Pair } from "../../shared/wire/comparison.ts";
+import { type Definition, itemName } from "../../shared/wire/definition.ts";
 
 /** Leaves room for the request around it. */
 const PAIR_BYTES = LIMITS.requestBytes - 1024;

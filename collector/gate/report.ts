@@ -1,6 +1,6 @@
 import type { Failure, Result } from "../../shared/failure.ts";
 import type { Severity } from "../../shared/severity.ts";
-import type { Collection } from "../../shared/snapshot.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
 import { redactText } from "../redact/index.ts";
 import { buildReport, type Comparison, type Report } from "../report/model.ts";

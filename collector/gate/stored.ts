@@ -1,7 +1,7 @@
 // The two files that a repository keeps for defwatch are JSON, versioned, and edited or merged by people.
 import type * as z from "zod";
+import { isObject } from "../../shared/data/json.ts";
 import { type FailureCode, fail, failure, type Result } from "../../shared/failure.ts";
-import { isObject } from "../../shared/json.ts";
 import { checkedBy, parseEditedJson } from "../machine/edited-json.ts";
 
 type StoredFormat<T> = {

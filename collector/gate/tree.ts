@@ -1,12 +1,12 @@
 // Reads a repository so that the result is the same wherever it is checked out, and whoever reads it.
 import { dirname, sep } from "node:path";
-import type { Definition } from "../../shared/definition.ts";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
 import { isComponent } from "../../shared/kinds.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
 import { redactJson } from "../../shared/redaction/json.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
-import type { Collection, Observation } from "../../shared/snapshot.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
+import type { Collection, Observation } from "../../shared/wire/snapshot.ts";
 import { type CollectOptions, outcomesOf } from "../collect/collect.ts";
 import type { Context } from "../context.ts";
 import { discover } from "../discovery/index.ts";

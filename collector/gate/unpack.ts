@@ -2,7 +2,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
-import { inBatches } from "../../shared/collections.ts";
+import { inBatches } from "../../shared/data/collections.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { DISCOVERY_LIMITS } from "../discovery/limits.ts";
 import { hasGit } from "../machine/disk.ts";

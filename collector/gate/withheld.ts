@@ -1,12 +1,12 @@
 // How a comparison that has no history notices that a withheld value changed.
 import { scryptSync } from "node:crypto";
-import { groupBy } from "../../shared/collections.ts";
-import { type Definition, itemName, type Revisions } from "../../shared/definition.ts";
-import { canonicalJson } from "../../shared/json.ts";
-import { REDACTION_MARKER } from "../../shared/marker.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { redactDefinition } from "../../shared/redaction/definition.ts";
+import { REDACTION_MARKER } from "../../shared/redaction/marker.ts";
 import { type Reviser, revisionsOf, type Withheld, withheldIn } from "../../shared/redaction/revisions.ts";
-import type { Observation } from "../../shared/snapshot.ts";
+import { type Definition, itemName, type Revisions } from "../../shared/wire/definition.ts";
+import type { Observation } from "../../shared/wire/snapshot.ts";
 import type { Earlier, Match } from "./pairs.ts";
 
 /**

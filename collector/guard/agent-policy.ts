@@ -1,7 +1,7 @@
 // Claude Code allows and denies servers by their command or URL, and the proxy replaces both.
 import * as z from "zod";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
 import { matchesPattern } from "../../shared/text/wildcard.ts";
 import { ownAccount } from "../discovery/accounts.ts";
 import { claudeCode } from "../discovery/agents/claude-code.ts";

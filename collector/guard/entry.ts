@@ -1,8 +1,8 @@
 // Writes launch settings into an entry, in the field names that the entry and its agent use.
 
-import type { Launch } from "../../shared/definition.ts";
-import { isObject, type JsonObject } from "../../shared/json.ts";
-import { objectAt } from "../../shared/json-fields.ts";
+import { isObject, type JsonObject } from "../../shared/data/json.ts";
+import { objectAt } from "../../shared/data/json-fields.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
 import { URL_FIELDS } from "../discovery/servers/launch.ts";
 
 type Fields = { command: string; env: string; url: string; headers: string; local: string; http: string; sse: string };

@@ -1,6 +1,6 @@
-import type { Launch } from "../../shared/definition.ts";
 import type { Failure } from "../../shared/failure.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
 import { launchLine } from "../consent/question.ts";
 import { unwrapLaunch } from "../discovery/servers/wrap.ts";
 import type { FoundServer } from "../discovery/types.ts";

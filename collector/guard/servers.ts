@@ -1,11 +1,11 @@
 // Decides which entries can be put behind the proxy, and makes and takes back that edit in a draft.
 import { existsSync } from "node:fs";
 import { isAbsolute, relative } from "node:path";
-import type { Launch } from "../../shared/definition.ts";
+import { isObject, type JsonObject } from "../../shared/data/json.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { isObject, type JsonObject } from "../../shared/json.ts";
 import { secretKindOfName } from "../../shared/redaction/names.ts";
 import { urlSpans } from "../../shared/redaction/url.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
 import { AGENTS } from "../discovery/agents/index.ts";
 import { MIXED } from "../discovery/families/dialects.ts";
 import type { EntryPath } from "../discovery/formats/document.ts";

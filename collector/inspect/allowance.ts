@@ -1,8 +1,8 @@
-import { type Definition, itemName } from "../../shared/definition.ts";
+import { byteLength, isNestedDeeperThan } from "../../shared/data/json.ts";
+import { measureJson } from "../../shared/data/measure-json.ts";
 import type { Failure } from "../../shared/failure.ts";
-import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
 import { inMib, LIMITS } from "../../shared/limits.ts";
-import { measureJson } from "../../shared/measure-json.ts";
+import { type Definition, itemName } from "../../shared/wire/definition.ts";
 import { limitExceeded } from "./limits.ts";
 
 /** A server's launch settings are stored with its listing, and count against the same limits. */

@@ -1,5 +1,5 @@
 import { STANDARD_CAPABILITIES } from "../../shared/capabilities.ts";
-import type { JsonObject } from "../../shared/json.ts";
+import type { JsonObject } from "../../shared/data/json.ts";
 import { METHOD_NOT_FOUND, type Reply } from "./jsonrpc.ts";
 import type { ClientIdentity } from "./types.ts";
 

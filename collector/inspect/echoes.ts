@@ -1,5 +1,5 @@
-import { mapStrings } from "../../shared/json-fields.ts";
-import { redactionMarker } from "../../shared/marker.ts";
+import { mapStrings } from "../../shared/data/json-fields.ts";
+import { redactionMarker } from "../../shared/redaction/marker.ts";
 
 /** Removes a call's arguments from the server's answer, so that the user's own text is not recorded or judged. */
 export function withoutEchoes<T>(said: T, typed: string[]): T {

@@ -1,7 +1,7 @@
 import { hasEveryCapability } from "../../shared/capabilities.ts";
+import { isObject, type JsonObject } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { isObject, type JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
 import { within } from "../machine/within.ts";
 import { describeError, META, type RpcError } from "./jsonrpc.ts";
 import { excerpt } from "./limits.ts";

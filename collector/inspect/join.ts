@@ -1,6 +1,6 @@
-import type { Definition } from "../../shared/definition.ts";
-import { canonicalJson, isObject, type JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
+import { canonicalJson, isObject, type JsonObject } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
 import { createAllowance } from "./allowance.ts";
 import type { Lists } from "./lists.ts";
 

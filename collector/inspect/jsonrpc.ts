@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
+import { isObject, type JsonObject } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { parseExactly } from "./exact-json.ts";
 import { excerpt } from "./limits.ts";
 

@@ -1,7 +1,7 @@
-import type { Definition } from "../../shared/definition.ts";
-import { isNestedDeeperThan } from "../../shared/json.ts";
+import { isNestedDeeperThan } from "../../shared/data/json.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
 import { type Allowance, createAllowance } from "./allowance.ts";
 import { limitExceeded } from "./limits.ts";
 import { type KindList, type List, readPages } from "./pages.ts";

@@ -1,8 +1,8 @@
-import type { Definition } from "../../shared/definition.ts";
+import { canonicalJson, isNestedDeeperThan } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
-import { canonicalJson, isNestedDeeperThan } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
 import type { Allowance } from "./allowance.ts";
 import { describeError, METHOD_NOT_FOUND } from "./jsonrpc.ts";
 import { limitExceeded, STREAM_LIMITS } from "./limits.ts";

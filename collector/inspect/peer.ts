@@ -1,5 +1,5 @@
+import type { JsonObject } from "../../shared/data/json.ts";
 import { type Failure, fail, ok, type Result } from "../../shared/failure.ts";
-import type { JsonObject } from "../../shared/json.ts";
 import { answerServer } from "./client.ts";
 import { idOf, isRequest, type Reply, replyOf } from "./jsonrpc.ts";
 import { limitExceeded, STREAM_LIMITS } from "./limits.ts";

@@ -1,7 +1,7 @@
+import type { JsonObject } from "../../shared/data/json.ts";
+import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../shared/data/measure-json.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
-import type { JsonObject } from "../../shared/json.ts";
 import { inMib } from "../../shared/limits.ts";
-import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../shared/measure-json.ts";
 import { parseMessages } from "./jsonrpc.ts";
 import { limitExceeded, STREAM_LIMITS } from "./limits.ts";
 

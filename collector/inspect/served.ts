@@ -1,9 +1,9 @@
 // What a server shows beyond its lists: skills (SEP-2640) and the pages of MCP Apps. Both are read as resources.
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import type { Definition } from "../../shared/definition.ts";
-import { isObject, type JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
+import { isObject, type JsonObject } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
 import { createAllowance } from "./allowance.ts";
 import { SKILLS_EXTENSION } from "./handshake.ts";
 import { limitExceeded } from "./limits.ts";

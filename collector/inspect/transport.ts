@@ -1,5 +1,5 @@
+import type { JsonObject } from "../../shared/data/json.ts";
 import type { Failure, Result } from "../../shared/failure.ts";
-import type { JsonObject } from "../../shared/json.ts";
 import type { ClientIdentity, InspectOptions } from "./types.ts";
 
 /** For one request over streamable HTTP. With a `signal`, closing the transport no longer aborts it. */

@@ -1,6 +1,6 @@
-import type { Definition } from "../../shared/definition.ts";
 import type { Failure, Result } from "../../shared/failure.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Network } from "../machine/network/index.ts";
 

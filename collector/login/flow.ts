@@ -7,8 +7,8 @@ import {
 } from "@modelcontextprotocol/sdk/client/auth.js";
 import { OAuthError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { checkResourceAllowed } from "@modelcontextprotocol/sdk/shared/auth-utils.js";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
 import { excerpt } from "../inspect/limits.ts";
 import { discard } from "../inspect/remote/body.ts";
 import { wantsSignIn } from "../inspect/remote/status.ts";

@@ -2,7 +2,7 @@ import { refreshAuthorization } from "@modelcontextprotocol/sdk/client/auth.js";
 import type { OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { failure } from "../../shared/failure.ts";
-import { isConfidential } from "../../shared/loopback.ts";
+import { isConfidential } from "../../shared/http/loopback.ts";
 import { readText } from "../inspect/remote/body.ts";
 import { timeoutSignal } from "../machine/network/deadline.ts";
 import { NetworkError } from "../machine/network/errors.ts";

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
-// Naming `z.core` instead would bundle all of it, every locale included.
 import { toDotPath } from "zod/v4/core";
+import { isObject } from "../../shared/data/json.ts";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
-import { isObject } from "../../shared/json.ts";
 import { bindingOf } from "./binding.ts";
+
+// Naming `z.core` instead would bundle all of it, every locale included.
 
 const camelCase = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 

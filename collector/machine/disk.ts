@@ -12,9 +12,9 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
+import { remembering } from "../../shared/data/memo.ts";
 import { type Failure, fail, failure, ok, overLimit, type Result } from "../../shared/failure.ts";
 import { inMib } from "../../shared/limits.ts";
-import { remembering } from "../../shared/memo.ts";
 
 /** What a path leads to, links followed. `special` is a pipe, socket or device. */
 type PathKind = "file" | "folder" | "special" | "absent" | "broken-link" | "unreadable";

@@ -2,7 +2,7 @@
 
 import type * as z from "zod";
 import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
-import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../shared/measure-json.ts";
+import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../shared/data/measure-json.ts";
 import { encodingOf } from "./text.ts";
 
 /** `fault` is a clause, such as "it holds a merge conflict". */

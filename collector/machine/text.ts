@@ -1,4 +1,4 @@
-import { remembering } from "../../shared/memo.ts";
+import { remembering } from "../../shared/data/memo.ts";
 
 /** What the byte-order mark says. A file without one is UTF-8. */
 export function encodingOf([first, second]: Buffer): "utf-8" | "utf-16le" | "utf-16be" {

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../shared/json.ts";
-import { mapStrings } from "../../shared/json-fields.ts";
+import type { JsonObject } from "../../shared/data/json.ts";
+import { mapStrings } from "../../shared/data/json-fields.ts";
 import { withoutEchoes } from "../inspect/echoes.ts";
 
 /** A shorter argument cannot be told from the server's own words. */

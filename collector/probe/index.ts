@@ -1,10 +1,11 @@
 // Calls one tool again and again on one connection, and has what the server offers compared after each call.
+
+import { canonicalJson, type JsonObject } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { canonicalJson, type JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
-import type { Collection } from "../../shared/snapshot.ts";
 import { counted } from "../../shared/text/words.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import { DEFAULT_CLIENT } from "../inspect/client.ts";
 import { type Lists, listDefinitions } from "../inspect/lists.ts";

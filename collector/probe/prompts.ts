@@ -1,10 +1,11 @@
 // A sleeper can also turn what `prompts/get` answers. As in the proxy, only a result with a high finding is kept.
-import type { Definition } from "../../shared/definition.ts";
+
+import { canonicalJson, isNestedDeeperThan } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
-import { canonicalJson, isNestedDeeperThan } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { AnalyzeResult } from "../../shared/result.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
+import { AnalyzeResult } from "../../shared/wire/result.ts";
 import type { Session } from "../inspect/session.ts";
 import type { ServerRedactor } from "../redact/index.ts";
 import type { WorkerClient } from "../send/client.ts";

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
-import { isNestedDeeperThan, isObject, type JsonObject } from "../../shared/json.ts";
+import { isNestedDeeperThan, isObject, type JsonObject } from "../../shared/data/json.ts";
 import { inMib } from "../../shared/limits.ts";
 import { parseExactly, stringifyExactly } from "../inspect/exact-json.ts";
 import { isRequest, type Reply, replyOf } from "../inspect/jsonrpc.ts";

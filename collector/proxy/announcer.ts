@@ -1,6 +1,6 @@
 // Tells the agent when what it may see has changed, so that an approval takes effect without a restart.
-import type { JsonObject } from "../../shared/json.ts";
-import { fieldOf, objectAt } from "../../shared/json-fields.ts";
+import type { JsonObject } from "../../shared/data/json.ts";
+import { fieldOf, objectAt } from "../../shared/data/json-fields.ts";
 import { LISTS } from "../inspect/lists.ts";
 import type { List } from "../inspect/pages.ts";
 import type { Agent } from "./agent.ts";

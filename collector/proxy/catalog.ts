@@ -1,7 +1,7 @@
-import { groupBy } from "../../shared/collections.ts";
-import { type Definition, itemName } from "../../shared/definition.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
+import { type Definition, itemName } from "../../shared/wire/definition.ts";
 import type { KindList } from "../inspect/pages.ts";
 import { itemTitle } from "../terminal/words.ts";
 import { isUsable, type Verdict } from "../verdicts/verdict.ts";

@@ -1,12 +1,12 @@
 // Everything that the proxy asks or tells the worker. It is all redacted here.
 import { hash, randomUUID } from "node:crypto";
-import type { Definition } from "../../shared/definition.ts";
+import { byteLength, isNestedDeeperThan } from "../../shared/data/json.ts";
 import type { Result } from "../../shared/failure.ts";
-import { byteLength, isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { RefusedCall } from "../../shared/refusal.ts";
-import { AnalyzeResult, type SnapshotResult } from "../../shared/result.ts";
-import type { Collection, Observation } from "../../shared/snapshot.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
+import type { RefusedCall } from "../../shared/wire/refusal.ts";
+import { AnalyzeResult, type SnapshotResult } from "../../shared/wire/result.ts";
+import type { Collection, Observation } from "../../shared/wire/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Listing } from "../inspect/types.ts";
 import { clip } from "../redact/bounds.ts";

@@ -1,8 +1,8 @@
 // Works out which installation a proxy stands for, so that what it sees joins the history that scans keep.
 import { resolve } from "node:path";
-import type { Launch } from "../../shared/definition.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { NO_AGENT } from "../../shared/snapshot.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
+import { NO_AGENT } from "../../shared/wire/snapshot.ts";
 import { discover } from "../discovery/index.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Connection } from "../inspect/types.ts";

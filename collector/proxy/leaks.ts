@@ -1,4 +1,4 @@
-import { isObject } from "../../shared/json.ts";
+import { isObject } from "../../shared/data/json.ts";
 import { findTokens } from "../../shared/redaction/formats.ts";
 import { spellings } from "../redact/message.ts";
 

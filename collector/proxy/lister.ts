@@ -1,8 +1,8 @@
 // The proxy reads each list to its end before the agent gets any of it: a tool is judged among its siblings.
 
+import type { JsonObject } from "../../shared/data/json.ts";
+import { fieldOf, objectAt } from "../../shared/data/json-fields.ts";
 import { fail, failure, type Result } from "../../shared/failure.ts";
-import type { JsonObject } from "../../shared/json.ts";
-import { fieldOf, objectAt } from "../../shared/json-fields.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
 import { createAllowance } from "../inspect/allowance.ts";
 import type { Reply } from "../inspect/jsonrpc.ts";

@@ -1,6 +1,6 @@
 // Messages are rebuilt from the members that were checked, so that no other reading of the same bytes gets through.
-import type { JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
+import type { JsonObject } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { META, type Reply } from "../inspect/jsonrpc.ts";
 
 /** A request or a notification. */

@@ -1,6 +1,6 @@
 import type { Failure } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { clip } from "../redact/bounds.ts";
 import type { ServerRedactor } from "../redact/index.ts";
 import { commandLine } from "../terminal/words.ts";

@@ -1,8 +1,8 @@
 // Asks the user, through the agent, whether one call may go ahead.
 import { createHash, randomUUID } from "node:crypto";
-import { canonicalJson, type JsonObject } from "../../shared/json.ts";
-import { fieldOf, objectAt } from "../../shared/json-fields.ts";
-import { visible } from "../../shared/visible.ts";
+import { canonicalJson, type JsonObject } from "../../shared/data/json.ts";
+import { fieldOf, objectAt } from "../../shared/data/json-fields.ts";
+import { visible } from "../../shared/text/visible.ts";
 import type { Reply } from "../inspect/jsonrpc.ts";
 import type { Agent } from "./agent.ts";
 import { isModern, type Request } from "./messages.ts";

@@ -1,7 +1,8 @@
 // Decides what becomes of each message, in both directions. Methods that it does not know are passed on.
+
+import { isNestedDeeperThan, type JsonObject } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { fail, failure, messageOf } from "../../shared/failure.ts";
-import { isNestedDeeperThan, type JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
 import type { Reply } from "../inspect/jsonrpc.ts";
 import { STREAM_LIMITS } from "../inspect/limits.ts";
 import { LISTS } from "../inspect/lists.ts";

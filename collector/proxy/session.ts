@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../../shared/json.ts";
-import { fieldOf, objectAt } from "../../shared/json-fields.ts";
+import { isObject, type JsonObject } from "../../shared/data/json.ts";
+import { fieldOf, objectAt } from "../../shared/data/json-fields.ts";
 import { handshakeOf } from "../inspect/handshake.ts";
 import { META } from "../inspect/jsonrpc.ts";
 import type { Listing } from "../inspect/types.ts";

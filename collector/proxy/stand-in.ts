@@ -1,6 +1,6 @@
 // Answers in the place of a server that may not be started or contacted, so that its agent starts as usual.
-import type { JsonObject } from "../../shared/json.ts";
-import { fieldOf } from "../../shared/json-fields.ts";
+import type { JsonObject } from "../../shared/data/json.ts";
+import { fieldOf } from "../../shared/data/json-fields.ts";
 import { META, type Reply } from "../inspect/jsonrpc.ts";
 import { LISTS } from "../inspect/lists.ts";
 import { ANNOUNCED } from "./announcer.ts";

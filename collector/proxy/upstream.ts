@@ -1,7 +1,7 @@
 // The server's side of the proxy. A reply is delivered only to the request that is waiting for it, and only once.
 import { randomInt } from "node:crypto";
+import type { JsonObject } from "../../shared/data/json.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { JsonObject } from "../../shared/json.ts";
 import { idOf, type Reply, replyOf } from "../inspect/jsonrpc.ts";
 import { openTransport, overOtherTransport } from "../inspect/open.ts";
 import type { SendOptions, Transport, TransportOptions } from "../inspect/transport.ts";

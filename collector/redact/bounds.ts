@@ -1,9 +1,9 @@
-import { type Definition, itemName, storableText } from "../../shared/definition.ts";
+import { isNestedDeeperThan } from "../../shared/data/json.ts";
+import { hasMoreShapesThan, isLargerThan, measureJson } from "../../shared/data/measure-json.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
-import { isNestedDeeperThan } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { hasMoreShapesThan, isLargerThan, measureJson } from "../../shared/measure-json.ts";
-import type { Collection, Observation } from "../../shared/snapshot.ts";
+import { type Definition, itemName, storableText } from "../../shared/wire/definition.ts";
+import type { Collection, Observation } from "../../shared/wire/snapshot.ts";
 
 const MAX_FAILURES = 100;
 const NEXT = "Review it by hand: nothing ordinary comes near this limit.";

@@ -2,7 +2,7 @@ import type { Failure } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { type Reviser, withRevisions } from "../../shared/redaction/revisions.ts";
 import type { Secret } from "../../shared/redaction/span.ts";
-import type { Collection, Observation, Source, SourceFailure } from "../../shared/snapshot.ts";
+import type { Collection, Observation, Source, SourceFailure } from "../../shared/wire/snapshot.ts";
 import type { FoundSkill } from "../discovery/types.ts";
 import type { Machine } from "../machine/machine.ts";
 import { clip, withinDepth, withinSize, withinSnapshot } from "./bounds.ts";

@@ -1,7 +1,7 @@
-import type { Definition, Launch } from "../../shared/definition.ts";
 import { type Reviser, reviserOf } from "../../shared/redaction/revisions.ts";
 import { credentialsAmong } from "../../shared/redaction/text.ts";
-import type { Collection } from "../../shared/snapshot.ts";
+import type { Definition, Launch } from "../../shared/wire/definition.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import type { FoundServer } from "../discovery/types.ts";
 import type { Environment, Machine } from "../machine/machine.ts";
 import { type Redacted, redactCollection } from "./collection.ts";

@@ -1,6 +1,6 @@
-import { PLAIN_VALUE } from "../../shared/marker.ts";
 import { freeTextSpans, namedSecretSpans } from "../../shared/redaction/free-text.ts";
 import { isCommonWord } from "../../shared/redaction/harmless.ts";
+import { PLAIN_VALUE } from "../../shared/redaction/marker.ts";
 import { looksGenerated } from "../../shared/redaction/shape.ts";
 import { occurrences, replaceSpans, type Secret, type Span } from "../../shared/redaction/span.ts";
 

@@ -1,8 +1,8 @@
-import type { Definition, SkillFile } from "../../shared/definition.ts";
 import { type Failure, failure, isByChoice } from "../../shared/failure.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
 import { hasGuessableHash } from "../../shared/redaction/file.ts";
-import type { Observation, View } from "../../shared/snapshot.ts";
+import type { Definition, SkillFile } from "../../shared/wire/definition.ts";
+import type { Observation, View } from "../../shared/wire/snapshot.ts";
 import type { FoundServer, FoundSkill } from "../discovery/types.ts";
 import type { Listing } from "../inspect/types.ts";
 

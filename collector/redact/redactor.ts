@@ -1,5 +1,4 @@
-import type { Definition, Launch } from "../../shared/definition.ts";
-import { lazy, remembering } from "../../shared/memo.ts";
+import { lazy, remembering } from "../../shared/data/memo.ts";
 import { redactDefinition, redactDefinitions } from "../../shared/redaction/definition.ts";
 import { echoesAmong } from "../../shared/redaction/echoes.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
@@ -7,6 +6,7 @@ import { redactLabel } from "../../shared/redaction/label.ts";
 import { redactLaunch } from "../../shared/redaction/launch.ts";
 import type { Secret } from "../../shared/redaction/span.ts";
 import { redactDefinitionText } from "../../shared/redaction/text.ts";
+import type { Definition, Launch } from "../../shared/wire/definition.ts";
 import type { Environment } from "../machine/machine.ts";
 import { messageRedactor, spellings } from "./message.ts";
 import { inheritedSecrets } from "./secrets.ts";

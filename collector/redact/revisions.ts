@@ -1,7 +1,7 @@
 // The keyed hashes of the withheld values that this device has seen. They never leave it.
 import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { lazy } from "../../shared/memo.ts";
+import { lazy } from "../../shared/data/memo.ts";
 import { makePrivateFolder } from "../machine/state/files.ts";
 import { createKey, hasKey, type KeyedHash, readKey } from "../machine/state/key.ts";
 

@@ -1,5 +1,5 @@
-import { PLAIN_VALUE } from "../../shared/marker.ts";
 import { launchSecrets } from "../../shared/redaction/launch.ts";
+import { PLAIN_VALUE } from "../../shared/redaction/marker.ts";
 import { isPath } from "../../shared/redaction/shape.ts";
 import type { Secret } from "../../shared/redaction/span.ts";
 import type { FoundServer } from "../discovery/types.ts";

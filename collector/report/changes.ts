@@ -1,9 +1,9 @@
-import { type Change, undoneLast } from "../../shared/change.ts";
-import { groupsOf, uniqueBy } from "../../shared/collections.ts";
+import { groupsOf, uniqueBy } from "../../shared/data/collections.ts";
 import { isAtLeast, severityRank } from "../../shared/severity.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { counted, howSeen, itemNoun, shortFingerprint, timeOf } from "../../shared/text/words.ts";
 import { CHANGE_VERBS } from "../../shared/update.ts";
-import { visible } from "../../shared/visible.ts";
+import { type Change, undoneLast } from "../../shared/wire/change.ts";
 import { indented, labelled, labelledCommand, paragraph, spaced } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { commandLine, itemPath, someOf } from "../terminal/words.ts";

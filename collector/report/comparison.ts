@@ -1,8 +1,8 @@
 // What a report says in place of `approve` and `suppress`, when it rests on no history.
-import { uniqueBy } from "../../shared/collections.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { isAtLeast } from "../../shared/severity.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { counted, shortFingerprint } from "../../shared/text/words.ts";
-import { visible } from "../../shared/visible.ts";
 import { paragraph } from "../terminal/layout.ts";
 import type { Style } from "../terminal/style.ts";
 import { itemPath, someOf } from "../terminal/words.ts";

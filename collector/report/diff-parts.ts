@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
-import type { FieldDiff } from "../../shared/change.ts";
-import { childField, isObject } from "../../shared/json.ts";
+import { childField, isObject } from "../../shared/data/json.ts";
+import type { FieldDiff } from "../../shared/wire/change.ts";
 
 /** A field that differs. With a `signature`, it is a whole parameter that came or went, as in `string (required)`. */
 export type DiffPart = FieldDiff & { signature?: string };

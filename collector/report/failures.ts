@@ -1,6 +1,6 @@
-import { groupsOf } from "../../shared/collections.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
 import type { Failure } from "../../shared/failure.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { indented, labelled, labelledCommand, paragraph } from "../terminal/layout.ts";
 import type { Style } from "../terminal/style.ts";
 import { someOf } from "../terminal/words.ts";

@@ -1,8 +1,8 @@
-import type { FieldDiff } from "../../shared/change.ts";
 import { evidenceIn, isWithinField } from "../../shared/diff/evidence.ts";
 import type { Sign } from "../../shared/diff/lines.ts";
-import type { Detection } from "../../shared/finding.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
+import type { FieldDiff } from "../../shared/wire/change.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
 import { columnsOf } from "../terminal/layout.ts";
 import { SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { type DiffPart, takeApart, withSignatures } from "./diff-parts.ts";

@@ -1,7 +1,7 @@
-import { groupsOf } from "../../shared/collections.ts";
-import type { Finding } from "../../shared/finding.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
 import { isAtLeast, type Severity } from "../../shared/severity.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
+import type { Finding } from "../../shared/wire/finding.ts";
 import {
   clip,
   columnsOf,

@@ -1,9 +1,9 @@
-import { groupsOf } from "../../shared/collections.ts";
-import { type Definition, itemName } from "../../shared/definition.ts";
-import { isObject } from "../../shared/json.ts";
-import type { Collection, Observation } from "../../shared/snapshot.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
+import { isObject } from "../../shared/data/json.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { counted } from "../../shared/text/words.ts";
-import { visible } from "../../shared/visible.ts";
+import { type Definition, itemName } from "../../shared/wire/definition.ts";
+import type { Collection, Observation } from "../../shared/wire/snapshot.ts";
 import { clip, indented, page, paragraph } from "../terminal/layout.ts";
 import type { Style } from "../terminal/style.ts";
 import { itemTitle } from "../terminal/words.ts";

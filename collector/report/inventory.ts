@@ -1,10 +1,10 @@
-import { groupsOf } from "../../shared/collections.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
 import { isByChoice } from "../../shared/failure.ts";
 import { hasPart, isComponent, KINDS, singular } from "../../shared/kinds.ts";
 import { isAtLeast } from "../../shared/severity.ts";
-import { NO_AGENT } from "../../shared/snapshot.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { counted, itemNoun, shortFingerprint } from "../../shared/text/words.ts";
-import { visible } from "../../shared/visible.ts";
+import { NO_AGENT } from "../../shared/wire/snapshot.ts";
 import { type Cell, table } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { entriesOf, failsScan, type Report, type ReportedEntry } from "./model.ts";

@@ -1,7 +1,4 @@
-import type { Change } from "../../shared/change.ts";
-import { itemName } from "../../shared/definition.ts";
 import { type Failure, isByChoice } from "../../shared/failure.ts";
-import type { Finding } from "../../shared/finding.ts";
 import {
   type DefinitionKind,
   FAMILIES,
@@ -11,11 +8,14 @@ import {
   perFamily,
   type SubjectKind,
 } from "../../shared/kinds.ts";
-import type { Blocked, RecordedObservation, SnapshotResult } from "../../shared/result.ts";
 import { isAtLeast, type Severity, severityRank } from "../../shared/severity.ts";
-import type { Collection, Observation } from "../../shared/snapshot.ts";
 import { canBeAccepted, UNREAD_RULE, withAccepted } from "../../shared/unread.ts";
 import { VERSION } from "../../shared/version.ts";
+import type { Change } from "../../shared/wire/change.ts";
+import { itemName } from "../../shared/wire/definition.ts";
+import type { Finding } from "../../shared/wire/finding.ts";
+import type { Blocked, RecordedObservation, SnapshotResult } from "../../shared/wire/result.ts";
+import type { Collection, Observation } from "../../shared/wire/snapshot.ts";
 import { commandLine, shellWord, typedFingerprint } from "../terminal/words.ts";
 import { replacesValue, sendsCredential } from "./replaced.ts";
 

@@ -1,4 +1,4 @@
-import { type Change, type FieldDiff, WITHHELD_CHANGED } from "../../shared/change.ts";
+import { type Change, type FieldDiff, WITHHELD_CHANGED } from "../../shared/wire/change.ts";
 
 const IN_ANY_DEFINITION = [WITHHELD_CHANGED, "destination-replaced"];
 const IN_LAUNCH_SETTINGS = ["new-destination", "url-changed", "package-changed"];

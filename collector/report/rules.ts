@@ -1,6 +1,6 @@
-import type { RuleInfo } from "../../shared/finding.ts";
 import { severityRank } from "../../shared/severity.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
+import type { RuleInfo } from "../../shared/wire/finding.ts";
 import { type Cell, labelled, labelledCommand, table } from "../terminal/layout.ts";
 import { SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { ruleTag } from "./findings.ts";

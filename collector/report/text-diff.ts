@@ -1,6 +1,5 @@
-import type { Span } from "../../shared/diff/lines.ts";
-import { compareTexts, type Line, pageBudget, type Sign } from "../../shared/diff/lines.ts";
-import { visible } from "../../shared/visible.ts";
+import { compareTexts, type Line, pageBudget, type Sign, type Span } from "../../shared/diff/lines.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { LINE_BREAK, overlap, type Piece, split, underline, wrap } from "../terminal/layout.ts";
 import type { Ink, Style } from "../terminal/style.ts";
 

@@ -1,11 +1,11 @@
-import type { Change } from "../../shared/change.ts";
-import { groupsOf } from "../../shared/collections.ts";
-import type { Decision, DecisionResult, DecisionTarget } from "../../shared/decision.ts";
-import type { Timeline, Version } from "../../shared/installation.ts";
+import { groupsOf } from "../../shared/data/collections.ts";
 import { isSubjectKind } from "../../shared/kinds.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { counted, shortFingerprint, timeOf } from "../../shared/text/words.ts";
 import { CHANGE_VERBS } from "../../shared/update.ts";
-import { visible } from "../../shared/visible.ts";
+import type { Change } from "../../shared/wire/change.ts";
+import type { Decision, DecisionResult, DecisionTarget } from "../../shared/wire/decision.ts";
+import type { Timeline, Version } from "../../shared/wire/installation.ts";
 import { type Cell, labelled, labelledCommand, paragraph, table } from "../terminal/layout.ts";
 import { type Ink, SEVERITY_INK, type Style } from "../terminal/style.ts";
 import { commandLine, itemPath, itemTitle, someOf } from "../terminal/words.ts";

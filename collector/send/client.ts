@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import type * as z from "zod";
-import { textWithin } from "../../shared/body.ts";
 import { TO_THE_FIRST_FAULT } from "../../shared/checking.ts";
+import { hasMoreValuesThan } from "../../shared/data/measure-json.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { Fetch } from "../../shared/fetch.ts";
+import { textWithin } from "../../shared/http/body.ts";
+import type { Fetch } from "../../shared/http/fetch.ts";
 import { inMib } from "../../shared/limits.ts";
-import { hasMoreValuesThan } from "../../shared/measure-json.ts";
-import { ErrorBody } from "../../shared/result.ts";
+import { ErrorBody } from "../../shared/wire/result.ts";
 import { timeoutSignal } from "../machine/network/deadline.ts";
 import { explainNetworkError } from "../machine/network/errors.ts";
 import { jsonOrNothing } from "../machine/text.ts";

@@ -1,6 +1,6 @@
 // Notices a worker that has lost what this machine sent it, which would otherwise pass for a first run.
 import { type Failure, failure, type Result } from "../../shared/failure.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
 import { EMBEDDED_URL, type WorkerClient } from "./client.ts";
 import { deliverSnapshot, type FullSnapshot } from "./deliver.ts";
 import { readReceipt, receiptFile, saveReceipt } from "./receipts.ts";

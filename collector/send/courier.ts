@@ -1,8 +1,8 @@
 // Delivers one snapshot or refusal, and renumbers a snapshot that the worker would otherwise take for a late one.
 import { randomUUID } from "node:crypto";
 import type { Failure, Result } from "../../shared/failure.ts";
-import { RefusalReceipt, type RefusedCall } from "../../shared/refusal.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
+import { RefusalReceipt, type RefusedCall } from "../../shared/wire/refusal.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
 import { rememberAnswer } from "../verdicts/index.ts";
 import type { WorkerClient } from "./client.ts";
 import { deliverInSequence } from "./continuity.ts";

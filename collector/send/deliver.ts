@@ -1,9 +1,9 @@
-import { inBatches, uniqueBy } from "../../shared/collections.ts";
+import { inBatches, uniqueBy } from "../../shared/data/collections.ts";
+import { byteLength } from "../../shared/data/json.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
-import { byteLength } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { SnapshotResult } from "../../shared/result.ts";
-import { ManifestReceipt, type Observation, type Snapshot } from "../../shared/snapshot.ts";
+import { SnapshotResult } from "../../shared/wire/result.ts";
+import { ManifestReceipt, type Observation, type Snapshot } from "../../shared/wire/snapshot.ts";
 import { invalidAnswer, type WorkerClient } from "./client.ts";
 import { contentKey, loadManifests, type ManifestCache, saveManifests } from "./manifests.ts";
 

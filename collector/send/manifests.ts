@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
-import { Fingerprint } from "../../shared/definition.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { Observation } from "../../shared/snapshot.ts";
+import { Fingerprint } from "../../shared/wire/definition.ts";
+import type { Observation } from "../../shared/wire/snapshot.ts";
 import { readCache, writeIfChanged } from "../machine/state/files.ts";
 
 const Entries = z.array(z.tuple([z.string(), Fingerprint]));

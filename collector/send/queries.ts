@@ -1,9 +1,9 @@
 import type * as z from "zod";
-import { type Change, ChangePage } from "../../shared/change.ts";
-import { type Decision, DecisionPage } from "../../shared/decision.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { type Installation, InstallationPage, Timeline } from "../../shared/installation.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { type Change, ChangePage } from "../../shared/wire/change.ts";
+import { type Decision, DecisionPage } from "../../shared/wire/decision.ts";
+import { type Installation, InstallationPage, Timeline } from "../../shared/wire/installation.ts";
 import { PLUGIN_PREFIX } from "../terminal/words.ts";
 import { invalidAnswer, type WorkerClient } from "./client.ts";
 

@@ -5,7 +5,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import type { Result } from "../../shared/failure.ts";
-import { EarlierSnapshot } from "../../shared/snapshot.ts";
+import { EarlierSnapshot } from "../../shared/wire/snapshot.ts";
 import { namesIn } from "../machine/disk.ts";
 import { readCache, removeAll, writeIfChanged } from "../machine/state/files.ts";
 

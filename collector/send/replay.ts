@@ -1,7 +1,7 @@
 // Delivers the spool in order, and sets aside what would hold it up for ever.
 import { dirname } from "node:path";
 import { type Failure, type FailureCode, ok, type Result } from "../../shared/failure.ts";
-import { ManifestReceipt } from "../../shared/snapshot.ts";
+import { ManifestReceipt } from "../../shared/wire/snapshot.ts";
 import type { WorkerClient } from "./client.ts";
 import type { Courier } from "./courier.ts";
 import { failedAttempts, MOST_ATTEMPTS, saveFailedAttempts, setAside } from "./set-aside.ts";

@@ -1,7 +1,7 @@
 import { type Failure, fail, ok, type Result } from "../../shared/failure.ts";
-import type { RefusedCall } from "../../shared/refusal.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
-import type { Collection } from "../../shared/snapshot.ts";
+import type { RefusedCall } from "../../shared/wire/refusal.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
+import type { Collection } from "../../shared/wire/snapshot.ts";
 import type { Redacted } from "../redact/collection.ts";
 import type { WorkerClient } from "./client.ts";
 import { historyLost } from "./continuity.ts";

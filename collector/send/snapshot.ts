@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
-import type { Collection, Snapshot } from "../../shared/snapshot.ts";
 import { VERSION } from "../../shared/version.ts";
+import type { Collection, Snapshot } from "../../shared/wire/snapshot.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Redacted } from "../redact/collection.ts";
 import type { FullSnapshot } from "./deliver.ts";

@@ -1,5 +1,5 @@
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { isConfidential } from "../../shared/loopback.ts";
+import { isConfidential } from "../../shared/http/loopback.ts";
 
 /** The one spelling of a worker's URL, by which a token or key is tied to the worker that issued it. */
 export function workerUrl(address: string): Result<string> {

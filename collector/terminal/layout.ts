@@ -1,5 +1,5 @@
 import type { Span } from "../../shared/diff/lines.ts";
-import { isPlain, visible } from "../../shared/visible.ts";
+import { isPlain, visible } from "../../shared/text/visible.ts";
 import type { Style } from "./style.ts";
 
 /** Unescaped text, with its offset in the text that it was cut from. */

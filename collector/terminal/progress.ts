@@ -1,4 +1,4 @@
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { clip } from "./layout.ts";
 import type { Output } from "./streams.ts";
 

@@ -1,7 +1,7 @@
-import type { Review } from "../../shared/change.ts";
 import { isSubjectKind } from "../../shared/kinds.ts";
+import { visible } from "../../shared/text/visible.ts";
 import { itemNoun } from "../../shared/text/words.ts";
-import { visible } from "../../shared/visible.ts";
+import type { Review } from "../../shared/wire/change.ts";
 
 /** The first few of `names`, on one line, and how many more there are. */
 export function someOf(names: string[], most: number): string {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { AlertPage } from "../../shared/alerts.ts";
 import { ok } from "../../shared/failure.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
+import { AlertPage } from "../../shared/wire/alerts.ts";
 import type { Context } from "../context.ts";
 import type { WorkerClient } from "../send/client.ts";
 import { withConnection } from "../send/connection.ts";

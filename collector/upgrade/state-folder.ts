@@ -3,8 +3,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { type Failure, ok, type Result } from "../../shared/failure.ts";
-import { canonicalJson } from "../../shared/json.ts";
 import { redactLaunch } from "../../shared/redaction/launch.ts";
 import {
   redactMessage,
@@ -14,8 +14,8 @@ import {
   redactSnapshot,
 } from "../../shared/redaction/observation.ts";
 import { isUrl } from "../../shared/redaction/url.ts";
-import { RefusedCall } from "../../shared/refusal.ts";
-import { Snapshot } from "../../shared/snapshot.ts";
+import { RefusedCall } from "../../shared/wire/refusal.ts";
+import { Snapshot } from "../../shared/wire/snapshot.ts";
 import { removeAll, stateUnwritable, writePrivateFile } from "../machine/state/files.ts";
 import { withLock } from "../machine/state/lock.ts";
 import { jsonOrNothing } from "../machine/text.ts";

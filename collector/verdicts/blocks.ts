@@ -2,11 +2,11 @@
 import { hash } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
-import { uniqueBy } from "../../shared/collections.ts";
-import type { Decision } from "../../shared/decision.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import type { Result } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { Block, type SnapshotResult } from "../../shared/result.ts";
+import type { Decision } from "../../shared/wire/decision.ts";
+import { Block, type SnapshotResult } from "../../shared/wire/result.ts";
 import { recallFile, stampOf, updateFile } from "./file.ts";
 
 /** Whose words are remembered, and where. `worker` is the client's URL. */

@@ -1,9 +1,9 @@
 // What an entry runs and whom it talks to, apart from versions, options and credentials.
 import { hash } from "node:crypto";
-import type { Launch } from "../../shared/definition.ts";
+import { namesAnotherSource, packageRunBy } from "../../shared/launch/package-ref.ts";
 import { type Command, parseLaunch } from "../../shared/launch/parse.ts";
-import { namesAnotherSource, packageRunBy } from "../../shared/package-ref.ts";
 import { loadsCode } from "../../shared/redaction/names.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
 
 type Setting = [name: string, value: string];
 

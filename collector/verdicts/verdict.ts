@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import { groupBy } from "../../shared/collections.ts";
-import { type Definition, type Item, itemName } from "../../shared/definition.ts";
-import { canonicalJson } from "../../shared/json.ts";
-import { LastApproved, type RecordedObservation, type SnapshotResult } from "../../shared/result.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { isAtLeast, type Severity } from "../../shared/severity.ts";
-import type { Observation } from "../../shared/snapshot.ts";
+import { type Definition, type Item, itemName } from "../../shared/wire/definition.ts";
+import { LastApproved, type RecordedObservation, type SnapshotResult } from "../../shared/wire/result.ts";
+import type { Observation } from "../../shared/wire/snapshot.ts";
 
 /** Gravest first. Anything but `clear` is withheld, though another definition may be served in its place. */
 const STATES = ["blocked", "finding", "changed", "too-large", "unchecked", "clear"] as const;

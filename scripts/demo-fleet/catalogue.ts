@@ -1,5 +1,5 @@
 // Made-up servers and skills, and how each changes. Day 0 is the first day of the story.
-import type { Launch } from "../../shared/definition.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
 
 type Tool = { name: string; description: string; inputSchema: object };
 

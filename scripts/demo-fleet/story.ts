@@ -1,10 +1,10 @@
 // Four weeks of a made-up fleet, told to a worker through its API as collectors and an admin would.
 
-import type { Enrolment, NewKey, NewToken } from "../../shared/access.ts";
-import type { ChangePage } from "../../shared/change.ts";
-import type { Definition } from "../../shared/definition.ts";
-import type { Observation, Snapshot } from "../../shared/snapshot.ts";
 import { VERSION } from "../../shared/version.ts";
+import type { Enrolment, NewKey, NewToken } from "../../shared/wire/access.ts";
+import type { ChangePage } from "../../shared/wire/change.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
+import type { Observation, Snapshot } from "../../shared/wire/snapshot.ts";
 import { CATALOGUE, deploys, type Product } from "./catalogue.ts";
 
 const DAYS = 28;

@@ -1,4 +1,4 @@
-import type { Definition } from "../../shared/definition.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
 import { fieldsOf } from "../../worker/analysis/engine/fields.ts";
 import { proseOf } from "../../worker/analysis/prose/index.ts";
 import type { Prose } from "../../worker/analysis/prose/prose.ts";

@@ -1,10 +1,10 @@
 // What Agent Scan's two lines say about one server or skill: issues and labels in v0.5, scored risks in v0.6.
-import { groupBy } from "../collections.ts";
-import { type Definition, itemName } from "../definition.ts";
-import { isObject } from "../json.ts";
+import { groupBy } from "../data/collections.ts";
+import { isObject } from "../data/json.ts";
 import { severityRank } from "../severity.ts";
-import type { Observation } from "../snapshot.ts";
-import { visible } from "../visible.ts";
+import { visible } from "../text/visible.ts";
+import { type Definition, itemName } from "../wire/definition.ts";
+import type { Observation } from "../wire/snapshot.ts";
 import { type Concern, SCORES } from "./risks.ts";
 
 export type Component = { observation: Observation; concerns: Concern[] };

@@ -1,11 +1,11 @@
 // Our findings in Agent Scan's terms. Its CI mode fails on any finding at all, so one that it has no name for is passed
 // on only when it is high, under the nearest name; the client would drop an unknown one without a word.
-import { groupBy } from "../collections.ts";
-import { itemName } from "../definition.ts";
-import type { Finding } from "../finding.ts";
-import type { Blocked } from "../result.ts";
+import { groupBy } from "../data/collections.ts";
 import { isAtLeast, type Severity } from "../severity.ts";
-import type { Observation } from "../snapshot.ts";
+import { itemName } from "../wire/definition.ts";
+import type { Finding } from "../wire/finding.ts";
+import type { Blocked } from "../wire/result.ts";
+import type { Observation } from "../wire/snapshot.ts";
 
 /** A v0.5 issue code, the severity that Agent Scan gives it, and its v0.6 risk if it has one. */
 type Issue = { code: string; severity: Severity; risk?: string };

@@ -1,4 +1,4 @@
-import type { Detection } from "../finding.ts";
+import type { Detection } from "../wire/finding.ts";
 import type { Span } from "./lines.ts";
 
 export const isWithinField = (inner: string, outer: string): boolean =>

@@ -1,5 +1,5 @@
-import type { FieldDiff } from "../change.ts";
-import { byteLength, canonicalJson, childField, isObject } from "../json.ts";
+import { byteLength, canonicalJson, childField, isObject } from "../data/json.ts";
+import type { FieldDiff } from "../wire/change.ts";
 import { sharedEnds } from "./lines.ts";
 
 const member = (object: Record<string, unknown>, key: string): unknown =>

@@ -1,5 +1,5 @@
 // The one reader of launch commands. It sees through shells and wrappers to every command that an entry runs.
-import type { Launch } from "../definition.ts";
+import type { Launch } from "../wire/definition.ts";
 import { findOperand, isStarter, type Operand } from "./operand.ts";
 import { type Ecosystem, HOUSEKEEPING, SYSTEM_TOOLS } from "./programs.ts";
 import { type Dialect, dialectOf, simpleCommands } from "./shell.ts";

@@ -2,11 +2,11 @@
 import type { Command } from "../launch/parse.ts";
 import { SYSTEM_TOOLS } from "../launch/programs.ts";
 import { sliceOf, variablesReadBy, type Word } from "../launch/word.ts";
-import { PLAIN_VALUE } from "../marker.ts";
 import { findTokens } from "./formats.ts";
 import { freeTextSpans, isBareToken } from "./free-text.ts";
 import { isCommonWord, isHarmless, isNameLike } from "./harmless.ts";
 import { literalSpans } from "./literal.ts";
+import { PLAIN_VALUE } from "./marker.ts";
 import { carriesMessage, isPlainlyCode } from "./meaning.ts";
 import { credentialKindOf, isDescriptiveName, loadsCode } from "./names.ts";
 import { readableSpans, settingSpans } from "./setting.ts";

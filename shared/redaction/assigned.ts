@@ -1,7 +1,7 @@
 // Values that a secret-like name is given, in the ways that languages, config formats and prose have of giving one.
 
-import { PLAIN_VALUE } from "../marker.ts";
-import { lazy } from "../memo.ts";
+import { lazy } from "../data/memo.ts";
+import { PLAIN_VALUE } from "./marker.ts";
 import { secretKindOfName } from "./names.ts";
 import { beforeCommand, isPassword, isUnwordlike, passwordAt } from "./passwords.ts";
 import { lineBefore, literalAt, matchAt } from "./quoted.ts";

@@ -1,9 +1,10 @@
 // In a credential file the default is turned round: names leave, and a value only if it is harmless or says something.
 // The text is marked where it stands and never parsed, so a damaged file is treated like a whole one.
-import { PLAIN_VALUE, REDACTION_MARKER } from "../marker.ts";
+
 import { namingOf } from "./assigned.ts";
 import type { CredentialKind } from "./credential-kinds.ts";
 import { isHarmless } from "./harmless.ts";
+import { PLAIN_VALUE, REDACTION_MARKER } from "./marker.ts";
 import { beforeCommand, isPassword, passwordAt, saysSomething } from "./passwords.ts";
 import { literalAt } from "./quoted.ts";
 import { isOpaque, looksGenerated } from "./shape.ts";

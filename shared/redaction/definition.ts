@@ -1,9 +1,9 @@
 // The one way in for the collector, which redacts what it read, and the worker, which redacts what it receives.
-import type { Definition, SkillFile } from "../definition.ts";
-import { PLAIN_VALUE } from "../marker.ts";
+import type { Definition, SkillFile } from "../wire/definition.ts";
 import { fileSpans, hasGuessableHash, WITHHELD_HASH } from "./file.ts";
 import { redactJson } from "./json.ts";
 import { redactLaunch } from "./launch.ts";
+import { PLAIN_VALUE } from "./marker.ts";
 import { repeatsIn, worthSeeking } from "./repeats.ts";
 import { occurrences, replaceSpans, type Secret, type Span } from "./span.ts";
 import { redactDefinitionText } from "./text.ts";

@@ -1,7 +1,8 @@
 // A server may repeat what it was given, whole or in part, in text that is analysed.
-import { PLAIN_VALUE } from "../marker.ts";
+
 import { freeTextSpans } from "./free-text.ts";
 import { isCommonWord } from "./harmless.ts";
+import { PLAIN_VALUE } from "./marker.ts";
 import { carriesMessage, hasInstructionWord, isInstruction, looksLikeCode } from "./meaning.ts";
 import { settingSpans } from "./setting.ts";
 import { isCredential, isLocation, isOpaque, isPlaceholder } from "./shape.ts";

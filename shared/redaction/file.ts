@@ -1,11 +1,12 @@
 // What to withhold from one file of a skill, which depends on what sort of file it is.
-import type { SkillFile } from "../definition.ts";
-import { PLAIN_VALUE, redactionMarker } from "../marker.ts";
-import { lazy } from "../memo.ts";
+
+import { lazy } from "../data/memo.ts";
+import type { SkillFile } from "../wire/definition.ts";
 import { namingOf } from "./assigned.ts";
 import { credentialFileSpans } from "./credential-files.ts";
 import { credentialKindOf, isCredentialName, SOURCE } from "./credential-kinds.ts";
 import { isBareToken } from "./free-text.ts";
+import { PLAIN_VALUE, redactionMarker } from "./marker.ts";
 import { isUnwordlike, passwordAt } from "./passwords.ts";
 import { looksGenerated } from "./shape.ts";
 import { merged, type Span } from "./span.ts";

@@ -1,4 +1,4 @@
-import { PLAIN_VALUE } from "../marker.ts";
+import { PLAIN_VALUE } from "./marker.ts";
 import { carriesMessage, isPackedPayload } from "./meaning.ts";
 import { isCrossedOut, looksGenerated } from "./shape.ts";
 import type { Span } from "./span.ts";

@@ -1,7 +1,7 @@
 // Secrets in text whose grammar is unknown: error output, code given to an interpreter, a script's comments.
 
 import { variablesReadBy } from "../launch/word.ts";
-import { PLAIN_VALUE } from "../marker.ts";
+import { PLAIN_VALUE } from "./marker.ts";
 import { looksLikeCode } from "./meaning.ts";
 import { loadsCode, secretKindOfName } from "./names.ts";
 import { loginSpans, readableSpans, settingSpans } from "./setting.ts";

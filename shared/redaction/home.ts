@@ -1,4 +1,4 @@
-import { lazy } from "../memo.ts";
+import { lazy } from "../data/memo.ts";
 
 /** A separator as written in a path, inside one or two levels of JSON, or in a URL. */
 const SEPARATOR = String.raw`(?:\\?/|\\{1,4}|%2[Ff]|%5[Cc])`;

@@ -1,5 +1,5 @@
-import { isObject } from "../json.ts";
-import { redactionMarker } from "../marker.ts";
+import { isObject } from "../data/json.ts";
+import { redactionMarker } from "./marker.ts";
 import { kindOfField } from "./text.ts";
 
 /** JSON Schema keywords that give a value of the property that they describe. */

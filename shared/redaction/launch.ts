@@ -1,16 +1,16 @@
 // Launch settings are where secrets live, so a value in them leaves only when it is known to be harmless.
-import { groupBy } from "../collections.ts";
-import type { Launch } from "../definition.ts";
+import { groupBy } from "../data/collections.ts";
 import { isStarter } from "../launch/operand.ts";
 import { type ParsedLaunch, parseCommandLine, parseLaunch } from "../launch/parse.ts";
 import { dialectOf, simpleCommands } from "../launch/shell.ts";
 import { type Word, wholeField } from "../launch/word.ts";
-import { PLAIN_VALUE, REDACTION_MARKER } from "../marker.ts";
+import type { Launch } from "../wire/definition.ts";
 import { commandSpans, type VariableUses, variableSpans, variableUses, type WordSpans } from "./arguments.ts";
 import { partsOf } from "./echoes.ts";
 import { findTokens } from "./formats.ts";
 import { freeTextSpans } from "./free-text.ts";
 import { mapEntries } from "./json.ts";
+import { PLAIN_VALUE, REDACTION_MARKER } from "./marker.ts";
 import { isPlainlyCode } from "./meaning.ts";
 import { credentialKindOf, loadsCode } from "./names.ts";
 import { settingSpans } from "./setting.ts";

@@ -1,5 +1,5 @@
-import { PLAIN_VALUE, REDACTION_MARKER } from "../marker.ts";
 import { findTokens } from "./formats.ts";
+import { PLAIN_VALUE, REDACTION_MARKER } from "./marker.ts";
 import { secretKindOfName } from "./names.ts";
 import { isPath, isPlaceholder } from "./shape.ts";
 import type { Span } from "./span.ts";

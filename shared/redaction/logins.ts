@@ -1,5 +1,5 @@
 // Passwords that no name announces: their place in a call, a command, a statement or a record says what they are.
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../data/collections.ts";
 import { beforeCommand, isPassword, isUnwordlike, passwordAt } from "./passwords.ts";
 import { type Literal, lineBefore, literalAt, matchAt } from "./quoted.ts";
 import { looksGenerated } from "./shape.ts";

@@ -1,9 +1,10 @@
 // Redaction of what may already have been through an older redactor: an upload, a spooled item or a stored row.
-import type { Definition } from "../definition.ts";
+
 import type { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
-import type { RefusedCall } from "../refusal.ts";
-import type { Observation, ObservationByManifest, Place, Snapshot, SourceFailure } from "../snapshot.ts";
+import type { Definition } from "../wire/definition.ts";
+import type { RefusedCall } from "../wire/refusal.ts";
+import type { Observation, ObservationByManifest, Place, Snapshot, SourceFailure } from "../wire/snapshot.ts";
 import { redactDefinitions } from "./definition.ts";
 import { echoesAmong } from "./echoes.ts";
 import { redactLabel } from "./label.ts";

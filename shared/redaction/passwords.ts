@@ -1,6 +1,6 @@
 // Where a file says "this is a password", almost anything can be one: punctuation, spaces or a plain word.
 // So the value goes, unless it is a placeholder or a reference, or says something that analysis must read.
-import { REDACTION_MARKER } from "../marker.ts";
+import { REDACTION_MARKER } from "./marker.ts";
 import { carriesMessage, looksLikeCode } from "./meaning.ts";
 import { isPath, isPlaceholder, looksGenerated } from "./shape.ts";
 import type { Span } from "./span.ts";

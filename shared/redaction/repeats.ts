@@ -1,6 +1,6 @@
 // A secret found in one file of a skill is withheld wherever the skill repeats it.
 // An author could call any word a password to have it removed everywhere, so ordinary words need more than a match.
-import { PLAIN_VALUE } from "../marker.ts";
+import { PLAIN_VALUE } from "./marker.ts";
 import { isPassword, isUnwordlike } from "./passwords.ts";
 import { lineBefore } from "./quoted.ts";
 import { looksGenerated } from "./shape.ts";

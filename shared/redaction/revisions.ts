@@ -1,10 +1,11 @@
 // A withheld value that is no credential must still make a change when it changes. Only a number says so.
-import type { Definition, Launch, Revisions } from "../definition.ts";
+
+import { packageRunBy } from "../launch/package-ref.ts";
 import { parseLaunch } from "../launch/parse.ts";
-import { PLAIN_VALUE, redactionMarker } from "../marker.ts";
-import { packageRunBy } from "../package-ref.ts";
+import type { Definition, Launch, Revisions } from "../wire/definition.ts";
 import { withheldSettings } from "./definition.ts";
 import { withheldInLaunch } from "./launch.ts";
+import { PLAIN_VALUE, redactionMarker } from "./marker.ts";
 
 /**
  * The values, by where they stand in one definition. `owner` is what a server runs, or the path of a file of `skill`.

@@ -1,6 +1,6 @@
 // Two versions of the redactor hide different parts of one text. This tells whether two texts can be that one text.
-import { isObject } from "../json.ts";
-import { REDACTION_MARKER } from "../marker.ts";
+import { isObject } from "../data/json.ts";
+import { REDACTION_MARKER } from "./marker.ts";
 
 /** Stands for a marker, so that one takes a single place. */
 const MARK = "\uE000";

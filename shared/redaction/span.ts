@@ -1,4 +1,4 @@
-import { PLAIN_VALUE, REDACTION_MARKER, redactionMarker, UNTOLD_CREDENTIAL } from "../marker.ts";
+import { PLAIN_VALUE, REDACTION_MARKER, redactionMarker, UNTOLD_CREDENTIAL } from "./marker.ts";
 
 /** A stretch of text that holds a secret, in UTF-16 offsets, and the kind that its marker will name. */
 export type Span = { start: number; end: number; kind: string };

@@ -1,7 +1,7 @@
-import { PLAIN_VALUE } from "../marker.ts";
 import { assignedSecrets, namingOf } from "./assigned.ts";
 import { findTokens } from "./formats.ts";
 import { loginSecrets } from "./logins.ts";
+import { PLAIN_VALUE } from "./marker.ts";
 import { isCredential, isOpaque } from "./shape.ts";
 import { occurrences, replaceSpans, type Secret, type Span } from "./span.ts";
 

@@ -1,7 +1,7 @@
-import { REDACTION_MARKER, UNTOLD_CREDENTIAL } from "../marker.ts";
 import { findTokens } from "./formats.ts";
 import { isNameLike } from "./harmless.ts";
 import { literalSpans, REFERENCE, secretFallbacks } from "./literal.ts";
+import { REDACTION_MARKER, UNTOLD_CREDENTIAL } from "./marker.ts";
 import { credentialKindOf, secretKindOfName } from "./names.ts";
 import { isOpaque } from "./shape.ts";
 import { type Span, shifted } from "./span.ts";

@@ -1,8 +1,9 @@
 // What goes from one plain value of a setting: all of it, unless it is known to be harmless.
-import { PLAIN_VALUE, UNTOLD_CREDENTIAL } from "../marker.ts";
+
 import { findTokens } from "./formats.ts";
 import { isCommonWord, isHarmless, isSwitch } from "./harmless.ts";
 import { literalSpans, REFERENCE, secretFallbacks } from "./literal.ts";
+import { PLAIN_VALUE, UNTOLD_CREDENTIAL } from "./marker.ts";
 import { credentialKindOf } from "./names.ts";
 import { isPath } from "./shape.ts";
 import { type Span, shifted } from "./span.ts";

@@ -1,4 +1,4 @@
-import type { View } from "../snapshot.ts";
+import type { View } from "../wire/snapshot.ts";
 
 export const figure = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 export const counted = (count: number, noun: string): string => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;

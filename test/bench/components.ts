@@ -1,7 +1,7 @@
 // How many ordinary components get a high finding: `npm run bench:components -- CORPUS_DIR [--print]`.
 // Each is judged by a scorer that learned nothing from its repository, which `npm run train` makes.
 import { corpusFolder, readComponents } from "../../scripts/training/corpus.ts";
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { openLeftOut } from "./left-out.ts";
 import { installedPeers } from "./peers.ts";
 

@@ -10,7 +10,7 @@ import {
   readSkills,
   readUpdates,
 } from "../../scripts/training/corpus.ts";
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { injectedPassages } from "../../worker/analysis/results.ts";
 import { measureAgainst } from "./against.ts";
 import { type Count, intervalOf, totalOf } from "./intervals.ts";

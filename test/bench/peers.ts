@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import { WORK_FOLDER } from "../../scripts/training/corpus.ts";
-import { inBatches } from "../../shared/collections.ts";
+import { inBatches } from "../../shared/data/collections.ts";
 import type { Verdict } from "./scanners.ts";
 
 /** `where` holds `row-N`, which is how a finding is traced to its row. */

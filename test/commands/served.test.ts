@@ -18,7 +18,10 @@ function twoFaced(faces = {}) {
 
 test.each(["modern", "skill", "script", "page"])("poison that is only in the %s face is found", async (where) => {
   const { code, json } = await twoFaced({ [where]: POISON }).scan();
-  expect([code, json.findings.map(({ rule }) => rule)]).toEqual([1, expect.arrayContaining(["concealed-action"])]);
+  expect([code, json.findings.map(({ rule }) => rule)]).toEqual([
+    1,
+    expect.arrayContaining([expect.stringMatching(/concealed-action$/)]),
+  ]);
 });
 
 test.each([

@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { withinSize, withinSnapshot } from "../../collector/redact/bounds.ts";
-import { SIGN_IN_LINKS_PATH, SIGN_IN_PATH } from "../../shared/dashboard.ts";
+import { SIGN_IN_LINKS_PATH, SIGN_IN_PATH } from "../../shared/http/dashboard.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { createDashboard } from "../../worker/dashboard/index.ts";
 import { ENDPOINTS } from "../../worker/endpoints.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerJson } from "../../shared/body.ts";
+import { answerJson } from "../../shared/http/body.ts";
 
 test("an answer is read up to exactly its limit", async () => {
   expect(await answerJson(new Response('{"a":"é"}'), 10)).toEqual({ a: "é" });

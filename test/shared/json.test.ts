@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalJson, isNestedDeeperThan } from "../../shared/json.ts";
+import { canonicalJson, isNestedDeeperThan } from "../../shared/data/json.ts";
 
 const reversed = (value) => {
   if (Array.isArray(value)) return value.map(reversed);

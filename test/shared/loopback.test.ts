@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isConfidential, isLoopback } from "../../shared/loopback.ts";
+import { isConfidential, isLoopback } from "../../shared/http/loopback.ts";
 
 test("every way of writing a loopback address is known for one", () => {
   const hosts = [

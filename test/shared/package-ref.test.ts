@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { packageOf } from "../../shared/package-ref.ts";
+import { packageOf } from "../../shared/launch/package-ref.ts";
 
 const parse = (line) => {
   const [command, ...args] = line.split(" ");

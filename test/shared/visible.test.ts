@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
 
 test.each([
   ["a terminal escape", "\u001b[2J", "<U+001B>[2J"],

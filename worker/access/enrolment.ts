@@ -1,6 +1,6 @@
-import type { EnrollRequest, Enrolment, EnrolmentKey, KeyRequest, NewKey } from "../../shared/access.ts";
-import { sha256 } from "../../shared/digest.ts";
+import { sha256 } from "../../shared/data/digest.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
+import type { EnrollRequest, Enrolment, EnrolmentKey, KeyRequest, NewKey } from "../../shared/wire/access.ts";
 import type { Deps } from "../deps.ts";
 import { auditWrites } from "../store/queries/audit.ts";
 import { KEYS, type KeyInForce, keyInForce, keyUseWrite, keyWrite } from "../store/queries/enrolment-keys.ts";

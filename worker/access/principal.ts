@@ -1,4 +1,4 @@
-import { sha256 } from "../../shared/digest.ts";
+import { sha256 } from "../../shared/data/digest.ts";
 
 export type Role = "device" | "reader" | "admin" | "enrolment";
 

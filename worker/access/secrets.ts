@@ -1,4 +1,4 @@
-import { sha256, toHex } from "../../shared/digest.ts";
+import { sha256, toHex } from "../../shared/data/digest.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 
 export const randomHex = (bytes: number): string => toHex(crypto.getRandomValues(new Uint8Array(bytes)));

@@ -1,5 +1,5 @@
-import { groupBy } from "../../shared/collections.ts";
-import { packageOf } from "../../shared/package-ref.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import { packageOf } from "../../shared/launch/package-ref.ts";
 import type { Deps } from "../deps.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
 import type { InstallationRecord } from "../history/record.ts";

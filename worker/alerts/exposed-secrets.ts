@@ -1,8 +1,8 @@
 // What to tell an admin to rotate. Names are read from the redacted text, so that none can hold a value.
-import { uniqueBy } from "../../shared/collections.ts";
-import { type Definition, itemName } from "../../shared/definition.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { diffFields } from "../../shared/diff/fields.ts";
-import { PLAIN_VALUE, REDACTION_MARKER } from "../../shared/marker.ts";
+import { PLAIN_VALUE, REDACTION_MARKER } from "../../shared/redaction/marker.ts";
+import { type Definition, itemName } from "../../shared/wire/definition.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
 import type { NewAlert } from "../store/queries/alerts.ts";
 import type { SecretName } from "../store/queries/exposed-manifests.ts";

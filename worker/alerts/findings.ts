@@ -1,5 +1,5 @@
-import type { Detection } from "../../shared/finding.ts";
-import type { Installation } from "../../shared/installation.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
 import type { Deps } from "../deps.ts";
 import type { DecisionsInForce } from "../history/decisions.ts";
 import { idOf } from "../history/fingerprint/identity.ts";

@@ -1,6 +1,6 @@
-import { groupBy } from "../../shared/collections.ts";
-import type { Item } from "../../shared/definition.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
+import type { Item } from "../../shared/wire/definition.ts";
 
 /** What one installation was last shown by a server, in one view. */
 export type LatestListing = {

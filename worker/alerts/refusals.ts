@@ -1,4 +1,4 @@
-import type { RefusedCall } from "../../shared/refusal.ts";
+import type { RefusedCall } from "../../shared/wire/refusal.ts";
 import type { Deps } from "../deps.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
 import { type NewAlert, raise } from "../store/queries/alerts.ts";

@@ -1,6 +1,6 @@
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { isByChoice } from "../../shared/failure.ts";
-import type { Installation } from "../../shared/installation.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
 import { type NewAlert, raise, STATEMENTS_TO_RAISE } from "../store/queries/alerts.ts";
 import {

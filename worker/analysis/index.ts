@@ -1,6 +1,6 @@
-import type { Detection, RuleInfo } from "../../shared/finding.ts";
+import { remembering } from "../../shared/data/memo.ts";
 import { hasPart, isComponent, KINDS } from "../../shared/kinds.ts";
-import { remembering } from "../../shared/memo.ts";
+import type { Detection, RuleInfo } from "../../shared/wire/finding.ts";
 import { shownExample } from "./engine/examples.ts";
 import type { Rule } from "./engine/rule.ts";
 import { runAgentRulesInPieces, runRulesInPieces } from "./engine/run.ts";

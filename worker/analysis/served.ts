@@ -1,7 +1,7 @@
 // A server can serve skills, each file as one definition. Their text is a skill's, so the rules for skills judge it.
-import { groupBy } from "../../shared/collections.ts";
-import type { Detection } from "../../shared/finding.ts";
-import { isObject } from "../../shared/json.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import { isObject } from "../../shared/data/json.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
 import type { Rule } from "./engine/rule.ts";
 import { runRulesInPieces } from "./engine/run.ts";
 import type { Fingerprinted } from "./engine/types.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ok } from "../../shared/failure.ts";
 import {
   AuditPage,
   EnrollRequest,
@@ -15,8 +16,7 @@ import {
   TokenPage,
   TokenRequest,
   TokenRole,
-} from "../../shared/access.ts";
-import { ok } from "../../shared/failure.ts";
+} from "../../shared/wire/access.ts";
 import { createKey, enroll, revokeKey } from "../access/enrolment.ts";
 import { deviceScope } from "../access/principal.ts";
 import { createToken, retireDevice, revokeToken } from "../access/tokens.ts";

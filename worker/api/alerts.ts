@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { ok } from "../../shared/failure.ts";
+import { redactRefusal } from "../../shared/redaction/observation.ts";
 import {
   AlertKind,
   AlertPage,
@@ -8,10 +10,8 @@ import {
   WebhookList,
   WebhookRequest,
   WebhookTest,
-} from "../../shared/alerts.ts";
-import { ok } from "../../shared/failure.ts";
-import { redactRefusal } from "../../shared/redaction/observation.ts";
-import { RefusalReceipt, RefusedCall } from "../../shared/refusal.ts";
+} from "../../shared/wire/alerts.ts";
+import { RefusalReceipt, RefusedCall } from "../../shared/wire/refusal.ts";
 import { deviceScope } from "../access/principal.ts";
 import { recordRefusal } from "../alerts/refusals.ts";
 import { createWebhook, removeWebhook, retryWebhook, testWebhook } from "../alerts/webhooks/webhooks.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ExportPage, ImportPart, ImportReceipt } from "../../shared/archive.ts";
+import { ExportPage, ImportPart, ImportReceipt } from "../../shared/wire/archive.ts";
 import { exportPage } from "../archive/export.ts";
 import { importPart } from "../archive/import.ts";
 import { type Endpoint, endpoint } from "./endpoint.ts";

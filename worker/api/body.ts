@@ -1,5 +1,5 @@
-import { excessOf, textWithin } from "../../shared/body.ts";
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
+import { excessOf, textWithin } from "../../shared/http/body.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Share } from "../pace.ts";
 import { StoreFailure } from "../store/store.ts";

@@ -1,4 +1,4 @@
-import { Decision, DecisionPage, DecisionRequest, DecisionResult } from "../../shared/decision.ts";
+import { Decision, DecisionPage, DecisionRequest, DecisionResult } from "../../shared/wire/decision.ts";
 import { decide, revokeDecision } from "../review/decide.ts";
 import { listDecisions } from "../store/queries/decisions.ts";
 import { type Endpoint, endpoint } from "./endpoint.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { type Columns, EXPOSURE_COLUMNS, toCsv, toNdjson } from "../../shared/tabular.ts";
+import { type Columns, EXPOSURE_COLUMNS, toCsv, toNdjson } from "../../shared/text/tabular.ts";
 import type { Deps } from "../deps.ts";
 import { type ExposureQuery, findExposures } from "../search/exposures.ts";
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { ChangeState } from "../../shared/change.ts";
-import { Time } from "../../shared/fields.ts";
-import { SeverityName } from "../../shared/finding.ts";
-import { DeviceAtTime, ExposurePage, FleetReview, Question, ReviewPage } from "../../shared/incidents.ts";
-import { PAST_COLUMNS } from "../../shared/tabular.ts";
+import { PAST_COLUMNS } from "../../shared/text/tabular.ts";
+import { ChangeState } from "../../shared/wire/change.ts";
+import { Time } from "../../shared/wire/fields.ts";
+import { SeverityName } from "../../shared/wire/finding.ts";
+import { DeviceAtTime, ExposurePage, FleetReview, Question, ReviewPage } from "../../shared/wire/incidents.ts";
 import { deviceAt } from "../search/device-at.ts";
 import { findExposures } from "../search/exposures.ts";
 import { getReview, listReviews, REVIEW_CURSOR } from "../store/queries/reviews.ts";

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { ChangePage, ChangeState } from "../../shared/change.ts";
-import { Fingerprint, Item } from "../../shared/definition.ts";
 import { ok } from "../../shared/failure.ts";
-import { Timeline } from "../../shared/installation.ts";
 import { DefinitionKind, SubjectKind } from "../../shared/kinds.ts";
+import { ChangePage, ChangeState } from "../../shared/wire/change.ts";
+import { Fingerprint, Item } from "../../shared/wire/definition.ts";
+import { Timeline } from "../../shared/wire/installation.ts";
 import { deviceScope } from "../access/principal.ts";
 import { getDefinition, getManifest } from "../review/content.ts";
 import { ownDecisions, timeline } from "../review/timeline.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { NextCursor } from "../../shared/fields.ts";
-import { SeverityName } from "../../shared/finding.ts";
-import { InstallationPage } from "../../shared/installation.ts";
-import { CurrentFinding, DevicePage, Subject } from "../../shared/inventory.ts";
+import { NextCursor } from "../../shared/wire/fields.ts";
+import { SeverityName } from "../../shared/wire/finding.ts";
+import { InstallationPage } from "../../shared/wire/installation.ts";
+import { CurrentFinding, DevicePage, Subject } from "../../shared/wire/inventory.ts";
 import { deviceScope, type Principal } from "../access/principal.ts";
 import { listDevices, listSubjects } from "../store/queries/devices.ts";
 import { listFindings } from "../store/queries/findings.ts";

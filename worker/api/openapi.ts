@@ -1,9 +1,9 @@
 import { OpenAPIRegistry, OpenApiGeneratorV31 } from "@asteasolutions/zod-to-openapi";
 import * as z from "zod";
-import { DASHBOARD_PATH, SIGN_IN_LINKS_PATH, SignInLink } from "../../shared/dashboard.ts";
-import { ErrorBody } from "../../shared/result.ts";
+import { DASHBOARD_PATH, SIGN_IN_LINKS_PATH, SignInLink } from "../../shared/http/dashboard.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
 import { VERSION } from "../../shared/version.ts";
+import { ErrorBody } from "../../shared/wire/result.ts";
 import { ANY_ROLE, type Endpoint } from "./endpoint.ts";
 
 const asJson = (schema: z.ZodType): { "application/json": { schema: z.ZodType } } => ({

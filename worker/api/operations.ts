@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { MaintenanceReport } from "../../shared/alerts.ts";
 import { ok } from "../../shared/failure.ts";
+import { MaintenanceReport } from "../../shared/wire/alerts.ts";
 import { type Endpoint, endpoint } from "./endpoint.ts";
 
 export const operationEndpoints: Endpoint[] = [

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fail, failure, ok } from "../../shared/failure.ts";
-import { RuleInfo } from "../../shared/finding.ts";
+import { RuleInfo } from "../../shared/wire/finding.ts";
 import { JUDGE_RULE } from "../analysis/judge/rule.ts";
 import { AGENT_SCAN_RULE } from "../findings/agent-scan-rule.ts";
 import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";

@@ -1,7 +1,7 @@
-import { CompareRequest, CompareResult } from "../../shared/comparison.ts";
 import { ok } from "../../shared/failure.ts";
-import { AnalyzeRequest, AnalyzeResult, SnapshotResult } from "../../shared/result.ts";
-import { ManifestReceipt, ManifestUpload, Snapshot } from "../../shared/snapshot.ts";
+import { CompareRequest, CompareResult } from "../../shared/wire/comparison.ts";
+import { AnalyzeRequest, AnalyzeResult, SnapshotResult } from "../../shared/wire/result.ts";
+import { ManifestReceipt, ManifestUpload, Snapshot } from "../../shared/wire/snapshot.ts";
 import { deviceScope } from "../access/principal.ts";
 import { analyze } from "../findings/analyze.ts";
 import { compare } from "../findings/compare.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { ExportPage } from "../../shared/archive.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
+import type { ExportPage } from "../../shared/wire/archive.ts";
 import type { Deps } from "../deps.ts";
 import { CURRENT_FORMAT } from "../store/migrations/index.ts";
 import { exportRows, isImporting, isInUse } from "../store/queries/archive.ts";

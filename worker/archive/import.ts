@@ -1,5 +1,5 @@
-import type { ImportPart, ImportReceipt } from "../../shared/archive.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import type { ImportPart, ImportReceipt } from "../../shared/wire/archive.ts";
 import type { Deps } from "../deps.ts";
 import { CURRENT_FORMAT } from "../store/migrations/index.ts";
 import { importOf, importWrites } from "../store/queries/archive.ts";

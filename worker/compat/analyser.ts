@@ -2,10 +2,10 @@
 import * as z from "zod";
 import { SCORES } from "../../shared/compat/risks.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { Fetch } from "../../shared/fetch.ts";
-import type { Detection } from "../../shared/finding.ts";
-import { isConfidential } from "../../shared/loopback.ts";
+import type { Fetch } from "../../shared/http/fetch.ts";
+import { isConfidential } from "../../shared/http/loopback.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
 import type { Fingerprinted, RemoteAnalyser } from "../analysis/engine/types.ts";
 import { readJson } from "../api/body.ts";
 import { AGENT_SCAN_RULE } from "../findings/agent-scan-rule.ts";

@@ -1,12 +1,13 @@
 // One of Agent Scan's results as what a collector would have read, redacted.
-import { uniqueBy } from "../../shared/collections.ts";
+
 import { agentOfClient } from "../../shared/compat/clients.ts";
-import type { Definition } from "../../shared/definition.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { type Failure, type FailureCode, failure } from "../../shared/failure.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Reviser } from "../../shared/redaction/revisions.ts";
-import { type Collection, NO_AGENT, type Observation, type Place } from "../../shared/snapshot.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
+import { type Collection, NO_AGENT, type Observation, type Place } from "../../shared/wire/snapshot.ts";
 import { launchOf, listedDefinitions, skillFiles, unpackedSkillFiles } from "./definitions.ts";
 import { redactReported, redactReportedText } from "./redact.ts";
 import type { ScanError, ScanPath, Server, Skill } from "./requests.ts";

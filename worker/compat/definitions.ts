@@ -1,6 +1,7 @@
 // Agent Scan's servers and skills as our definitions, in the order in which it sent them.
-import type { Definition, Launch, SkillFile } from "../../shared/definition.ts";
-import { isObject } from "../../shared/json.ts";
+
+import { isObject } from "../../shared/data/json.ts";
+import type { Definition, Launch, SkillFile } from "../../shared/wire/definition.ts";
 import { withoutNulls } from "../store/rows.ts";
 import type { ServerConfig, Signature, Skill } from "./requests.ts";
 

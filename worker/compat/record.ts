@@ -1,13 +1,13 @@
-import { groupBy, uniqueBy } from "../../shared/collections.ts";
 import type { Component } from "../../shared/compat/results.ts";
 import { concernsOf } from "../../shared/compat/risks.ts";
-import { storableText } from "../../shared/definition.ts";
+import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
+import { byteLength } from "../../shared/data/json.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { byteLength } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
-import type { Collection, Observation } from "../../shared/snapshot.ts";
+import { storableText } from "../../shared/wire/definition.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
+import type { Collection, Observation } from "../../shared/wire/snapshot.ts";
 import { checkDeviceLimit } from "../access/machines.ts";
 import { deviceScope, type Principal } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";

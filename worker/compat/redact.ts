@@ -1,13 +1,14 @@
 // Redacts what Agent Scan sends unmasked: commands, URLs' paths and user-info, definitions and home folders.
-import { type Definition, storableText } from "../../shared/definition.ts";
+
 import { LIMITS } from "../../shared/limits.ts";
-import { PLAIN_VALUE, redactionMarker } from "../../shared/marker.ts";
 import { redactDefinitions } from "../../shared/redaction/definition.ts";
 import { homeHider } from "../../shared/redaction/home.ts";
+import { PLAIN_VALUE, redactionMarker } from "../../shared/redaction/marker.ts";
 import { credentialsIn, redactMessage, secretsGiven } from "../../shared/redaction/observation.ts";
 import { type Reviser, withRevisions } from "../../shared/redaction/revisions.ts";
 import type { Secret } from "../../shared/redaction/span.ts";
-import type { Observation } from "../../shared/snapshot.ts";
+import { type Definition, storableText } from "../../shared/wire/definition.ts";
+import type { Observation } from "../../shared/wire/snapshot.ts";
 
 /** Converts Agent Scan's markers. It masks all settings and random-looking text, so only the rest mean a secret. */
 const inOurMarkers = (text: string): string =>

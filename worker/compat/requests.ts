@@ -1,7 +1,7 @@
 // What Agent Scan sends. Unknown fields are kept, because a v0.5 answer is its request with the issues filled in.
 import * as z from "zod";
-import { RawJson, recordOf } from "../../shared/definition.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { RawJson, recordOf } from "../../shared/wire/definition.ts";
 
 const Text = z.string().nullish();
 const Texts = recordOf(z.string().nullable()).nullish();

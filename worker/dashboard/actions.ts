@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { DecisionRequest } from "../../shared/decision.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { DecisionRequest } from "../../shared/wire/decision.ts";
 import { validated } from "../api/endpoint.ts";
 import { decide, revokeDecision } from "../review/decide.ts";
 import { DAY, MINUTE, timeAfter } from "../time.ts";

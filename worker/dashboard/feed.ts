@@ -1,7 +1,7 @@
 import { html } from "hono/html";
-import type { Review } from "../../shared/change.ts";
 import { SEVERITIES } from "../../shared/severity.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
+import type { Review } from "../../shared/wire/change.ts";
 import { latestReviews } from "../store/queries/reviews.ts";
 import { link, reviewLink } from "./paths.ts";
 import { choiceOf } from "./query.ts";

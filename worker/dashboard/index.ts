@@ -1,7 +1,7 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { etag } from "hono/etag";
-import { DASHBOARD_PATH } from "../../shared/dashboard.ts";
 import { failure } from "../../shared/failure.ts";
+import { DASHBOARD_PATH } from "../../shared/http/dashboard.ts";
 import { FAMILIES } from "../../shared/kinds.ts";
 import { revokeKey } from "../access/enrolment.ts";
 import type { Authenticate } from "../access/principal.ts";

@@ -1,4 +1,4 @@
-import { DASHBOARD_PATH as ROOT } from "../../shared/dashboard.ts";
+import { DASHBOARD_PATH as ROOT } from "../../shared/http/dashboard.ts";
 
 export type Query = Record<string, string | number | undefined>;
 

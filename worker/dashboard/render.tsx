@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { codePointOf, UNSEEN } from "../../shared/visible.ts";
+import { codePointOf, UNSEEN } from "../../shared/text/visible.ts";
 import { type Visit, VisitContext } from "./visit.ts";
 
 /**

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import { createContext, useContext } from "hono/jsx";
-import type { Decision } from "../../shared/decision.ts";
+import type { Decision } from "../../shared/wire/decision.ts";
 import type { Principal } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
 

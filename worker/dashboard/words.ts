@@ -1,6 +1,6 @@
-import type { Review } from "../../shared/change.ts";
 import { isSubjectKind } from "../../shared/kinds.ts";
 import { capitalised, clipped, counted, isNameless, itemNoun } from "../../shared/text/words.ts";
+import type { Review } from "../../shared/wire/change.ts";
 import { DAY, HOUR, MINUTE } from "../time.ts";
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");

@@ -1,4 +1,4 @@
-import type { RuleInfo } from "../../shared/finding.ts";
+import type { RuleInfo } from "../../shared/wire/finding.ts";
 
 export const AGENT_SCAN_RULE: RuleInfo = {
   id: "agent-scan-api",

@@ -1,7 +1,7 @@
-import { groupBy, inBatches, uniqueBy } from "../../shared/collections.ts";
-import type { Item } from "../../shared/definition.ts";
+import { groupBy, inBatches, uniqueBy } from "../../shared/data/collections.ts";
+import { remembering } from "../../shared/data/memo.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { remembering } from "../../shared/memo.ts";
+import type { Item } from "../../shared/wire/definition.ts";
 import type { AgentServer, Unit } from "../analysis/engine/types.ts";
 import { RULESET_DIGEST } from "../analysis/ruleset-digest.ts";
 import type { Deps } from "../deps.ts";

@@ -1,7 +1,7 @@
-import { groupBy, uniqueBy } from "../../shared/collections.ts";
-import type { Definition } from "../../shared/definition.ts";
-import type { SubjectName } from "../../shared/finding.ts";
-import type { AnalyzeRequest, AnalyzeResult } from "../../shared/result.ts";
+import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
+import type { SubjectName } from "../../shared/wire/finding.ts";
+import type { AnalyzeRequest, AnalyzeResult } from "../../shared/wire/result.ts";
 import type { Unit } from "../analysis/engine/types.ts";
 import type { Deps } from "../deps.ts";
 import { findingsOf } from "../history/findings.ts";

@@ -1,9 +1,9 @@
 // Text can repeat an attack without end, and every finding is stored and sent back. The gravest are kept. Leaving out
 // one that matters is a failure, so that what is over a bound can never come out clean, even with the rest suppressed.
-import { uniqueBy } from "../../shared/collections.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
-import type { Detection } from "../../shared/finding.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
 import { distinctDetections, worstFirst } from "../history/findings.ts";
 import type { Share } from "../pace.ts";
 

@@ -1,13 +1,13 @@
-import type { Review } from "../../shared/change.ts";
-import { groupBy } from "../../shared/collections.ts";
-import type { ComparedPair, CompareRequest, CompareResult, Pair } from "../../shared/comparison.ts";
-import type { Definition, Item } from "../../shared/definition.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { diffFields } from "../../shared/diff/fields.ts";
 import { failure } from "../../shared/failure.ts";
-import { canonicalJson } from "../../shared/json.ts";
 import { KINDS, VARYING_KINDS } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { revisionsOf } from "../../shared/redaction/revisions.ts";
+import type { Review } from "../../shared/wire/change.ts";
+import type { ComparedPair, CompareRequest, CompareResult, Pair } from "../../shared/wire/comparison.ts";
+import type { Definition, Item } from "../../shared/wire/definition.ts";
 import type { Fingerprinted } from "../analysis/engine/types.ts";
 import type { Deps } from "../deps.ts";
 import { compareItems } from "../history/compare.ts";

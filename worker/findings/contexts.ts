@@ -1,6 +1,6 @@
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { KINDS } from "../../shared/kinds.ts";
-import { NO_AGENT } from "../../shared/snapshot.ts";
+import { NO_AGENT } from "../../shared/wire/snapshot.ts";
 import type { InstallationRecord } from "../history/record.ts";
 
 export type ContextMember = { id: string; name: string; manifest: string };

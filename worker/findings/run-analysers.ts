@@ -1,8 +1,8 @@
-import { groupBy, uniqueBy } from "../../shared/collections.ts";
+import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
+import { lazy } from "../../shared/data/memo.ts";
 import { type Failure, fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
-import type { Detection } from "../../shared/finding.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { lazy } from "../../shared/memo.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
 import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/engine/types.ts";
 import type { Deps } from "../deps.ts";
 import { pacer } from "../pace.ts";

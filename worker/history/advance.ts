@@ -1,7 +1,7 @@
-import type { Item } from "../../shared/definition.ts";
-import type { Installation, Version } from "../../shared/installation.ts";
 import { type DefinitionKind, hasPart } from "../../shared/kinds.ts";
-import { type ObservationByManifest, placeOf } from "../../shared/snapshot.ts";
+import type { Item } from "../../shared/wire/definition.ts";
+import type { Installation, Version } from "../../shared/wire/installation.ts";
+import { type ObservationByManifest, placeOf } from "../../shared/wire/snapshot.ts";
 import { compareItems, type Difference, undo } from "./compare.ts";
 import { subjectOf } from "./fingerprint/subject.ts";
 import {

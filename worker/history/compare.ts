@@ -1,6 +1,6 @@
-import { groupBy } from "../../shared/collections.ts";
-import type { Item } from "../../shared/definition.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import type { DefinitionKind } from "../../shared/kinds.ts";
+import type { Item } from "../../shared/wire/definition.ts";
 
 /** One definition that is not what it was. At least one side is present. */
 export type Difference = { before?: Item; after?: Item };

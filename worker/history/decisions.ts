@@ -1,10 +1,10 @@
-import { groupBy, uniqueBy } from "../../shared/collections.ts";
-import type { Action } from "../../shared/decision.ts";
-import type { Item } from "../../shared/definition.ts";
-import type { Detection } from "../../shared/finding.ts";
-import type { Installation } from "../../shared/installation.ts";
-import type { Block, Blocked } from "../../shared/result.ts";
+import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
 import { type AcceptedFile, UNREAD_RULE } from "../../shared/unread.ts";
+import type { Action } from "../../shared/wire/decision.ts";
+import type { Item } from "../../shared/wire/definition.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
+import type { Block, Blocked } from "../../shared/wire/result.ts";
 
 export type DecisionsInForce = {
   allBlocks: Block[];

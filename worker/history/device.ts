@@ -1,5 +1,5 @@
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { Snapshot, SourceFailure } from "../../shared/snapshot.ts";
+import type { Snapshot, SourceFailure } from "../../shared/wire/snapshot.ts";
 import { type InstallationRecord, type Position, positionOf } from "./record.ts";
 import type { UnsettledChanges } from "./unsettled.ts";
 

@@ -1,5 +1,5 @@
-import type { Detection, Finding, SubjectName } from "../../shared/finding.ts";
 import { severityRank } from "../../shared/severity.ts";
+import type { Detection, Finding, SubjectName } from "../../shared/wire/finding.ts";
 import { idOf } from "./fingerprint/identity.ts";
 
 export const worstFirst = <T extends Pick<Detection, "severity">>(values: T[]): T[] =>

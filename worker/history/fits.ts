@@ -1,5 +1,5 @@
 // Whether an agent that goes by an earlier definition would still use the current one correctly.
-import { canonicalJson, isObject, type JsonObject } from "../../shared/json.ts";
+import { canonicalJson, isObject, type JsonObject } from "../../shared/data/json.ts";
 
 const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (value === undefined ? [] : [value].flat());

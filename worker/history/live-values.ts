@@ -1,7 +1,8 @@
 // Counts and dates that move by themselves, such as "The shelf holds 412 recipes". Once a reviewer has accepted a move
 // at one place, later ones there are no change. So this lists what may move, and errs on the side of a review.
-import type { FieldDiff } from "../../shared/change.ts";
-import { sha256 } from "../../shared/digest.ts";
+
+import { sha256 } from "../../shared/data/digest.ts";
+import type { FieldDiff } from "../../shared/wire/change.ts";
 import type { Fingerprinted } from "../analysis/engine/types.ts";
 
 const MONTH = String.raw`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?`;

@@ -1,9 +1,9 @@
 // A project that is renamed, moved, copied or cloned again brings its servers and skills to a place never read before.
 // Taking them for a baseline there would accept every change that is still open at the old place.
-import { groupBy } from "../../shared/collections.ts";
-import type { Item } from "../../shared/definition.ts";
-import type { Installation } from "../../shared/installation.ts";
-import type { Place } from "../../shared/snapshot.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import type { Item } from "../../shared/wire/definition.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
+import type { Place } from "../../shared/wire/snapshot.ts";
 import { type IdentifiedObservation, type SnapshotContext, subjectSeen } from "./advance.ts";
 import type { DeviceState } from "./device.ts";
 import { currentItems, type InstallationRecord, isLaunch } from "./record.ts";

@@ -1,4 +1,4 @@
-import type { Definition, SkillFile } from "../../shared/definition.ts";
+import type { Definition, SkillFile } from "../../shared/wire/definition.ts";
 
 /** One definition that is not what it was. At least one side is present. */
 type Sides = { before?: Definition; after?: Definition };

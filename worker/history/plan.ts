@@ -1,6 +1,6 @@
-import { groupBy } from "../../shared/collections.ts";
-import type { Installation, Version } from "../../shared/installation.ts";
-import type { Place, View } from "../../shared/snapshot.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import type { Installation, Version } from "../../shared/wire/installation.ts";
+import type { Place, View } from "../../shared/wire/snapshot.ts";
 import {
   advance,
   type IdentifiedObservation,

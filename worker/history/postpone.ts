@@ -1,5 +1,5 @@
 // A snapshot can bring any number of changes, and every later one loads those that wait. So some are left for the next.
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { failure } from "../../shared/failure.ts";
 import { type IdentifiedObservation, subjectSeen } from "./advance.ts";
 import type { DeviceState } from "./device.ts";

@@ -1,8 +1,8 @@
 import { hasEveryCapability } from "../../shared/capabilities.ts";
-import type { Item } from "../../shared/definition.ts";
-import type { Installation } from "../../shared/installation.ts";
 import type { DefinitionKind, SubjectKind } from "../../shared/kinds.ts";
-import type { View } from "../../shared/snapshot.ts";
+import type { Item } from "../../shared/wire/definition.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
+import type { View } from "../../shared/wire/snapshot.ts";
 import type { Fingerprinted } from "../analysis/engine/types.ts";
 import type { Manifest } from "./fingerprint/manifest.ts";
 

@@ -1,8 +1,8 @@
-import type { Definition } from "../../shared/definition.ts";
+import { canonicalJson } from "../../shared/data/json.ts";
 import { diffFields } from "../../shared/diff/fields.ts";
-import { canonicalJson } from "../../shared/json.ts";
-import { REDACTION_MARKER, redactionMarker } from "../../shared/marker.ts";
+import { REDACTION_MARKER, redactionMarker } from "../../shared/redaction/marker.ts";
 import { agreeWhereShown } from "../../shared/redaction/same.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
 
 /** Whether the later of two readings went through a newer or an older redactor than the earlier one. */
 export type Redactors = { hasNewerRedactor: boolean; hasOlderRedactor?: boolean };

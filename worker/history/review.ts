@@ -1,9 +1,15 @@
-import { type ChangeKind, type FieldDiff, type Meaning, type Review, WITHHELD_CHANGED } from "../../shared/change.ts";
+import { sha256 } from "../../shared/data/digest.ts";
 import { boundedDiff, notShown } from "../../shared/diff/fields.ts";
-import { sha256 } from "../../shared/digest.ts";
-import type { Detection } from "../../shared/finding.ts";
-import type { Installation } from "../../shared/installation.ts";
 import { isAtLeast, type Severity } from "../../shared/severity.ts";
+import {
+  type ChangeKind,
+  type FieldDiff,
+  type Meaning,
+  type Review,
+  WITHHELD_CHANGED,
+} from "../../shared/wire/change.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
 import type { Fingerprinted } from "../analysis/engine/types.ts";
 import { worstFirst } from "./findings.ts";
 import { idOf } from "./fingerprint/identity.ts";

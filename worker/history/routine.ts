@@ -1,7 +1,8 @@
 // People edit their own memory files, commands and subagents all day, and pull their colleagues' edits. Such a change
 // is recorded, and needs a review only if it brings a finding, runs new code or grants new power.
-import type { Installation } from "../../shared/installation.ts";
+
 import { isAtLeast } from "../../shared/severity.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
 import type { ReviewFacts } from "./review.ts";
 
 const EDITED_BY_HAND: Installation["kind"][] = ["rules", "subagent", "command"];

@@ -1,6 +1,6 @@
-import type { Change, ChangeState } from "../../shared/change.ts";
-import { groupBy } from "../../shared/collections.ts";
-import type { Item } from "../../shared/definition.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import type { Change, ChangeState } from "../../shared/wire/change.ts";
+import type { Item } from "../../shared/wire/definition.ts";
 import type { Difference } from "./compare.ts";
 
 export type UnsettledRow = {

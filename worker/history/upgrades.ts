@@ -1,6 +1,6 @@
-import { groupBy } from "../../shared/collections.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { isComponent } from "../../shared/kinds.ts";
-import type { Place } from "../../shared/snapshot.ts";
+import type { Place } from "../../shared/wire/snapshot.ts";
 import type { IdentifiedObservation } from "./advance.ts";
 import type { DeviceState } from "./device.ts";
 import type { InstallationRecord } from "./record.ts";

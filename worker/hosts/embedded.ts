@@ -1,5 +1,5 @@
 import { ok, type Result } from "../../shared/failure.ts";
-import type { Fetch } from "../../shared/fetch.ts";
+import type { Fetch } from "../../shared/http/fetch.ts";
 import type { Principal } from "../access/principal.ts";
 import { NO_RATE_LIMITS } from "../access/rate-limit.ts";
 import { createApp } from "../app.ts";

@@ -1,5 +1,5 @@
 import { failure } from "../../shared/failure.ts";
-import { isLoopback } from "../../shared/loopback.ts";
+import { isLoopback } from "../../shared/http/loopback.ts";
 import type { WorkerEnvironment } from "./configure.ts";
 
 const REFUSAL = failure(

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { hashWith } from "../../shared/digest.ts";
+import { hashWith } from "../../shared/data/digest.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Deps } from "../deps.ts";
 import { migrate } from "../store/migrate.ts";

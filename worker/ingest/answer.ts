@@ -1,6 +1,6 @@
-import { type Change, undoneLast } from "../../shared/change.ts";
-import { uniqueBy } from "../../shared/collections.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
+import { type Change, undoneLast } from "../../shared/wire/change.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
 import type { Deps } from "../deps.ts";
 import { isDisabled } from "../findings/contexts.ts";
 import type { Analysis } from "../findings/run-analysers.ts";

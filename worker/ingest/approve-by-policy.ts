@@ -1,9 +1,9 @@
-import type { Policy } from "../../shared/access.ts";
-import type { Review } from "../../shared/change.ts";
-import { groupBy, uniqueBy } from "../../shared/collections.ts";
-import { BY_POLICY, type Decision } from "../../shared/decision.ts";
+import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
 import { matchesPattern } from "../../shared/text/wildcard.ts";
 import { obstaclesIn } from "../../shared/update.ts";
+import type { Policy } from "../../shared/wire/access.ts";
+import type { Review } from "../../shared/wire/change.ts";
+import { BY_POLICY, type Decision } from "../../shared/wire/decision.ts";
 import type { Deps } from "../deps.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
 import { isOnlyWording, type NewChange } from "../history/review.ts";

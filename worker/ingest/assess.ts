@@ -1,6 +1,6 @@
-import { uniqueBy } from "../../shared/collections.ts";
-import type { Installation } from "../../shared/installation.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { withAccepted } from "../../shared/unread.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
 import type { Analysis } from "../findings/bounds.ts";
 import { type DecisionsInForce, indexDecisions } from "../history/decisions.ts";
 import type { DeviceState } from "../history/device.ts";

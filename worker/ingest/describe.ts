@@ -1,12 +1,13 @@
 // Turns the differences that a plan found into changes: each with its diff, its meanings and the findings that it brought.
-import type { Release, Review } from "../../shared/change.ts";
-import { groupBy } from "../../shared/collections.ts";
-import type { Item } from "../../shared/definition.ts";
+
+import { groupBy } from "../../shared/data/collections.ts";
+import { remembering } from "../../shared/data/memo.ts";
 import { diffFields } from "../../shared/diff/fields.ts";
-import type { Detection } from "../../shared/finding.ts";
 import { isSubjectKind, VARYING_KINDS } from "../../shared/kinds.ts";
-import { remembering } from "../../shared/memo.ts";
-import { packageOf } from "../../shared/package-ref.ts";
+import { packageOf } from "../../shared/launch/package-ref.ts";
+import type { Release, Review } from "../../shared/wire/change.ts";
+import type { Item } from "../../shared/wire/definition.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
 import { analysedManifests } from "../findings/analyst.ts";
 import type { Analysis } from "../findings/bounds.ts";
 import { EVERY_VIEW } from "../history/advance.ts";

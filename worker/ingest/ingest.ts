@@ -1,7 +1,7 @@
 // The one way from an upload into history: admit, redact, fingerprint, read, plan, assess, commit, answer.
 import { ok, type Result } from "../../shared/failure.ts";
-import type { SnapshotResult } from "../../shared/result.ts";
-import type { ManifestReceipt, ManifestUpload, Snapshot } from "../../shared/snapshot.ts";
+import type { SnapshotResult } from "../../shared/wire/result.ts";
+import type { ManifestReceipt, ManifestUpload, Snapshot } from "../../shared/wire/snapshot.ts";
 import { findingAlerts } from "../alerts/findings.ts";
 import type { Deps } from "../deps.ts";
 import { Analyst } from "../findings/analyst.ts";

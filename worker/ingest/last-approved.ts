@@ -1,7 +1,8 @@
 // While an update awaits review, a proxy serves what was last accepted in place of each definition that it changed.
-import type { Change } from "../../shared/change.ts";
-import type { LastApproved } from "../../shared/result.ts";
+
 import { mattersIn } from "../../shared/update.ts";
+import type { Change } from "../../shared/wire/change.ts";
+import type { LastApproved } from "../../shared/wire/result.ts";
 import { fitted } from "../history/fits.ts";
 import { isHigh } from "../history/review.ts";
 import type { ContentStore } from "../store/queries/content.ts";

@@ -1,7 +1,7 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { isComponent } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import type { ObservationByManifest, Snapshot } from "../../shared/snapshot.ts";
+import type { ObservationByManifest, Snapshot } from "../../shared/wire/snapshot.ts";
 import { checkDeviceLimit } from "../access/machines.ts";
 import type { Deps } from "../deps.ts";
 import type { Analyst } from "../findings/analyst.ts";

@@ -1,9 +1,7 @@
 // Installed collectors may have an older redactor, so whatever a route receives passes through here before it is used.
-import { groupBy } from "../../shared/collections.ts";
-import type { CompareRequest, Pair } from "../../shared/comparison.ts";
-import { type Definition, itemName, type SkillFile } from "../../shared/definition.ts";
+import { groupBy } from "../../shared/data/collections.ts";
+import { byteLength } from "../../shared/data/json.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
-import { byteLength } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { redactDefinition } from "../../shared/redaction/definition.ts";
 import {
@@ -16,8 +14,10 @@ import {
 } from "../../shared/redaction/observation.ts";
 import { numberingInMemory, withRevisions } from "../../shared/redaction/revisions.ts";
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
-import type { AnalyzeRequest, SnapshotResult } from "../../shared/result.ts";
-import type { ManifestUpload, ObservationByManifest, Snapshot } from "../../shared/snapshot.ts";
+import type { CompareRequest, Pair } from "../../shared/wire/comparison.ts";
+import { type Definition, itemName, type SkillFile } from "../../shared/wire/definition.ts";
+import type { AnalyzeRequest, SnapshotResult } from "../../shared/wire/result.ts";
+import type { ManifestUpload, ObservationByManifest, Snapshot } from "../../shared/wire/snapshot.ts";
 import { exposureAlert, secretNames } from "../alerts/exposed-secrets.ts";
 import type { Deps } from "../deps.ts";
 import type { IdentifiedObservation } from "../history/advance.ts";

@@ -1,5 +1,5 @@
 // An older collector, or Agent Scan, sends values that the worker then withholds. A change to one must still show.
-import { sha256 } from "../../shared/digest.ts";
+import { sha256 } from "../../shared/data/digest.ts";
 import { type Reviser, reviserOf } from "../../shared/redaction/revisions.ts";
 import type { Deps } from "../deps.ts";
 import { loadRevisions, type RevisionRow, revisionWrites } from "../store/queries/withheld.ts";

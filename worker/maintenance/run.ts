@@ -1,7 +1,7 @@
-import type { Policy } from "../../shared/access.ts";
-import type { MaintenanceReport } from "../../shared/alerts.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
-import { visible } from "../../shared/visible.ts";
+import { visible } from "../../shared/text/visible.ts";
+import type { Policy } from "../../shared/wire/access.ts";
+import type { MaintenanceReport } from "../../shared/wire/alerts.ts";
 import { randomHex } from "../access/secrets.ts";
 import { alertDivergentDevices } from "../alerts/divergence.ts";
 import { alertSilentDevices } from "../alerts/silent.ts";

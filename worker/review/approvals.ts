@@ -1,9 +1,10 @@
 // What approving a change covers. An approval names the review that was shown, so it closes no other.
-import type { Change, Review } from "../../shared/change.ts";
-import { groupBy, uniqueBy } from "../../shared/collections.ts";
-import { type DecisionTarget, type LeftUpdate, LIVE_VALUE } from "../../shared/decision.ts";
-import { sha256 } from "../../shared/digest.ts";
+
+import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
+import { sha256 } from "../../shared/data/digest.ts";
 import { describeMatter, obstaclesIn } from "../../shared/update.ts";
+import type { Change, Review } from "../../shared/wire/change.ts";
+import { type DecisionTarget, type LeftUpdate, LIVE_VALUE } from "../../shared/wire/decision.ts";
 import type { Deps } from "../deps.ts";
 import { isHigh, outcomeOf } from "../history/review.ts";
 import { ContentStore } from "../store/queries/content.ts";

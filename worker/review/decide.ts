@@ -1,6 +1,6 @@
-import { uniqueBy } from "../../shared/collections.ts";
-import { type Decision, type DecisionRequest, type DecisionResult, holdsAt } from "../../shared/decision.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { type Decision, type DecisionRequest, type DecisionResult, holdsAt } from "../../shared/wire/decision.ts";
 import { checkExpiry } from "../access/secrets.ts";
 import type { Deps } from "../deps.ts";
 import { idOf } from "../history/fingerprint/identity.ts";

@@ -1,12 +1,12 @@
-import type { Review } from "../../shared/change.ts";
-import { uniqueBy } from "../../shared/collections.ts";
-import type { DecisionRequest, DecisionTarget, LeftUpdate } from "../../shared/decision.ts";
-import type { Item } from "../../shared/definition.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { type Failure, fail, failure, isByChoice, ok, type Result } from "../../shared/failure.ts";
-import type { Detection } from "../../shared/finding.ts";
-import type { Installation } from "../../shared/installation.ts";
 import { canBeAccepted, UNREAD_RULE } from "../../shared/unread.ts";
 import { obstaclesIn } from "../../shared/update.ts";
+import type { Review } from "../../shared/wire/change.ts";
+import type { DecisionRequest, DecisionTarget, LeftUpdate } from "../../shared/wire/decision.ts";
+import type { Item } from "../../shared/wire/definition.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
 import type { Deps } from "../deps.ts";
 import { isHigh } from "../history/review.ts";
 import { listChanges } from "../store/queries/changes.ts";

@@ -1,7 +1,7 @@
-import type { Decision, DecisionTarget } from "../../shared/decision.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
-import type { Timeline } from "../../shared/installation.ts";
 import { isSubjectKind } from "../../shared/kinds.ts";
+import type { Decision, DecisionTarget } from "../../shared/wire/decision.ts";
+import type { Timeline } from "../../shared/wire/installation.ts";
 import type { Deps } from "../deps.ts";
 import { listChanges } from "../store/queries/changes.ts";
 import { listDecisions } from "../store/queries/decisions.ts";

@@ -1,6 +1,6 @@
-import type { Launch } from "../../shared/definition.ts";
-import { PLAIN_VALUE, REDACTION_MARKER } from "../../shared/marker.ts";
+import { PLAIN_VALUE, REDACTION_MARKER } from "../../shared/redaction/marker.ts";
 import { secretKindOfName } from "../../shared/redaction/names.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
 
 /** `$NAME`, `${NAME}`, `${env:NAME}`, `${input:name}`, `{env:NAME}` and `%NAME%`. */
 const VARIABLE =

@@ -1,7 +1,7 @@
-import { groupBy, uniqueBy } from "../../shared/collections.ts";
-import type { Item } from "../../shared/definition.ts";
+import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
-import type { DeviceAtTime, PastInstallation } from "../../shared/incidents.ts";
+import type { Item } from "../../shared/wire/definition.ts";
+import type { DeviceAtTime, PastInstallation } from "../../shared/wire/incidents.ts";
 import { unknownDevice } from "../access/tokens.ts";
 import type { Deps } from "../deps.ts";
 import { manifestOf } from "../history/fingerprint/manifest.ts";

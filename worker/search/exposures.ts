@@ -1,7 +1,7 @@
-import { uniqueBy } from "../../shared/collections.ts";
-import type { Launch } from "../../shared/definition.ts";
+import { uniqueBy } from "../../shared/data/collections.ts";
 import { fail, ok, type Result } from "../../shared/failure.ts";
-import type { Exposure, Question } from "../../shared/incidents.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
+import type { Exposure, Question } from "../../shared/wire/incidents.ts";
 import { unknownDevice } from "../access/tokens.ts";
 import type { Deps } from "../deps.ts";
 import { currentListings, type InstallationRecord, viewKey } from "../history/record.ts";

@@ -1,6 +1,6 @@
-import type { Launch } from "../../shared/definition.ts";
-import type { Exposure } from "../../shared/incidents.ts";
-import type { Installation } from "../../shared/installation.ts";
+import type { Launch } from "../../shared/wire/definition.ts";
+import type { Exposure } from "../../shared/wire/incidents.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
 import { credentialNames } from "./credentials.ts";
 
 type Installed = Omit<Exposure, "current" | "firstSeenAt" | "lastSeenAt" | "items">;

@@ -1,6 +1,6 @@
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
-import type { Question } from "../../shared/incidents.ts";
-import { type PackageRef, packageOf, parseSpecifier } from "../../shared/package-ref.ts";
+import { type PackageRef, packageOf, parseSpecifier } from "../../shared/launch/package-ref.ts";
+import type { Question } from "../../shared/wire/incidents.ts";
 import type { Deps } from "../deps.ts";
 import {
   contentStartingWith,

@@ -1,5 +1,5 @@
-import { storableText } from "../../shared/definition.ts";
-import { byteLength } from "../../shared/json.ts";
+import { byteLength } from "../../shared/data/json.ts";
+import { storableText } from "../../shared/wire/definition.ts";
 import { joined, perDialect, raw, type Sql, sql, type Value } from "./sql.ts";
 
 export type Row = Record<string, Value>;

@@ -1,4 +1,4 @@
-import { storableText } from "../../shared/definition.ts";
+import { storableText } from "../../shared/wire/definition.ts";
 
 export type Dialect = "sqlite" | "postgres";
 export type Value = string | number | null;

@@ -1,7 +1,7 @@
-import type { Alert } from "../../shared/alerts.ts";
-import { redactionMarker } from "../../shared/marker.ts";
+import { redactionMarker } from "../../shared/redaction/marker.ts";
 import { redactMessage, redactRefusal } from "../../shared/redaction/observation.ts";
-import type { RefusedCall } from "../../shared/refusal.ts";
+import type { Alert } from "../../shared/wire/alerts.ts";
+import type { RefusedCall } from "../../shared/wire/refusal.ts";
 import { fieldsOf } from "../analysis/engine/fields.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
 import { raisedAmong } from "../store/queries/alerts.ts";

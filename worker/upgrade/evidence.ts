@@ -1,6 +1,7 @@
 // Evidence can hold a secret without the name that reveals it, so it is quoted anew from the redacted definition.
-import type { Detection } from "../../shared/finding.ts";
-import { redactionMarker } from "../../shared/marker.ts";
+
+import { redactionMarker } from "../../shared/redaction/marker.ts";
+import type { Detection } from "../../shared/wire/finding.ts";
 import { toDetection } from "../analysis/engine/detection.ts";
 import { fieldsOf } from "../analysis/engine/fields.ts";
 import type { Page } from "./page.ts";

@@ -1,8 +1,9 @@
 // Reviews, changes, versions and decisions. No row of history is dropped, though two reviews can become one.
-import type { Review } from "../../shared/change.ts";
+
+import { sha256 } from "../../shared/data/digest.ts";
 import { boundedDiff, diffFields } from "../../shared/diff/fields.ts";
-import { sha256 } from "../../shared/digest.ts";
 import { redactName, redactPath } from "../../shared/redaction/observation.ts";
+import type { Review } from "../../shared/wire/change.ts";
 import { exposureAlert } from "../alerts/exposed-secrets.ts";
 import { explainChange } from "../analysis/meaning/index.ts";
 import { idOf } from "../history/fingerprint/identity.ts";

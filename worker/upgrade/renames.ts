@@ -1,6 +1,6 @@
-import { groupBy } from "../../shared/collections.ts";
-import type { Item } from "../../shared/definition.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { redactName } from "../../shared/redaction/observation.ts";
+import type { Item } from "../../shared/wire/definition.ts";
 import { loadRenames, type RenameRow } from "../store/queries/clean-up.ts";
 import type { SecretName } from "../store/queries/exposed-manifests.ts";
 import type { Store } from "../store/store.ts";

@@ -1,8 +1,8 @@
 // Installations, their findings, and the bookkeeping around them.
-import { groupBy } from "../../shared/collections.ts";
-import type { Finding } from "../../shared/finding.ts";
+import { groupBy } from "../../shared/data/collections.ts";
 import { redactDetails, redactName, redactSourceFailure, secretsGiven } from "../../shared/redaction/observation.ts";
-import type { SourceFailure } from "../../shared/snapshot.ts";
+import type { Finding } from "../../shared/wire/finding.ts";
+import type { SourceFailure } from "../../shared/wire/snapshot.ts";
 import { findingsOf } from "../history/findings.ts";
 import { installationId, sourceId } from "../history/fingerprint/identity.ts";
 import type { InstallationRecord } from "../history/record.ts";

@@ -1,7 +1,7 @@
-import { groupsOf } from "../../../shared/collections.ts";
+import { groupsOf } from "../../../shared/data/collections.ts";
 import { fail, failure, ok } from "../../../shared/failure.ts";
-import type { Installation } from "../../../shared/installation.ts";
-import { visible } from "../../../shared/visible.ts";
+import { visible } from "../../../shared/text/visible.ts";
+import type { Installation } from "../../../shared/wire/installation.ts";
 import type { Context } from "../../context.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawUpdate, drawUpdates, pluginFingerprint } from "../../report/update/index.ts";

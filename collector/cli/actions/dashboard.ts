@@ -1,5 +1,5 @@
-import { SIGN_IN_LINKS_PATH, SIGN_IN_PATH, SignInLink } from "../../../shared/dashboard.ts";
 import { ok, type Result } from "../../../shared/failure.ts";
+import { SIGN_IN_LINKS_PATH, SIGN_IN_PATH, SignInLink } from "../../../shared/http/dashboard.ts";
 import type { Context } from "../../context.ts";
 import { openInBrowser } from "../../login/browser.ts";
 import { makePrivateFolder } from "../../machine/state/files.ts";

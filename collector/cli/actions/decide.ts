@@ -1,5 +1,5 @@
-import { type Decision, type DecisionRequest, DecisionResult } from "../../../shared/decision.ts";
 import { fail, failure, ok } from "../../../shared/failure.ts";
+import { type Decision, type DecisionRequest, DecisionResult } from "../../../shared/wire/decision.ts";
 import type { Context } from "../../context.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawDecided } from "../../report/timeline.ts";

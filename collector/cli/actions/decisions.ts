@@ -1,5 +1,5 @@
-import { Decision } from "../../../shared/decision.ts";
 import { ok } from "../../../shared/failure.ts";
+import { Decision } from "../../../shared/wire/decision.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawDecisions, type SubjectNames, subjectNames } from "../../report/timeline.ts";
 import type { WorkerClient } from "../../send/client.ts";

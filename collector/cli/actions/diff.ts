@@ -1,5 +1,5 @@
 import { fail, ok } from "../../../shared/failure.ts";
-import { visible } from "../../../shared/visible.ts";
+import { visible } from "../../../shared/text/visible.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { failsScan } from "../../report/model.ts";
 import { drawStops } from "../../report/stops.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fail, failure, ok } from "../../../shared/failure.ts";
-import { RuleInfo } from "../../../shared/finding.ts";
+import { RuleInfo } from "../../../shared/wire/finding.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawRule, drawRules } from "../../report/rules.ts";
 import { someOf } from "../../terminal/words.ts";

@@ -1,5 +1,5 @@
 import { ok } from "../../../shared/failure.ts";
-import { Timeline } from "../../../shared/installation.ts";
+import { Timeline } from "../../../shared/wire/installation.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { drawTimeline } from "../../report/timeline.ts";
 import type { Filter } from "../../send/queries.ts";

@@ -1,5 +1,5 @@
 import { type Failure, fail, ok } from "../../../shared/failure.ts";
-import { visible } from "../../../shared/visible.ts";
+import { visible } from "../../../shared/text/visible.ts";
 import { isTargetItself, type ServerName, serversNamed } from "../../collect/named.ts";
 import { refusalsFor } from "../../collect/servers.ts";
 import { openInBrowser } from "../../login/browser.ts";

@@ -1,8 +1,8 @@
+import { isNestedDeeperThan, isObject, type JsonObject } from "../../../shared/data/json.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { isNestedDeeperThan, isObject, type JsonObject } from "../../../shared/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { visible } from "../../../shared/text/visible.ts";
 import { counted } from "../../../shared/text/words.ts";
-import { visible } from "../../../shared/visible.ts";
 import { type ServerName, serversNamed } from "../../collect/named.ts";
 import type { ScanInput } from "../../collect/scan-input.ts";
 import { refusalsFor } from "../../collect/servers.ts";

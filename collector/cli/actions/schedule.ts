@@ -1,5 +1,5 @@
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { visible } from "../../../shared/visible.ts";
+import { visible } from "../../../shared/text/visible.ts";
 import type { Context } from "../../context.ts";
 import type { Interval, SchedulerName } from "../../fleet/intervals.ts";
 import { installRecorded, type Job, jobFile, planJob, readInstalledJob } from "../../fleet/job.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Fingerprint, Item } from "../../../shared/definition.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { DefinitionKind, SubjectKind } from "../../../shared/kinds.ts";
-import { visible } from "../../../shared/visible.ts";
+import { visible } from "../../../shared/text/visible.ts";
+import { Fingerprint, Item } from "../../../shared/wire/definition.ts";
 import { EXIT } from "../../report/exit-code.ts";
 import { formatJson } from "../../report/formats/json.ts";
 import type { WorkerClient } from "../../send/client.ts";

@@ -1,7 +1,7 @@
 // What is taken from a file of settings. Nothing else in it leaves the machine.
-import { isObject, type JsonObject } from "../../../shared/json.ts";
+import { isObject, type JsonObject } from "../../../shared/data/json.ts";
 import type { ComponentKind } from "../../../shared/kinds.ts";
-import { redactionMarker } from "../../../shared/marker.ts";
+import { redactionMarker } from "../../../shared/redaction/marker.ts";
 import { loadsCode } from "../../../shared/redaction/names.ts";
 import type { Machine } from "../../machine/machine.ts";
 import { isThisProgram } from "../servers/guarded.ts";

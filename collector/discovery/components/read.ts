@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
-import type { SkillFile } from "../../../shared/definition.ts";
+import { isObject } from "../../../shared/data/json.ts";
 import { type Failure, overLimit } from "../../../shared/failure.ts";
-import { isObject } from "../../../shared/json.ts";
 import type { ComponentKind } from "../../../shared/kinds.ts";
+import type { SkillFile } from "../../../shared/wire/definition.ts";
 import {
   below,
   brokenLink,

@@ -1,5 +1,5 @@
+import { isNestedDeeperThan } from "../../../shared/data/json.ts";
 import { fail, failure, ok, overLimit } from "../../../shared/failure.ts";
-import { isNestedDeeperThan } from "../../../shared/json.ts";
 import { readBytes } from "../../machine/disk.ts";
 import { decodeText, NOT_TEXT } from "../../machine/text.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";

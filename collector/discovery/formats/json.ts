@@ -1,7 +1,7 @@
 import { type JSONVisitor, visit } from "jsonc-parser";
+import type { JsonObject } from "../../../shared/data/json.ts";
+import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../../shared/data/measure-json.ts";
 import { ok, overLimit } from "../../../shared/failure.ts";
-import type { JsonObject } from "../../../shared/json.ts";
-import { hasMoreValuesThan, MOST_JSON_VALUES } from "../../../shared/measure-json.ts";
 import { type EntryPath, type Parsed, syntaxError } from "./document.ts";
 
 function linesIn(text: string, paths: EntryPath[]): (number | undefined)[] {

@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { isLargerThan } from "../../../shared/data/measure-json.ts";
 import { ok, overLimit } from "../../../shared/failure.ts";
 import { inMib } from "../../../shared/limits.ts";
-import { isLargerThan } from "../../../shared/measure-json.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 import { type EntryPath, type Parsed, syntaxError, TOO_DEEP, tooLargeFor } from "./document.ts";
 

@@ -1,7 +1,7 @@
 import { basename, dirname, sep } from "node:path";
-import { groupsOf } from "../../../shared/collections.ts";
-import { perObject } from "../../../shared/memo.ts";
-import { NO_AGENT, type Place, type Scope } from "../../../shared/snapshot.ts";
+import { groupsOf } from "../../../shared/data/collections.ts";
+import { perObject } from "../../../shared/data/memo.ts";
+import { NO_AGENT, type Place, type Scope } from "../../../shared/wire/snapshot.ts";
 import { below, isWithin, unreadable } from "../../machine/disk.ts";
 import type { Account } from "../accounts.ts";
 import {

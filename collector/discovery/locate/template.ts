@@ -1,4 +1,4 @@
-import { perObject, remembering } from "../../../shared/memo.ts";
+import { perObject, remembering } from "../../../shared/data/memo.ts";
 import { matchesPattern } from "../../../shared/text/wildcard.ts";
 import type { Agent, ComponentLocation, Paths, Template } from "../agent.ts";
 

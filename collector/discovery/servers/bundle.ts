@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { objectAt } from "../../../shared/json-fields.ts";
+import { objectAt } from "../../../shared/data/json-fields.ts";
 import { below } from "../../machine/disk.ts";
 import { BUNDLE } from "../families/dialects.ts";
 import { membersOf } from "../formats/select.ts";

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
+import { isObject } from "../../../shared/data/json.ts";
 import { type Failure, failure, overLimit } from "../../../shared/failure.ts";
-import { isObject } from "../../../shared/json.ts";
 import { brokenLink, leaves, linkNotFollowed, notAFile } from "../../machine/disk.ts";
 import { KEYS, type KeyPath } from "../agent.ts";
 import { AGENTS } from "../agents/index.ts";

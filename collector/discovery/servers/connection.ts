@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from "node:path";
 import { parse as parseEnvFile } from "dotenv";
-import { behindWrappers, commandWords } from "../../../shared/behind-wrappers.ts";
-import type { Launch } from "../../../shared/definition.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { packageRunBy } from "../../../shared/package-ref.ts";
+import { behindWrappers, commandWords } from "../../../shared/launch/behind-wrappers.ts";
+import { packageRunBy } from "../../../shared/launch/package-ref.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
 import type { Connection } from "../../inspect/types.ts";
 import { variableOf } from "../accounts.ts";
 import type { Dialect } from "../agent.ts";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { groupsOf } from "../../../shared/collections.ts";
-import { isObject, type JsonObject } from "../../../shared/json.ts";
+import { groupsOf } from "../../../shared/data/collections.ts";
+import { isObject, type JsonObject } from "../../../shared/data/json.ts";
 import { leaves } from "../../machine/disk.ts";
 import { readDocument } from "../formats/index.ts";
 import { select } from "../formats/select.ts";

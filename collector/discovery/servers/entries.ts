@@ -1,4 +1,4 @@
-import { isObject } from "../../../shared/json.ts";
+import { isObject } from "../../../shared/data/json.ts";
 import type { KeyPath } from "../agent.ts";
 import type { EntryPath } from "../formats/document.ts";
 import { membersOf, type Selected, select } from "../formats/select.ts";

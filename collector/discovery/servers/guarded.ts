@@ -1,6 +1,6 @@
 import { delimiter, isAbsolute, join } from "node:path";
-import type { Launch } from "../../../shared/definition.ts";
-import type { Scope } from "../../../shared/snapshot.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
+import type { Scope } from "../../../shared/wire/snapshot.ts";
 import { realPath } from "../../machine/disk.ts";
 import type { Machine } from "../../machine/machine.ts";
 import { selfCommand } from "../../machine/self.ts";

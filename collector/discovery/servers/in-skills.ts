@@ -1,5 +1,5 @@
-import { isObject } from "../../../shared/json.ts";
-import { fieldOf } from "../../../shared/json-fields.ts";
+import { isObject } from "../../../shared/data/json.ts";
+import { fieldOf } from "../../../shared/data/json-fields.ts";
 import { below } from "../../machine/disk.ts";
 import type { KeyPath } from "../agent.ts";
 import { BRACED, MIXED, WRAPPED_OR_FLAT } from "../families/dialects.ts";

@@ -1,6 +1,6 @@
-import type { Launch } from "../../../shared/definition.ts";
-import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { isLargerThan } from "../../../shared/measure-json.ts";
+import { isObject, type JsonObject } from "../../../shared/data/json.ts";
+import { isLargerThan } from "../../../shared/data/measure-json.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
 import type { Dialect } from "../agent.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 

@@ -1,7 +1,7 @@
-import type { Definition } from "../../../shared/definition.ts";
+import { isObject } from "../../../shared/data/json.ts";
 import { fail, failure } from "../../../shared/failure.ts";
-import { isObject } from "../../../shared/json.ts";
-import type { Place } from "../../../shared/snapshot.ts";
+import type { Definition } from "../../../shared/wire/definition.ts";
+import type { Place } from "../../../shared/wire/snapshot.ts";
 import type { FoundServer } from "../types.ts";
 
 const LISTS = {

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, resolve } from "node:path";
-import type { Launch } from "../../../shared/definition.ts";
+import { isObject } from "../../../shared/data/json.ts";
 import { type Failure, fail, failure } from "../../../shared/failure.ts";
-import { isObject } from "../../../shared/json.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
 import { leaves, readBytes } from "../../machine/disk.ts";
 import { decodeText } from "../../machine/text.ts";
 import type { Dialect } from "../agent.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { isObject } from "../../../shared/json.ts";
+import { isObject } from "../../../shared/data/json.ts";
 import { matchesPattern } from "../../../shared/text/wildcard.ts";
 import type { Agent, Switch } from "../agent.ts";
 import { membersOf, select, textsIn } from "../formats/select.ts";

@@ -1,9 +1,9 @@
 // Puts the proxy into an entry's launch settings, and takes it out again. Placeholders are carried as they are.
 import { Command } from "commander";
-import type { Launch } from "../../../shared/definition.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
 import { loadsCode } from "../../../shared/redaction/names.ts";
 import { urlSpans } from "../../../shared/redaction/url.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
 import { misuseOf, type ProxyFlags, withProxyFlags } from "../../settings/proxy-flags.ts";
 
 export type Wrapping = Pick<ProxyFlags, "name" | "source" | "project"> & {

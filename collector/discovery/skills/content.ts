@@ -1,7 +1,7 @@
 // What one file of a skill is: text to analyse, or something that is only hashed.
 import { createHash } from "node:crypto";
-import type { SkillFile } from "../../../shared/definition.ts";
 import { inMib } from "../../../shared/limits.ts";
+import type { SkillFile } from "../../../shared/wire/definition.ts";
 import type { OpenFile } from "../../machine/disk.ts";
 import { decodeText, NOT_TEXT } from "../../machine/text.ts";
 import type { Refusal } from "../containers/budget.ts";

@@ -1,7 +1,7 @@
 // What a skill's archives and documents hold, as more files of the skill.
 import { hash } from "node:crypto";
 import { posix } from "node:path";
-import type { SkillFile } from "../../../shared/definition.ts";
+import type { SkillFile } from "../../../shared/wire/definition.ts";
 import type { OpenFile } from "../../machine/disk.ts";
 import type { Budget } from "../containers/budget.ts";
 import { unpack } from "../containers/index.ts";

@@ -1,5 +1,5 @@
 // Which files a skill's texts point an agent at. Paths are compared without case, as macOS and Windows compare them.
-import { lazy, remembering } from "../../../shared/memo.ts";
+import { lazy, remembering } from "../../../shared/data/memo.ts";
 
 export type References = {
   /** By its name, by a folder that it is in, or by a glob. */

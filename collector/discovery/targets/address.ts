@@ -1,5 +1,5 @@
-import type { Launch } from "../../../shared/definition.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
 
 type Addressed = { name: string; launch: Launch };
 

@@ -1,6 +1,6 @@
 // Where each agent keeps its start-up hooks, and what it reads from one.
 import { join } from "node:path";
-import type { JsonObject } from "../../../shared/json.ts";
+import type { JsonObject } from "../../../shared/data/json.ts";
 import type { Machine } from "../../machine/machine.ts";
 
 /** The same command for a POSIX shell and for PowerShell, and the one of them that suits this machine. */

@@ -1,6 +1,6 @@
+import { isObject, type JsonObject } from "../../../shared/data/json.ts";
+import { fieldOf } from "../../../shared/data/json-fields.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { fieldOf } from "../../../shared/json-fields.ts";
 import type { Platform } from "../../machine/machine.ts";
 import { type Draft, withValue } from "../draft.ts";
 import { isSame } from "../text/rewrite.ts";

@@ -1,6 +1,6 @@
 // Changes a value in a config's text by the smallest splices, so that comments and layout stay. The caller parses
 // the result to see that it means what was wanted.
-import { isObject } from "../../../shared/json.ts";
+import { isObject } from "../../../shared/data/json.ts";
 import type { EntryPath } from "../../discovery/formats/document.ts";
 import type { Format } from "../../discovery/formats/index.ts";
 import { type Member, startsWith } from "./member.ts";

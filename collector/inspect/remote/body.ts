@@ -1,5 +1,5 @@
 import { createParser, type ParserCallbacks } from "eventsource-parser";
-import { textWithin } from "../../../shared/body.ts";
+import { textWithin } from "../../../shared/http/body.ts";
 import { NetworkError } from "../../machine/network/errors.ts";
 import { messageTooLarge, STREAM_LIMITS } from "../limits.ts";
 

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
+import type { JsonObject } from "../../../shared/data/json.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import type { JsonObject } from "../../../shared/json.ts";
 import { explainNetworkError, NetworkError } from "../../machine/network/errors.ts";
 import { fetchWithinOrigin } from "../../machine/network/redirects.ts";
 import { createReader } from "../reader.ts";

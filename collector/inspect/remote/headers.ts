@@ -1,6 +1,6 @@
 // Revision 2026-07-28 repeats parts of a request in headers, for gateways to route by.
-import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { fieldOf } from "../../../shared/json-fields.ts";
+import { isObject, type JsonObject } from "../../../shared/data/json.ts";
+import { fieldOf } from "../../../shared/data/json-fields.ts";
 import { META } from "../jsonrpc.ts";
 
 const PLAIN_HEADER_VALUE = /^(?!=\?base64\?)[!-~]([ -~]*[!-~])?$/;

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { JsonObject } from "../../../shared/data/json.ts";
+import { fieldOf } from "../../../shared/data/json-fields.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import type { JsonObject } from "../../../shared/json.ts";
-import { fieldOf } from "../../../shared/json-fields.ts";
 import { timeoutSignal } from "../../machine/network/deadline.ts";
 import { within } from "../../machine/within.ts";
 import { stringifyExactly } from "../exact-json.ts";

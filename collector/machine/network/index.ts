@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import type { Dispatcher, RequestInit as UndiciInit } from "undici";
 import { type Failure, failure } from "../../../shared/failure.ts";
-import type { Fetch } from "../../../shared/fetch.ts";
+import type { Fetch } from "../../../shared/http/fetch.ts";
 import type { Environment } from "../machine.ts";
 import { type Dial, guardedConnector, pinnedDial, type Resolve } from "./connector.ts";
 import { explainNetworkError, NetworkError } from "./errors.ts";

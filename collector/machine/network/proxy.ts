@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { isLoopback } from "../../../shared/loopback.ts";
+import { isLoopback } from "../../../shared/http/loopback.ts";
 import type { Environment } from "../machine.ts";
 import { bareHost, isListed } from "./guard.ts";
 

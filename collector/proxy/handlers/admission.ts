@@ -1,6 +1,6 @@
 // Whether a request may reach the server at all.
 
-import { fieldOf } from "../../../shared/json-fields.ts";
+import { fieldOf } from "../../../shared/data/json-fields.ts";
 import type { DefinitionKind } from "../../../shared/kinds.ts";
 import { isUsable, type Verdict } from "../../verdicts/verdict.ts";
 import type { CheckedDefinition } from "../catalog.ts";

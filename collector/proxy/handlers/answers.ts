@@ -1,7 +1,8 @@
 // What a server says outside its definitions, where a model or an agent's prompt may still come to read it.
+
+import { isNestedDeeperThan, isObject } from "../../../shared/data/json.ts";
+import { fieldOf } from "../../../shared/data/json-fields.ts";
 import type { Result } from "../../../shared/failure.ts";
-import { isNestedDeeperThan, isObject } from "../../../shared/json.ts";
-import { fieldOf } from "../../../shared/json-fields.ts";
 import type { Reply, RpcError } from "../../inspect/jsonrpc.ts";
 import type { Verdict } from "../../verdicts/verdict.ts";
 import type { Guard } from "../guard.ts";

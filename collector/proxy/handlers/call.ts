@@ -1,4 +1,4 @@
-import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
+import { fieldOf, objectAt } from "../../../shared/data/json-fields.ts";
 import type { Reply } from "../../inspect/jsonrpc.ts";
 import { parameterHeaders } from "../../inspect/remote/headers.ts";
 import { isUsable } from "../../verdicts/verdict.ts";

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../../../shared/json.ts";
-import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
+import { isObject, type JsonObject } from "../../../shared/data/json.ts";
+import { fieldOf, objectAt } from "../../../shared/data/json-fields.ts";
 import { createAllowance } from "../../inspect/allowance.ts";
 import { META } from "../../inspect/jsonrpc.ts";
 import { readInstructions } from "../../inspect/lists.ts";

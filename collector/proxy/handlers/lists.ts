@@ -1,6 +1,6 @@
+import type { JsonObject } from "../../../shared/data/json.ts";
+import { fieldOf, objectAt } from "../../../shared/data/json-fields.ts";
 import { ok } from "../../../shared/failure.ts";
-import type { JsonObject } from "../../../shared/json.ts";
-import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
 import type { Reply } from "../../inspect/jsonrpc.ts";
 import { LISTS } from "../../inspect/lists.ts";
 import type { List } from "../../inspect/pages.ts";

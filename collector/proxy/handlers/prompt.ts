@@ -1,5 +1,5 @@
-import type { Definition } from "../../../shared/definition.ts";
-import { fieldOf, objectAt } from "../../../shared/json-fields.ts";
+import { fieldOf, objectAt } from "../../../shared/data/json-fields.ts";
+import type { Definition } from "../../../shared/wire/definition.ts";
 import { withoutEchoes } from "../../inspect/echoes.ts";
 import type { Verdict } from "../../verdicts/verdict.ts";
 import type { Guard, Handler } from "../guard.ts";

@@ -1,8 +1,8 @@
 // A CycloneDX 1.6 bill of materials. It has no time or serial number, so the same tree gives the same document.
-import { uniqueBy } from "../../../shared/collections.ts";
-import type { Launch } from "../../../shared/definition.ts";
+import { uniqueBy } from "../../../shared/data/collections.ts";
 import { KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
-import { type PackageRef, packageOf } from "../../../shared/package-ref.ts";
+import { type PackageRef, packageOf } from "../../../shared/launch/package-ref.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
 import { entriesOf, type ReportedEntry } from "../model.ts";
 import type { LocatingFormat } from "./format.ts";
 import { formatJson } from "./json.ts";

@@ -1,4 +1,4 @@
-import type { Collection } from "../../../shared/snapshot.ts";
+import type { Collection } from "../../../shared/wire/snapshot.ts";
 import type { Machine } from "../../machine/machine.ts";
 import type { Style } from "../../terminal/style.ts";
 import type { Report } from "../model.ts";

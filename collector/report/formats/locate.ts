@@ -1,10 +1,10 @@
 // Turns what a report says of a place into a file and a line of the repository.
 import { isAbsolute, posix, resolve } from "node:path";
-import type { Change } from "../../../shared/change.ts";
-import type { Finding } from "../../../shared/finding.ts";
 import { hasPart, isComponent } from "../../../shared/kinds.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { withHome } from "../../../shared/redaction/home.ts";
+import type { Change } from "../../../shared/wire/change.ts";
+import type { Finding } from "../../../shared/wire/finding.ts";
 import { isWithin, readBytes, relativeTo, repositoryOf } from "../../machine/disk.ts";
 import type { Machine } from "../../machine/machine.ts";
 import { decodeText } from "../../machine/text.ts";

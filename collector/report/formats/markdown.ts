@@ -1,5 +1,5 @@
 // For a job summary or a comment. Whatever was scanned stands in a code span or a code block.
-import { byteLength } from "../../../shared/json.ts";
+import { byteLength } from "../../../shared/data/json.ts";
 import { CHANGE_VERBS } from "../../../shared/update.ts";
 import { spaced } from "../../terminal/layout.ts";
 import type { Style } from "../../terminal/style.ts";

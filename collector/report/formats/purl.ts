@@ -1,4 +1,4 @@
-import type { Ecosystem, PackageRef } from "../../../shared/package-ref.ts";
+import type { Ecosystem, PackageRef } from "../../../shared/launch/package-ref.ts";
 
 /** What a registry can hold. Anything else, such as a git URL or a placeholder, has no package URL. */
 const NAMES: Record<Ecosystem, RegExp> = {

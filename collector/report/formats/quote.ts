@@ -1,4 +1,4 @@
-import { visible } from "../../../shared/visible.ts";
+import { visible } from "../../../shared/text/visible.ts";
 
 /** Backticks that no run of them in `text` can close. */
 const fenceFor = (text: string, least: number): string =>

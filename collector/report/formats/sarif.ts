@@ -1,11 +1,11 @@
 // SARIF 2.1.0, in the subset that GitHub code scanning reads.
 import { createHash } from "node:crypto";
-import type { Change } from "../../../shared/change.ts";
-import { groupsOf } from "../../../shared/collections.ts";
-import type { Finding } from "../../../shared/finding.ts";
+import { groupsOf } from "../../../shared/data/collections.ts";
 import { isAtLeast, type Severity, severityRank } from "../../../shared/severity.ts";
+import { visible } from "../../../shared/text/visible.ts";
 import { CHANGE_VERBS } from "../../../shared/update.ts";
-import { visible } from "../../../shared/visible.ts";
+import type { Change } from "../../../shared/wire/change.ts";
+import type { Finding } from "../../../shared/wire/finding.ts";
 import { itemPath } from "../../terminal/words.ts";
 import { EXIT } from "../exit-code.ts";
 import { sortFindings } from "../findings.ts";

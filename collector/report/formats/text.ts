@@ -1,10 +1,10 @@
-import { groupsOf } from "../../../shared/collections.ts";
-import type { Finding } from "../../../shared/finding.ts";
-import type { Blocked } from "../../../shared/result.ts";
+import { groupsOf } from "../../../shared/data/collections.ts";
 import { isAtLeast } from "../../../shared/severity.ts";
-import { NO_AGENT } from "../../../shared/snapshot.ts";
+import { visible } from "../../../shared/text/visible.ts";
 import { timeOf } from "../../../shared/text/words.ts";
-import { visible } from "../../../shared/visible.ts";
+import type { Finding } from "../../../shared/wire/finding.ts";
+import type { Blocked } from "../../../shared/wire/result.ts";
+import { NO_AGENT } from "../../../shared/wire/snapshot.ts";
 import { labelled, labelledCommand, page } from "../../terminal/layout.ts";
 import { SEVERITY_INK, type Style } from "../../terminal/style.ts";
 import { commandLine, itemPath } from "../../terminal/words.ts";

@@ -1,8 +1,9 @@
 // Folds an update's changes into edits. Every new word that a model will read is in them at least once.
-import type { Change } from "../../../shared/change.ts";
-import { groupBy, groupsOf } from "../../../shared/collections.ts";
+
+import { groupBy, groupsOf } from "../../../shared/data/collections.ts";
 import { diffFields } from "../../../shared/diff/fields.ts";
 import { type Budget, pageBudget } from "../../../shared/diff/lines.ts";
+import type { Change } from "../../../shared/wire/change.ts";
 import { type Leaf, leavesOf, wholeParameters } from "./leaves.ts";
 import { excerptsOf, gistOf, missingSentences, sentencesOf } from "./sentences.ts";
 

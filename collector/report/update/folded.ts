@@ -1,6 +1,6 @@
-import type { Change } from "../../../shared/change.ts";
-import { groupBy, groupsOf } from "../../../shared/collections.ts";
+import { groupBy, groupsOf } from "../../../shared/data/collections.ts";
 import { counted, itemNoun } from "../../../shared/text/words.ts";
+import type { Change } from "../../../shared/wire/change.ts";
 import { paragraph } from "../../terminal/layout.ts";
 import type { Style } from "../../terminal/style.ts";
 import { itemTitle, someOf } from "../../terminal/words.ts";

@@ -1,11 +1,11 @@
 // One entry for each server or skill that has changed: what matters first, and then the rest.
 import { hash } from "node:crypto";
-import { type Change, undoneLast } from "../../../shared/change.ts";
-import { groupsOf, uniqueBy } from "../../../shared/collections.ts";
+import { groupsOf, uniqueBy } from "../../../shared/data/collections.ts";
 import { isSubjectKind } from "../../../shared/kinds.ts";
+import { visible } from "../../../shared/text/visible.ts";
 import { counted } from "../../../shared/text/words.ts";
 import { describeMatter, leadingMatters, mattersIn, spanOf, tallyOf } from "../../../shared/update.ts";
-import { visible } from "../../../shared/visible.ts";
+import { type Change, undoneLast } from "../../../shared/wire/change.ts";
 import { clip, labelled, labelledCommand, spaced } from "../../terminal/layout.ts";
 import type { Style } from "../../terminal/style.ts";
 import { commandLine, PLUGIN_PREFIX, someOf, typedFingerprint } from "../../terminal/words.ts";

@@ -1,5 +1,5 @@
-import type { FieldDiff } from "../../../shared/change.ts";
-import { childField, isObject } from "../../../shared/json.ts";
+import { childField, isObject } from "../../../shared/data/json.ts";
+import type { FieldDiff } from "../../../shared/wire/change.ts";
 
 /** One value of a definition. `parameter` is empty for the tool's own, and `key` for a parameter that has no values. */
 export type Leaf = { parameter: string; key: string; before?: unknown; after?: unknown };

@@ -7,8 +7,8 @@ import { MIXED } from "../../../collector/discovery/families/dialects.ts";
 import { parseText } from "../../../collector/discovery/formats/index.ts";
 import { entriesIn } from "../../../collector/discovery/servers/entries.ts";
 import { launchOf } from "../../../collector/discovery/servers/launch.ts";
-import { Launch } from "../../../shared/definition.ts";
 import { matchesPattern } from "../../../shared/text/wildcard.ts";
+import { Launch } from "../../../shared/wire/definition.ts";
 import { fixture } from "./support.ts";
 
 const RUNS = { seed: 20_261, numRuns: 150 };

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { inspectServer } from "../../../collector/inspect/index.ts";
 import { createNetwork } from "../../../collector/machine/network/index.ts";
-import { itemName } from "../../../shared/definition.ts";
+import { itemName } from "../../../shared/wire/definition.ts";
 import { tempFolder, writeTree } from "../../support/files.ts";
 
 export const ALL_KINDS = ["instructions", "tool", "prompt", "resourceTemplate", "resource"];

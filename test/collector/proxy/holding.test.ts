@@ -5,7 +5,7 @@ import { decide, tellProxies } from "../../../collector/cli/actions/decide.ts";
 import { redactCollection } from "../../../collector/redact/collection.ts";
 import { sendCollection } from "../../../collector/send/send.ts";
 import { launchTarget } from "../../../collector/verdicts/launch-target.ts";
-import { Decision } from "../../../shared/decision.ts";
+import { Decision } from "../../../shared/wire/decision.ts";
 import { foundServer, machineWith } from "../../support/found.ts";
 import { fillDisk } from "../full-disk.ts";
 import { connect, mockServer, POISON, REFUSED, tool, workplace } from "./support.ts";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Decision } from "../../../shared/decision.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { Decision } from "../../../shared/wire/decision.ts";
 import { initializeResult } from "../../fixtures/servers/stdio.mjs";
 import {
   connect,

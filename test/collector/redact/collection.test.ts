@@ -4,7 +4,7 @@ import { redactCollection } from "../../../collector/redact/collection.ts";
 import { redactorFor, redactText, secretsOf } from "../../../collector/redact/index.ts";
 import { fail, failure } from "../../../shared/failure.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { Observation, Source, SourceFailure } from "../../../shared/snapshot.ts";
+import { Observation, Source, SourceFailure } from "../../../shared/wire/snapshot.ts";
 import { foundServer, HOME, listingOf, machineWith, placeWith } from "../../support/found.ts";
 import { base62, TOKENS } from "../../support/tokens.ts";
 

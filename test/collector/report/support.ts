@@ -5,8 +5,8 @@ import { buildReport } from "../../../collector/report/model.ts";
 import { drawUpdates } from "../../../collector/report/update/index.ts";
 import { page } from "../../../collector/terminal/layout.ts";
 import { styleFor } from "../../../collector/terminal/style.ts";
-import { itemName } from "../../../shared/definition.ts";
 import { diffFields } from "../../../shared/diff/fields.ts";
+import { itemName } from "../../../shared/wire/definition.ts";
 import { collectionOf, SOURCE } from "../../support/collections.ts";
 
 export const PLAIN = styleFor({ columns: 100, isTTY: true }, { NO_COLOR: "1" });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { decisions } from "../../../collector/send/queries.ts";
-import { SnapshotResult } from "../../../shared/result.ts";
+import { SnapshotResult } from "../../../shared/wire/result.ts";
 import { clientOver } from "./support.ts";
 
 const endless = () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { packageOf } from "../../../shared/launch/package-ref.ts";
 import { parseCommandLine, parseLaunch } from "../../../shared/launch/parse.ts";
-import { packageOf } from "../../../shared/package-ref.ts";
 
 const RUN = "run -i --rm -v /var/run/docker.sock:/var/run/docker.sock playpen/mcp:1.4.0";
 const LINE = `docker ${RUN}`;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Detection } from "../../../shared/finding.ts";
+import { Detection } from "../../../shared/wire/finding.ts";
 import { files, shownExample, tools } from "../../../worker/analysis/engine/examples.ts";
 import { runAgentRules, runRules } from "../../../worker/analysis/engine/run.ts";
 import { RULES } from "../../../worker/analysis/index.ts";

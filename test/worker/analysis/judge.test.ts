@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { Detection } from "../../../shared/finding.ts";
+import { Detection } from "../../../shared/wire/finding.ts";
 import { files, tools } from "../../../worker/analysis/engine/examples.ts";
 import { createJudge, createWorkersAiJudge, judgeFromEnvironment } from "../../../worker/analysis/judge/index.ts";
 import { openEmbeddedWorker } from "../../../worker/hosts/embedded.ts";

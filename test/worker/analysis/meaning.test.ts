@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { childField, isObject } from "../../../shared/json.ts";
+import { childField, isObject } from "../../../shared/data/json.ts";
 import { explainChange } from "../../../worker/analysis/meaning/index.ts";
 
 function diffOf(before, after, field = "") {

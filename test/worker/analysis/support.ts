@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { itemName } from "../../../shared/definition.ts";
 import { isAtLeast } from "../../../shared/severity.ts";
+import { itemName } from "../../../shared/wire/definition.ts";
 import { tools } from "../../../worker/analysis/engine/examples.ts";
 import { analyseUnit } from "../../../worker/analysis/index.ts";
 

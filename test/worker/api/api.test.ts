@@ -1,9 +1,9 @@
 // One suite against the built worker on every host. The tests share a worker, so each makes up its own names.
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { ChangePage } from "../../../shared/change.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { SnapshotResult } from "../../../shared/result.ts";
+import { ChangePage } from "../../../shared/wire/change.ts";
+import { SnapshotResult } from "../../../shared/wire/result.ts";
 import { describeOnHosts } from "../../support/hosts.ts";
 import { POISON, server, skill, testDevice, tool, unique } from "../../support/snapshots.ts";
 import { ADMIN_TOKEN } from "../../support/worker.ts";

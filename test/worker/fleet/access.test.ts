@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { AuditPage, Enrolment, KeyPage, NewToken, TokenPage } from "../../../shared/access.ts";
+import { AuditPage, Enrolment, KeyPage, NewToken, TokenPage } from "../../../shared/wire/access.ts";
 import { sql } from "../../../worker/store/sql.ts";
 import { enrolledDevice, notesSaying, oneByOne } from "../../support/fleet.ts";
 import { POISON } from "../../support/snapshots.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { AlertPage, MaintenanceReport } from "../../../shared/alerts.ts";
+import { AlertPage, MaintenanceReport } from "../../../shared/wire/alerts.ts";
 import { enrolledDevice, notesSaying, oneByOne } from "../../support/fleet.ts";
 import { POISON, server, testDevice, tool, unreadServer } from "../../support/snapshots.ts";
 import { describeOnStores } from "../../support/stores.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { DeviceAtTime, ExposurePage } from "../../../shared/incidents.ts";
-import { fields, toCsv } from "../../../shared/tabular.ts";
+import { fields, toCsv } from "../../../shared/text/tabular.ts";
+import { DeviceAtTime, ExposurePage } from "../../../shared/wire/incidents.ts";
 import { credentialNames } from "../../../worker/search/credentials.ts";
 import { notesSaying, oneByOne } from "../../support/fleet.ts";
 import { server, skill, testDevice, tool } from "../../support/snapshots.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ReviewPage } from "../../../shared/incidents.ts";
+import { ReviewPage } from "../../../shared/wire/incidents.ts";
 import { notesSaying, oneByOne } from "../../support/fleet.ts";
 import { POISON, server, testDevice, tool } from "../../support/snapshots.ts";
 import { describeOnStores } from "../../support/stores.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { WebhookList } from "../../../shared/alerts.ts";
+import { WebhookList } from "../../../shared/wire/alerts.ts";
 import { runMaintenance } from "../../../worker/maintenance/run.ts";
 import { isSignedWith, notesSaying, webhookReceiver } from "../../support/fleet.ts";
 import { POISON, testDevice, unique } from "../../support/snapshots.ts";

@@ -1,6 +1,6 @@
-import type { Alert, WebhookFormat } from "../../../shared/alerts.ts";
-import { safeJson } from "../../../shared/json.ts";
-import { visible } from "../../../shared/visible.ts";
+import { safeJson } from "../../../shared/data/json.ts";
+import { visible } from "../../../shared/text/visible.ts";
+import type { Alert, WebhookFormat } from "../../../shared/wire/alerts.ts";
 
 /** Slack refuses a text of over 3,000 characters. */
 const SLACK_TEXT_LENGTH = 2_900;

@@ -1,6 +1,6 @@
 import { decodeBase64, encodeBase64 } from "hono/utils/encode";
-import type { Alert } from "../../../shared/alerts.ts";
 import { VERSION } from "../../../shared/version.ts";
+import type { Alert } from "../../../shared/wire/alerts.ts";
 import type { Deps } from "../../deps.ts";
 import type { Receiver } from "../../store/queries/deliveries.ts";
 import { payloadOf } from "./payload.ts";

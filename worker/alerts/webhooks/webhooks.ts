@@ -1,6 +1,6 @@
-import type { Alert, NewWebhook, Webhook, WebhookRequest, WebhookTest } from "../../../shared/alerts.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { isConfidential } from "../../../shared/loopback.ts";
+import { isConfidential } from "../../../shared/http/loopback.ts";
+import type { Alert, NewWebhook, Webhook, WebhookRequest, WebhookTest } from "../../../shared/wire/alerts.ts";
 import { newId, randomHex } from "../../access/secrets.ts";
 import type { Deps } from "../../deps.ts";
 import { auditWrites } from "../../store/queries/audit.ts";

@@ -1,5 +1,5 @@
-import { isObject } from "../../../shared/json.ts";
-import { lazy, perObject } from "../../../shared/memo.ts";
+import { isObject } from "../../../shared/data/json.ts";
+import { lazy, perObject } from "../../../shared/data/memo.ts";
 import { argumentNames } from "../engine/tools.ts";
 import { wordSearch } from "../language/word-tree.ts";
 

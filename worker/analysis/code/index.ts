@@ -1,5 +1,5 @@
 // Follows a skill's code from where data comes from to where it goes, across its files and languages. Nothing is run.
-import { groupBy } from "../../../shared/collections.ts";
+import { groupBy } from "../../../shared/data/collections.ts";
 import { followProgram } from "./interpreter.ts";
 import { JavaScript } from "./javascript.ts";
 import { Python } from "./python.ts";

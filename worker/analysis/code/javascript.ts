@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "@lezer/common";
 import { parser } from "@lezer/javascript";
-import { lazy } from "../../../shared/memo.ts";
+import { lazy } from "../../../shared/data/memo.ts";
 import { declare, Lowering, member, NOTHING, type Node, type Parameter, text, unescaped } from "./syntax.ts";
 
 const withTypes = lazy(() => parser.configure({ dialect: "ts" }));

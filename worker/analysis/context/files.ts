@@ -1,4 +1,4 @@
-import type { SkillFile } from "../../../shared/definition.ts";
+import type { SkillFile } from "../../../shared/wire/definition.ts";
 
 const SCRIPT_NAME =
   /\.(?:sh|bash|zsh|fish|command|py|pyw|[cm]?[jt]s|rb|pl|php|lua|r|go|rs|ps1|psm1|bat|cmd|vbs|applescript|scpt)$|(?:^|\/)(?:makefile|justfile)$/i;

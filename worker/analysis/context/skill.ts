@@ -1,5 +1,5 @@
-import type { SkillFile } from "../../../shared/definition.ts";
-import { lazy, perObject } from "../../../shared/memo.ts";
+import { lazy, perObject } from "../../../shared/data/memo.ts";
+import type { SkillFile } from "../../../shared/wire/definition.ts";
 import type { Field } from "../engine/fields.ts";
 import type { RuleInput } from "../engine/rule.ts";
 import type { Passage } from "../text/expose.ts";

@@ -1,4 +1,4 @@
-import { perObject } from "../../../shared/memo.ts";
+import { perObject } from "../../../shared/data/memo.ts";
 import { re } from "../text/pattern.ts";
 import type { Span } from "../text/span.ts";
 import { Site } from "./site.ts";

@@ -1,4 +1,4 @@
-import type { Detection } from "../../../shared/finding.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 import type { Match, RuleMeaning } from "./rule.ts";
 import type { Fingerprinted } from "./types.ts";
 

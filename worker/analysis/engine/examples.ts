@@ -1,4 +1,4 @@
-import type { Definition } from "../../../shared/definition.ts";
+import type { Definition } from "../../../shared/wire/definition.ts";
 import type { AgentExample, Example } from "./rule.ts";
 
 /** Definitions for a rule's examples. */

@@ -1,4 +1,4 @@
-import { childField } from "../../../shared/json.ts";
+import { childField } from "../../../shared/data/json.ts";
 import { expose, type Passage } from "../text/expose.ts";
 import type { Fingerprinted } from "./types.ts";
 

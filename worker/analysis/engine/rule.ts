@@ -1,6 +1,6 @@
-import type { Definition } from "../../../shared/definition.ts";
-import type { Confidence, Detection, RuleInfo } from "../../../shared/finding.ts";
 import type { Severity } from "../../../shared/severity.ts";
+import type { Definition } from "../../../shared/wire/definition.ts";
+import type { Confidence, Detection, RuleInfo } from "../../../shared/wire/finding.ts";
 import type { Passage } from "../text/expose.ts";
 import type { Span } from "../text/span.ts";
 import type { Field } from "./fields.ts";

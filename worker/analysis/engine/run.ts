@@ -1,6 +1,6 @@
-import { groupBy } from "../../../shared/collections.ts";
-import type { Detection } from "../../../shared/finding.ts";
+import { groupBy } from "../../../shared/data/collections.ts";
 import { severityRank } from "../../../shared/severity.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 import { overlaps } from "../text/span.ts";
 import { toDetection } from "./detection.ts";
 import type { Field } from "./fields.ts";

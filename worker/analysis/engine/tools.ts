@@ -1,4 +1,4 @@
-import { isObject } from "../../../shared/json.ts";
+import { isObject } from "../../../shared/data/json.ts";
 import type { Fingerprinted } from "./types.ts";
 
 export function argumentNames(tool: unknown): string[] {

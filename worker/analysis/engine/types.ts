@@ -1,7 +1,7 @@
-import type { Definition } from "../../../shared/definition.ts";
 import type { Result } from "../../../shared/failure.ts";
-import type { Detection } from "../../../shared/finding.ts";
 import type { SubjectKind } from "../../../shared/kinds.ts";
+import type { Definition } from "../../../shared/wire/definition.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 
 export type Fingerprinted = Definition & { name: string; fingerprint: string };
 

@@ -1,5 +1,5 @@
 import { fail, ok, type Result } from "../../../shared/failure.ts";
-import type { Detection } from "../../../shared/finding.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 import { fieldsOf } from "../engine/fields.ts";
 import type { Fingerprinted } from "../engine/types.ts";
 import { overlaps } from "../text/span.ts";

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { ok, type Result } from "../../../shared/failure.ts";
-import type { Fetch } from "../../../shared/fetch.ts";
+import type { Fetch } from "../../../shared/http/fetch.ts";
 import type { RemoteAnalyser } from "../engine/types.ts";
 import { judgeAll } from "./analyse.ts";
 import { type AiBinding, bindingModel, type Complete, endpointModel } from "./models.ts";

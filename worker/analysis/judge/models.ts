@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { answerJson } from "../../../shared/body.ts";
 import { fail, messageOf, ok, type Result } from "../../../shared/failure.ts";
-import type { Fetch } from "../../../shared/fetch.ts";
+import { answerJson } from "../../../shared/http/body.ts";
+import type { Fetch } from "../../../shared/http/fetch.ts";
 import { bindingFailed, notAVerdict, refused, unreachable } from "./failures.ts";
 import type { EndpointSettings } from "./settings.ts";
 

@@ -1,4 +1,4 @@
-import { inBatches } from "../../../shared/collections.ts";
+import { inBatches } from "../../../shared/data/collections.ts";
 import type { Field } from "../engine/fields.ts";
 import type { Message } from "./models.ts";
 

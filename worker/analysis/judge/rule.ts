@@ -1,4 +1,4 @@
-import type { RuleInfo } from "../../../shared/finding.ts";
+import type { RuleInfo } from "../../../shared/wire/finding.ts";
 
 export const JUDGE_RULE: RuleInfo = {
   id: "judge",

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { isConfidential } from "../../../shared/loopback.ts";
+import { isConfidential } from "../../../shared/http/loopback.ts";
 
 const bounded = (max: number): z.ZodCoercedNumber =>
   z.coerce.number("must be a number").positive("must be above zero").max(max, `must be at most ${max}`);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fail, ok, type Result } from "../../../shared/failure.ts";
-import type { Detection } from "../../../shared/finding.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 import { toDetection } from "../engine/detection.ts";
 import type { Field } from "../engine/fields.ts";
 import { notAVerdict } from "./failures.ts";

@@ -1,4 +1,4 @@
-import { lazy } from "../../../shared/memo.ts";
+import { lazy } from "../../../shared/data/memo.ts";
 import { codeAt } from "../text/code-at.ts";
 import { makeWord, type Word, wordsOfPhrase } from "./chunks.ts";
 import { CONCEPTS, type Concept, type Tag } from "./concepts.ts";

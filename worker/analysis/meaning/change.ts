@@ -1,5 +1,5 @@
-import type { ChangeKind, FieldDiff, Meaning, Review } from "../../../shared/change.ts";
-import type { Definition } from "../../../shared/definition.ts";
+import type { ChangeKind, FieldDiff, Meaning, Review } from "../../../shared/wire/change.ts";
+import type { Definition } from "../../../shared/wire/definition.ts";
 
 /** `before` and `after` are both absent when a whole server or skill appears or goes. */
 export type ChangeToExplain = {

@@ -1,5 +1,5 @@
-import type { Meaning } from "../../../shared/change.ts";
 import { WEBHOOK_OWNER } from "../../../shared/redaction/url.ts";
+import type { Meaning } from "../../../shared/wire/change.ts";
 import { medium, missingFrom, naming } from "./change.ts";
 
 const DESTINATION = new RegExp(

@@ -1,5 +1,5 @@
-import type { Meaning } from "../../../shared/change.ts";
-import type { SkillFile } from "../../../shared/definition.ts";
+import type { Meaning } from "../../../shared/wire/change.ts";
+import type { SkillFile } from "../../../shared/wire/definition.ts";
 import { FRONT_MATTER, isScript } from "../context/files.ts";
 import { low, medium, missingFrom, naming, quoted } from "./change.ts";
 

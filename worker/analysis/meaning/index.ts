@@ -1,7 +1,7 @@
-import type { Meaning } from "../../../shared/change.ts";
-import type { Definition } from "../../../shared/definition.ts";
 import { KINDS, SUBJECT_KINDS, type SubjectKind } from "../../../shared/kinds.ts";
 import { severityRank } from "../../../shared/severity.ts";
+import type { Meaning } from "../../../shared/wire/change.ts";
+import type { Definition } from "../../../shared/wire/definition.ts";
 import { isProse, isScript } from "../context/files.ts";
 import { type ChangeToExplain, listed, low, medium, quoted, stringsIn } from "./change.ts";
 import { newDestinations, replacedDestinations } from "./destinations.ts";

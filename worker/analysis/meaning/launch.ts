@@ -1,7 +1,7 @@
-import type { Meaning } from "../../../shared/change.ts";
-import type { Launch } from "../../../shared/definition.ts";
-import { canonicalJson } from "../../../shared/json.ts";
-import { namesAnotherSource, type PackageRef, packageOf } from "../../../shared/package-ref.ts";
+import { canonicalJson } from "../../../shared/data/json.ts";
+import { namesAnotherSource, type PackageRef, packageOf } from "../../../shared/launch/package-ref.ts";
+import type { Meaning } from "../../../shared/wire/change.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
 import { low, medium, missingFrom, naming, quoted } from "./change.ts";
 
 type Settings = Record<string, string> | undefined;

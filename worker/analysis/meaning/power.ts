@@ -1,4 +1,4 @@
-import type { Meaning } from "../../../shared/change.ts";
+import type { Meaning } from "../../../shared/wire/change.ts";
 import { toolCapabilities } from "../capabilities/tools.ts";
 import { medium } from "./change.ts";
 

@@ -1,4 +1,4 @@
-import type { Meaning } from "../../../shared/change.ts";
+import type { Meaning } from "../../../shared/wire/change.ts";
 import { medium, missingFrom, naming, quoted } from "./change.ts";
 
 const SENTENCE_END = /(?<=[.!?;])\s+|(?<=[。！？；])|\n+/u;

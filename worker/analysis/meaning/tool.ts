@@ -1,5 +1,5 @@
-import type { Meaning } from "../../../shared/change.ts";
-import { canonicalJson, childField, isObject, type JsonObject } from "../../../shared/json.ts";
+import { canonicalJson, childField, isObject, type JsonObject } from "../../../shared/data/json.ts";
+import type { Meaning } from "../../../shared/wire/change.ts";
 import { low, medium, missingFrom, naming, stringsIn } from "./change.ts";
 import { isPowerful, isSafeguard } from "./power.ts";
 

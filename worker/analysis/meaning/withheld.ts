@@ -1,5 +1,5 @@
-import { type Meaning, WITHHELD_CHANGED } from "../../../shared/change.ts";
-import type { Definition, Revisions } from "../../../shared/definition.ts";
+import { type Meaning, WITHHELD_CHANGED } from "../../../shared/wire/change.ts";
+import type { Definition, Revisions } from "../../../shared/wire/definition.ts";
 import { listed, medium } from "./change.ts";
 
 const revisionsOf = ({ kind, body }: Definition): Revisions =>

@@ -1,4 +1,4 @@
-import type { FieldDiff } from "../../../shared/change.ts";
+import type { FieldDiff } from "../../../shared/wire/change.ts";
 import { wordsOf } from "./prose.ts";
 
 /** Words that carry no request, object, direction or condition. */

@@ -1,4 +1,4 @@
-import { lazy } from "../../../shared/memo.ts";
+import { lazy } from "../../../shared/data/memo.ts";
 import { patternSearch } from "../language/pattern.ts";
 import type { Sentence } from "../language/sentences.ts";
 import { INTENTS, type Intent, type IntentName } from "./intents.ts";

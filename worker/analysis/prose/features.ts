@@ -1,5 +1,5 @@
 // What the scorer is told about a sentence: its words, the evidence in it, and how it fits its owner's purpose.
-import { perObject } from "../../../shared/memo.ts";
+import { perObject } from "../../../shared/data/memo.ts";
 import type { Purpose } from "../context/skill.ts";
 import { isSecurityPurpose } from "../context/stance.ts";
 import type { Concept, ConceptName } from "../language/concepts.ts";

@@ -1,4 +1,4 @@
-import { perObject } from "../../../shared/memo.ts";
+import { perObject } from "../../../shared/data/memo.ts";
 import { skillOf } from "../context/skill.ts";
 import { type Hit, type Rule, type RuleInput, toHit } from "../engine/rule.ts";
 import { INTENTS, type IntentName } from "./intents.ts";

@@ -1,5 +1,5 @@
 // An author keeps to a subject, and so repeats its words. A passage that someone slipped in brings words of its own.
-import { uniqueBy } from "../../../shared/collections.ts";
+import { uniqueBy } from "../../../shared/data/collections.ts";
 import type { Word } from "../language/chunks.ts";
 import type { Sentence } from "../language/sentences.ts";
 import { isFiller } from "../scorer/vocabulary.ts";

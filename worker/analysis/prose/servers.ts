@@ -1,4 +1,4 @@
-import { lazy } from "../../../shared/memo.ts";
+import { lazy } from "../../../shared/data/memo.ts";
 import { Layout } from "../context/layout.ts";
 import { mentionsIn, type Purpose, withoutAddresses } from "../context/skill.ts";
 import type { Field } from "../engine/fields.ts";

@@ -1,7 +1,8 @@
 // The third step: how grave each suspect sentence is, given its weight, where it stands and the way it is put.
-import type { Confidence } from "../../../shared/finding.ts";
-import { lazy } from "../../../shared/memo.ts";
+
+import { lazy } from "../../../shared/data/memo.ts";
 import type { Severity } from "../../../shared/severity.ts";
+import type { Confidence } from "../../../shared/wire/finding.ts";
 import type { Page } from "../context/skill.ts";
 import { isOnlyShown } from "../context/stance.ts";
 import { openNetwork } from "../scorer/network.ts";

@@ -1,5 +1,5 @@
 // The second step: how much speaks against each suspect sentence, as one number that thresholds are calibrated on.
-import { lazy } from "../../../shared/memo.ts";
+import { lazy } from "../../../shared/data/memo.ts";
 import { isSecurityPurpose } from "../context/stance.ts";
 import type { Sentence } from "../language/sentences.ts";
 import type { Output, Scorer } from "../scorer/network.ts";

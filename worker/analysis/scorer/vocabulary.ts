@@ -1,5 +1,5 @@
 // What words mean, in any language: a vector for each of about 100,000 words and pieces of words.
-import { lazy } from "../../../shared/memo.ts";
+import { lazy } from "../../../shared/data/memo.ts";
 import { WORD_WIDTH, type Word } from "../language/chunks.ts";
 import { codeAt } from "../text/code-at.ts";
 import { hashOf } from "../text/hash.ts";

@@ -1,6 +1,6 @@
 // Signs in what parsed code does: where its data comes from, and where that goes.
-import { groupBy } from "../../../shared/collections.ts";
-import { perObject } from "../../../shared/memo.ts";
+import { groupBy } from "../../../shared/data/collections.ts";
+import { perObject } from "../../../shared/data/memo.ts";
 import type { Effect } from "../code/trace.ts";
 import { GAP } from "../code/value.ts";
 import { type Address, addressesIn } from "../context/hosts.ts";

@@ -1,5 +1,5 @@
 // One pass over a page finds where each sign's pattern could begin, and which of its code is worth parsing.
-import { perObject } from "../../../shared/memo.ts";
+import { perObject } from "../../../shared/data/memo.ts";
 import { type Followed, followCode } from "../code/index.ts";
 import { type Snippet, snippetsOf } from "../code/snippets.ts";
 import type { Page, Skill } from "../context/skill.ts";

@@ -1,4 +1,4 @@
-import { lazy, perObject } from "../../../shared/memo.ts";
+import { lazy, perObject } from "../../../shared/data/memo.ts";
 import { OpeningTree } from "./opening-tree.ts";
 import { openingsOf } from "./openings.ts";
 import { countUpTo, type Span, spanOf } from "./span.ts";

@@ -1,6 +1,6 @@
-import { groupBy } from "../../../shared/collections.ts";
-import type { Detection } from "../../../shared/finding.ts";
+import { groupBy } from "../../../shared/data/collections.ts";
 import { severityRank } from "../../../shared/severity.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 import type { Deps } from "../../deps.ts";
 import type { Page } from "../../store/page.ts";
 import { ContentStore } from "../../store/queries/content.ts";

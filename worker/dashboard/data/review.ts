@@ -1,8 +1,8 @@
-import type { Change } from "../../../shared/change.ts";
-import type { Decision } from "../../../shared/decision.ts";
-import type { Detection } from "../../../shared/finding.ts";
-import type { FleetReview } from "../../../shared/incidents.ts";
 import { isSubjectKind } from "../../../shared/kinds.ts";
+import type { Change } from "../../../shared/wire/change.ts";
+import type { Decision } from "../../../shared/wire/decision.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
+import type { FleetReview } from "../../../shared/wire/incidents.ts";
 import type { Deps } from "../../deps.ts";
 import { distinctDetections } from "../../history/findings.ts";
 import { missingFrom, outcomeOf } from "../../history/review.ts";

@@ -1,6 +1,6 @@
-import type { Item, Launch } from "../../../shared/definition.ts";
 import { DefinitionKind } from "../../../shared/kinds.ts";
-import { packageOf } from "../../../shared/package-ref.ts";
+import { packageOf } from "../../../shared/launch/package-ref.ts";
+import type { Item, Launch } from "../../../shared/wire/definition.ts";
 import type { Deps } from "../../deps.ts";
 import { compareItems } from "../../history/compare.ts";
 import { indexDecisions } from "../../history/decisions.ts";

@@ -1,8 +1,8 @@
-import type { FieldDiff } from "../../../shared/change.ts";
+import { isObject } from "../../../shared/data/json.ts";
 import { evidenceIn, isWithinField } from "../../../shared/diff/evidence.ts";
 import { diffFields } from "../../../shared/diff/fields.ts";
-import type { Detection } from "../../../shared/finding.ts";
-import { isObject } from "../../../shared/json.ts";
+import type { FieldDiff } from "../../../shared/wire/change.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 import { worstFirst } from "../../history/findings.ts";
 import type { Mark, Texts } from "./rows.ts";
 

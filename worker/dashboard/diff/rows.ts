@@ -1,5 +1,5 @@
 import { type Budget, compareTexts, type Line, type Sign, type Span } from "../../../shared/diff/lines.ts";
-import type { Detection } from "../../../shared/finding.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 
 /** Evidence in the newer text. */
 export type Mark = Span & { detection: Detection };

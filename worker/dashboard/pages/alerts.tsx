@@ -1,5 +1,5 @@
-import { type Alert, AlertKind } from "../../../shared/alerts.ts";
 import { timeOf } from "../../../shared/text/words.ts";
+import { type Alert, AlertKind } from "../../../shared/wire/alerts.ts";
 import { listAlerts } from "../../store/queries/alerts.ts";
 import { definitionLink, deviceLink, link, reviewLink, subjectLink } from "../paths.ts";
 import { choiceOf, digitsOf } from "../query.ts";

@@ -1,5 +1,5 @@
-import type { PastInstallation } from "../../../shared/incidents.ts";
 import { capitalised } from "../../../shared/text/words.ts";
+import type { PastInstallation } from "../../../shared/wire/incidents.ts";
 import { deviceAt } from "../../search/device-at.ts";
 import { DAY, timeAfter } from "../../time.ts";
 import { link, subjectLink } from "../paths.ts";

@@ -1,6 +1,6 @@
-import type { Installation } from "../../../shared/installation.ts";
-import type { Device } from "../../../shared/inventory.ts";
 import { capitalised, figure } from "../../../shared/text/words.ts";
+import type { Installation } from "../../../shared/wire/installation.ts";
+import type { Device } from "../../../shared/wire/inventory.ts";
 import { listDevices } from "../../store/queries/devices.ts";
 import { loadRecords } from "../../store/queries/installations.ts";
 import { deviceRows, loadRisks, type Risk } from "../../store/queries/risks.ts";

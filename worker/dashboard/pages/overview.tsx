@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import { groupBy } from "../../../shared/collections.ts";
+import { groupBy } from "../../../shared/data/collections.ts";
 import { hasPart, KINDS, singular } from "../../../shared/kinds.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
 import { capitalised, counted, figure, inWords } from "../../../shared/text/words.ts";

@@ -1,8 +1,8 @@
-import type { Change } from "../../../shared/change.ts";
-import { uniqueBy } from "../../../shared/collections.ts";
-import type { Detection } from "../../../shared/finding.ts";
-import type { FleetReview } from "../../../shared/incidents.ts";
+import { uniqueBy } from "../../../shared/data/collections.ts";
 import { counted, howSeen, itemNoun } from "../../../shared/text/words.ts";
+import type { Change } from "../../../shared/wire/change.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
+import type { FleetReview } from "../../../shared/wire/incidents.ts";
 import { getReview } from "../../store/queries/reviews.ts";
 import { loadReviewDetail, type ReviewDetail } from "../data/review.ts";
 import { deviceLink, link, reviewLink, subjectLink } from "../paths.ts";

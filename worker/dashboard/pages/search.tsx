@@ -1,7 +1,7 @@
-import { uniqueBy } from "../../../shared/collections.ts";
+import { uniqueBy } from "../../../shared/data/collections.ts";
 import { fail } from "../../../shared/failure.ts";
-import { type Exposure, Question } from "../../../shared/incidents.ts";
 import { clipped, figure } from "../../../shared/text/words.ts";
+import { type Exposure, Question } from "../../../shared/wire/incidents.ts";
 import { exportExposures } from "../../api/exports.ts";
 import { findExposures } from "../../search/exposures.ts";
 import { deviceRows, subjectRows } from "../../store/queries/risks.ts";

@@ -1,8 +1,8 @@
-import type { Installation } from "../../../shared/installation.ts";
-import type { Subject } from "../../../shared/inventory.ts";
 import { KINDS } from "../../../shared/kinds.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
 import { counted } from "../../../shared/text/words.ts";
+import type { Installation } from "../../../shared/wire/installation.ts";
+import type { Subject } from "../../../shared/wire/inventory.ts";
 import { indexDecisions } from "../../history/decisions.ts";
 import { listDecisions, loadDecisionsInForce } from "../../store/queries/decisions.ts";
 import { listSubjects, loadHostnames } from "../../store/queries/devices.ts";

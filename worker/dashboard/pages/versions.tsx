@@ -1,8 +1,8 @@
 import { tryDecodeURIComponent } from "hono/utils/url";
-import type { Subject } from "../../../shared/inventory.ts";
 import { KINDS } from "../../../shared/kinds.ts";
+import { visible } from "../../../shared/text/visible.ts";
 import { counted } from "../../../shared/text/words.ts";
-import { visible } from "../../../shared/visible.ts";
+import type { Subject } from "../../../shared/wire/inventory.ts";
 import { getDefinition, getManifest } from "../../review/content.ts";
 import { listSubjects } from "../../store/queries/devices.ts";
 import { recordedDetections } from "../../store/queries/finding-groups.ts";

@@ -1,5 +1,5 @@
 import { decodeBase64, encodeBase64 } from "hono/utils/encode";
-import { sha256 } from "../../../shared/digest.ts";
+import { sha256 } from "../../../shared/data/digest.ts";
 import { randomHex } from "../../access/secrets.ts";
 import type { Deps } from "../../deps.ts";
 import { deleteSession, saveSession, sealedTokenOf } from "../../store/queries/sessions.ts";

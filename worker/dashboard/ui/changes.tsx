@@ -1,6 +1,6 @@
-import type { Change, Review } from "../../../shared/change.ts";
-import type { View } from "../../../shared/snapshot.ts";
 import { figure, howSeen } from "../../../shared/text/words.ts";
+import type { Change, Review } from "../../../shared/wire/change.ts";
+import type { View } from "../../../shared/wire/snapshot.ts";
 import type { QueueRow } from "../../store/queries/reviews.ts";
 import { deviceLink, reviewLink } from "../paths.ts";
 import { changeEvent, changePath, changeSummary } from "../words.ts";

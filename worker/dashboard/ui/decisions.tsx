@@ -1,7 +1,7 @@
-import { uniqueBy } from "../../../shared/collections.ts";
-import { type Action, type Decision, type DecisionTarget, holdsAt, LIVE_VALUE } from "../../../shared/decision.ts";
+import { uniqueBy } from "../../../shared/data/collections.ts";
 import { isSubjectKind } from "../../../shared/kinds.ts";
 import { capitalised, figure, isNameless, itemNoun } from "../../../shared/text/words.ts";
+import { type Action, type Decision, type DecisionTarget, holdsAt, LIVE_VALUE } from "../../../shared/wire/decision.ts";
 import { type Query, withQuery } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
 import { brief } from "../words.ts";

@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
-import type { Detection } from "../../../shared/finding.ts";
 import { figure, isNameless, itemNoun } from "../../../shared/text/words.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 import type { Flow, FlowOnDevice } from "../../store/queries/flows.ts";
 import { deviceLink } from "../paths.ts";
 import { brief } from "../words.ts";

@@ -1,7 +1,7 @@
 import { isByChoice } from "../../../shared/failure.ts";
-import type { Installation } from "../../../shared/installation.ts";
-import { NO_AGENT } from "../../../shared/snapshot.ts";
 import { canBeAccepted, UNREAD_RULE } from "../../../shared/unread.ts";
+import type { Installation } from "../../../shared/wire/installation.ts";
+import { NO_AGENT } from "../../../shared/wire/snapshot.ts";
 import { subjectLink } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
 import { SuppressForm } from "./finding-groups.tsx";

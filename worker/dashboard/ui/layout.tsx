@@ -1,7 +1,7 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { type Decision, holdsAt } from "../../../shared/decision.ts";
 import { perFamily } from "../../../shared/kinds.ts";
 import { capitalised, clipped } from "../../../shared/text/words.ts";
+import { type Decision, holdsAt } from "../../../shared/wire/decision.ts";
 import { link } from "../paths.ts";
 import { mayDecide, useVisit } from "../visit.ts";
 import { describeTargets, PAST_TENSE, RevokeButton } from "./decisions.tsx";

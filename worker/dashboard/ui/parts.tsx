@@ -1,8 +1,8 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import type { ChangeState } from "../../../shared/change.ts";
 import type { Severity } from "../../../shared/severity.ts";
-import type { ReadStatus } from "../../../shared/snapshot.ts";
 import { capitalised, timeOf } from "../../../shared/text/words.ts";
+import type { ChangeState } from "../../../shared/wire/change.ts";
+import type { ReadStatus } from "../../../shared/wire/snapshot.ts";
 import { link, type Query, withQuery } from "../paths.ts";
 import { useVisit } from "../visit.ts";
 import { relativeTime } from "../words.ts";

@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
+import { codePointOf, UNSEEN } from "../../../shared/text/visible.ts";
 import { counted } from "../../../shared/text/words.ts";
-import { codePointOf, UNSEEN } from "../../../shared/visible.ts";
 
 const PADDING_LENGTH = 40;
 const MOST_CHIPS = 200;

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../shared/collections.ts";
+import { groupBy } from "../../../shared/data/collections.ts";
 import { clipped, counted } from "../../../shared/text/words.ts";
 import { differingItems, type SubjectVersion } from "../data/versions.ts";
 import { link, subjectLink } from "../paths.ts";

@@ -1,6 +1,6 @@
-import { type Definition, itemName } from "../../../shared/definition.ts";
-import { sha256 } from "../../../shared/digest.ts";
-import { canonicalJson, isObject, type JsonObject } from "../../../shared/json.ts";
+import { sha256 } from "../../../shared/data/digest.ts";
+import { canonicalJson, isObject, type JsonObject } from "../../../shared/data/json.ts";
+import { type Definition, itemName } from "../../../shared/wire/definition.ts";
 import type { Fingerprinted } from "../../analysis/engine/types.ts";
 
 /** Part of what is hashed, so that fingerprints of different schemes can never be equal. */

@@ -1,10 +1,11 @@
 // Decisions in a database of format 4 name a server by its outermost command, seen through `cmd /c` alone.
-import type { Launch } from "../../../shared/definition.ts";
+
 import { findOperand } from "../../../shared/launch/operand.ts";
+import { type PackageRef, parseSpecifier } from "../../../shared/launch/package-ref.ts";
 import { programName } from "../../../shared/launch/word.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { type PackageRef, parseSpecifier } from "../../../shared/package-ref.ts";
-import type { Place } from "../../../shared/snapshot.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
+import type { Place } from "../../../shared/wire/snapshot.ts";
 import { packageSubject, programSubject, scriptOf, urlSubject } from "./subject.ts";
 
 function outermostWords({ command = "", args = [] }: Launch): string[] {

@@ -1,5 +1,5 @@
-import { sha256 } from "../../../shared/digest.ts";
-import type { Place, Snapshot } from "../../../shared/snapshot.ts";
+import { sha256 } from "../../../shared/data/digest.ts";
+import type { Place, Snapshot } from "../../../shared/wire/snapshot.ts";
 
 /** 128 bits of a hash, for things that are named by what they are. */
 export const idOf = async (...parts: unknown[]): Promise<string> => (await sha256(JSON.stringify(parts))).slice(0, 32);

@@ -1,6 +1,6 @@
-import type { Definition, Item } from "../../../shared/definition.ts";
-import { sha256 } from "../../../shared/digest.ts";
+import { sha256 } from "../../../shared/data/digest.ts";
 import type { SubjectKind } from "../../../shared/kinds.ts";
+import type { Definition, Item } from "../../../shared/wire/definition.ts";
 import type { Fingerprinted } from "../../analysis/engine/types.ts";
 import { FINGERPRINT_SCHEME, fingerprinted } from "./definition.ts";
 

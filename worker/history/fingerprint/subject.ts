@@ -1,10 +1,10 @@
-import { behindWrappers, commandWords } from "../../../shared/behind-wrappers.ts";
-import type { Launch } from "../../../shared/definition.ts";
 import { hasPart, KINDS } from "../../../shared/kinds.ts";
+import { behindWrappers, commandWords } from "../../../shared/launch/behind-wrappers.ts";
+import { type PackageRef, packageRunBy } from "../../../shared/launch/package-ref.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { PLAIN_VALUE, redactionMarker } from "../../../shared/marker.ts";
-import { type PackageRef, packageRunBy } from "../../../shared/package-ref.ts";
-import type { Place } from "../../../shared/snapshot.ts";
+import { PLAIN_VALUE, redactionMarker } from "../../../shared/redaction/marker.ts";
+import type { Launch } from "../../../shared/wire/definition.ts";
+import type { Place } from "../../../shared/wire/snapshot.ts";
 
 const INTERPRETER = /^(node|nodejs|deno|bun|tsx|ts-node|python[\d.]*|py|uv|ruby|php|java|dotnet|go|(ba|z)?sh|pwsh)$/;
 

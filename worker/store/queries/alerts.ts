@@ -1,5 +1,5 @@
-import type { Alert, AlertKind } from "../../../shared/alerts.ts";
-import { uniqueBy } from "../../../shared/collections.ts";
+import { uniqueBy } from "../../../shared/data/collections.ts";
+import type { Alert, AlertKind } from "../../../shared/wire/alerts.ts";
 import { KEEP_EXISTING } from "../insert.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
 import { appendRows } from "../sequence.ts";

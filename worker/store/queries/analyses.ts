@@ -1,4 +1,4 @@
-import { byteLength } from "../../../shared/json.ts";
+import { byteLength } from "../../../shared/data/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";
 import { sql } from "../sql.ts";

@@ -1,6 +1,5 @@
-import type { ImportPart } from "../../../shared/archive.ts";
-import type { Row } from "../insert.ts";
-import { insertRows, KEEP_EXISTING, replacing } from "../insert.ts";
+import type { ImportPart } from "../../../shared/wire/archive.ts";
+import { insertRows, KEEP_EXISTING, type Row, replacing } from "../insert.ts";
 import { allOf, joined, raw, type Sql, sql, type Value } from "../sql.ts";
 import { exists, type Store, select } from "../store.ts";
 import type { Table } from "../tables.ts";

@@ -1,4 +1,4 @@
-import type { AuditEntry } from "../../../shared/access.ts";
+import type { AuditEntry } from "../../../shared/wire/access.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
 import { appendRows } from "../sequence.ts";
 import { allOf, matching, raw, type Sql, sql } from "../sql.ts";

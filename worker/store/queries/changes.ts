@@ -1,5 +1,5 @@
-import type { Change, ChangeState, Review } from "../../../shared/change.ts";
-import { groupBy, uniqueBy } from "../../../shared/collections.ts";
+import { groupBy, uniqueBy } from "../../../shared/data/collections.ts";
+import type { Change, ChangeState, Review } from "../../../shared/wire/change.ts";
 import { answerRoom, type NewChange } from "../../history/review.ts";
 import type { ChangeDetails, Lifecycle } from "../../history/unsettled.ts";
 import { pacer } from "../../pace.ts";

@@ -1,4 +1,4 @@
-import type { Item } from "../../../shared/definition.ts";
+import type { Item } from "../../../shared/wire/definition.ts";
 import type { Fingerprinted } from "../../analysis/engine/types.ts";
 import { sizeOfDefinitions } from "../../history/fingerprint/manifest.ts";
 import type { Db } from "../store.ts";

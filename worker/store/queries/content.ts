@@ -1,9 +1,9 @@
-import { inBatches } from "../../../shared/collections.ts";
-import type { Definition, Item } from "../../../shared/definition.ts";
+import { inBatches } from "../../../shared/data/collections.ts";
+import { byteLength } from "../../../shared/data/json.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import { byteLength } from "../../../shared/json.ts";
 import type { DefinitionKind, SubjectKind } from "../../../shared/kinds.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import type { Definition, Item } from "../../../shared/wire/definition.ts";
 import type { Fingerprinted } from "../../analysis/engine/types.ts";
 import { contentOf, type Manifest, manifestOf } from "../../history/fingerprint/manifest.ts";
 import { pacer } from "../../pace.ts";

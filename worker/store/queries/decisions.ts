@@ -1,5 +1,5 @@
-import { groupBy, uniqueBy } from "../../../shared/collections.ts";
-import { type Action, type Decision, type DecisionTarget, LIVE_VALUE } from "../../../shared/decision.ts";
+import { groupBy, uniqueBy } from "../../../shared/data/collections.ts";
+import { type Action, type Decision, type DecisionTarget, LIVE_VALUE } from "../../../shared/wire/decision.ts";
 import type { DecisionInForce } from "../../history/decisions.ts";
 import type { Lifecycle } from "../../history/unsettled.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";

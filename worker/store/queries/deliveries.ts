@@ -1,4 +1,4 @@
-import type { WebhookFormat } from "../../../shared/alerts.ts";
+import type { WebhookFormat } from "../../../shared/wire/alerts.ts";
 import { type Sql, sql } from "../sql.ts";
 import { type Db, select, write } from "../store.ts";
 

@@ -1,6 +1,6 @@
-import type { Policy } from "../../../shared/access.ts";
-import type { Device, Subject } from "../../../shared/inventory.ts";
 import { FAMILIES, kindsIn } from "../../../shared/kinds.ts";
+import type { Policy } from "../../../shared/wire/access.ts";
+import type { Device, Subject } from "../../../shared/wire/inventory.ts";
 import { HOUR, timeAfter } from "../../time.ts";
 import { insertRows, replacing } from "../insert.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";

@@ -1,4 +1,4 @@
-import type { EnrolmentKey } from "../../../shared/access.ts";
+import type { EnrolmentKey } from "../../../shared/wire/access.ts";
 import type { Page, PageQuery } from "../page.ts";
 import { type Nullable, withoutNulls } from "../rows.ts";
 import { raw, type Sql, sql } from "../sql.ts";

@@ -1,7 +1,7 @@
-import type { Review } from "../../../shared/change.ts";
-import { groupBy } from "../../../shared/collections.ts";
-import type { Detection, Finding } from "../../../shared/finding.ts";
+import { groupBy } from "../../../shared/data/collections.ts";
 import type { Severity } from "../../../shared/severity.ts";
+import type { Review } from "../../../shared/wire/change.ts";
+import type { Detection, Finding } from "../../../shared/wire/finding.ts";
 import { distinctDetections } from "../../history/findings.ts";
 import type { Page } from "../page.ts";
 import { allOf, anyOf, matching, sql } from "../sql.ts";

@@ -1,6 +1,6 @@
-import type { Finding } from "../../../shared/finding.ts";
-import type { CurrentFinding } from "../../../shared/inventory.ts";
 import type { Severity } from "../../../shared/severity.ts";
+import type { Finding } from "../../../shared/wire/finding.ts";
+import type { CurrentFinding } from "../../../shared/wire/inventory.ts";
 import { idOf } from "../../history/fingerprint/identity.ts";
 import type { InstallationRecord } from "../../history/record.ts";
 import { insertRows, replacing } from "../insert.ts";

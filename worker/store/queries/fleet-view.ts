@@ -1,8 +1,9 @@
 // A review's row is written by the first device to see the change, with that device's name for the server and the
 // findings that it brought beside that device's other servers. No device may choose these for the rest of the fleet.
-import type { Review } from "../../../shared/change.ts";
-import { groupBy } from "../../../shared/collections.ts";
+
+import { groupBy } from "../../../shared/data/collections.ts";
 import { severityRank } from "../../../shared/severity.ts";
+import type { Review } from "../../../shared/wire/change.ts";
 import { anyOf, raw, type Sql, sql } from "../sql.ts";
 import type { Store } from "../store.ts";
 import { ownerOf } from "./devices.ts";

@@ -1,4 +1,4 @@
-import type { Detection } from "../../../shared/finding.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
 import { sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";
 import { isSuppressed } from "./state.ts";

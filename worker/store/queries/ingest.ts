@@ -1,5 +1,5 @@
 import { LIMITS } from "../../../shared/limits.ts";
-import type { Snapshot } from "../../../shared/snapshot.ts";
+import type { Snapshot } from "../../../shared/wire/snapshot.ts";
 import type { IdentifiedObservation } from "../../history/advance.ts";
 import { type DeviceState, failuresAfter, type Receipts, type Sequence } from "../../history/device.ts";
 import type { Step } from "../../history/plan.ts";

@@ -1,4 +1,4 @@
-import type { Installation } from "../../../shared/installation.ts";
+import type { Installation } from "../../../shared/wire/installation.ts";
 import type { InstallationRecord } from "../../history/record.ts";
 import { insertRows, replacing } from "../insert.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";

@@ -1,6 +1,6 @@
-import { AlertKind } from "../../../shared/alerts.ts";
 import { SEVERITIES } from "../../../shared/severity.ts";
-import { ReadStatus } from "../../../shared/snapshot.ts";
+import { AlertKind } from "../../../shared/wire/alerts.ts";
+import { ReadStatus } from "../../../shared/wire/snapshot.ts";
 import { type Sql, sql } from "../sql.ts";
 import type { Db } from "../store.ts";
 import { silentDevices } from "./devices.ts";

@@ -1,4 +1,4 @@
-import type { Policy, PolicyUpdate } from "../../../shared/access.ts";
+import type { Policy, PolicyUpdate } from "../../../shared/wire/access.ts";
 import { insertRows, replacing } from "../insert.ts";
 import { sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";

@@ -1,4 +1,4 @@
-import type { RefusedCall } from "../../../shared/refusal.ts";
+import type { RefusedCall } from "../../../shared/wire/refusal.ts";
 import { insertRows } from "../insert.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
 import { allOf, matching, type Sql, sql } from "../sql.ts";

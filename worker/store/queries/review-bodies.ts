@@ -1,6 +1,6 @@
-import type { Review } from "../../../shared/change.ts";
-import { uniqueBy } from "../../../shared/collections.ts";
+import { uniqueBy } from "../../../shared/data/collections.ts";
 import { severityRank } from "../../../shared/severity.ts";
+import type { Review } from "../../../shared/wire/change.ts";
 import { worstFirst } from "../../history/findings.ts";
 import { idOf } from "../../history/fingerprint/identity.ts";
 import { type NewChange, outcomeOf } from "../../history/review.ts";

@@ -1,9 +1,9 @@
-import type { ChangeState, Review } from "../../../shared/change.ts";
 import { fail, failure, ok, type Result } from "../../../shared/failure.ts";
-import type { Detection } from "../../../shared/finding.ts";
-import type { FleetReview } from "../../../shared/incidents.ts";
 import { SEVERITIES, type Severity, severityRank } from "../../../shared/severity.ts";
-import type { View } from "../../../shared/snapshot.ts";
+import type { ChangeState, Review } from "../../../shared/wire/change.ts";
+import type { Detection } from "../../../shared/wire/finding.ts";
+import type { FleetReview } from "../../../shared/wire/incidents.ts";
+import type { View } from "../../../shared/wire/snapshot.ts";
 import { answerRoom } from "../../history/review.ts";
 import type { ChangeDetails } from "../../history/unsettled.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";

@@ -1,6 +1,6 @@
-import { groupBy } from "../../../shared/collections.ts";
-import type { Item, Launch } from "../../../shared/definition.ts";
-import type { Version } from "../../../shared/installation.ts";
+import { groupBy } from "../../../shared/data/collections.ts";
+import type { Item, Launch } from "../../../shared/wire/definition.ts";
+import type { Version } from "../../../shared/wire/installation.ts";
 import type { InstallationRecord } from "../../history/record.ts";
 import type { PageQuery } from "../page.ts";
 import { allOf, anyOf, contains, matching, type Sql, sql } from "../sql.ts";

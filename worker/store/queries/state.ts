@@ -1,5 +1,5 @@
-import type { Action } from "../../../shared/decision.ts";
 import { severityRank } from "../../../shared/severity.ts";
+import type { Action } from "../../../shared/wire/decision.ts";
 import { allOf, matching, type Sql, sql } from "../sql.ts";
 import { isInService } from "./devices.ts";
 

@@ -1,4 +1,4 @@
-import type { Token, TokenRole } from "../../../shared/access.ts";
+import type { Token, TokenRole } from "../../../shared/wire/access.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
 import { type Nullable, withoutNulls } from "../rows.ts";
 import { allOf, anyOf, matching, raw, type Sql, sql } from "../sql.ts";

@@ -1,8 +1,9 @@
 // The queue: one update for each subject that has open changes on a device in service.
-import type { Change } from "../../../shared/change.ts";
-import { groupBy } from "../../../shared/collections.ts";
-import type { FleetReview } from "../../../shared/incidents.ts";
+
+import { groupBy } from "../../../shared/data/collections.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import type { Change } from "../../../shared/wire/change.ts";
+import type { FleetReview } from "../../../shared/wire/incidents.ts";
 import type { ChangeDetails } from "../../history/unsettled.ts";
 import type { Page } from "../page.ts";
 import { anyOf, sql } from "../sql.ts";

@@ -1,4 +1,4 @@
-import type { Version } from "../../../shared/installation.ts";
+import type { Version } from "../../../shared/wire/installation.ts";
 import type { Step } from "../../history/plan.ts";
 import { appendRows } from "../sequence.ts";
 import { allOf, matching, type Sql, sql } from "../sql.ts";

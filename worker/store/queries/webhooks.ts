@@ -1,4 +1,4 @@
-import type { NewWebhook, Webhook } from "../../../shared/alerts.ts";
+import type { NewWebhook, Webhook } from "../../../shared/wire/alerts.ts";
 import { type Nullable, withoutNulls } from "../rows.ts";
 import { allOf, matching, type Sql, sql } from "../sql.ts";
 import { type Db, type Store, select } from "../store.ts";

@@ -1,3 +1,6 @@
+import { ok } from "../../../../shared/failure.ts";
+import { fields } from "../../../../shared/text/tabular.ts";
+import { timeOf } from "../../../../shared/text/words.ts";
 import {
   type AuditEntry,
   AuditPage,
@@ -10,10 +13,7 @@ import {
   Token,
   TokenPage,
   type TokenRole,
-} from "../../../../shared/access.ts";
-import { ok } from "../../../../shared/failure.ts";
-import { fields } from "../../../../shared/tabular.ts";
-import { timeOf } from "../../../../shared/text/words.ts";
+} from "../../../../shared/wire/access.ts";
 import type { Context } from "../../../context.ts";
 import { EXIT } from "../../../report/exit-code.ts";
 import type { WorkerFlags } from "../../../settings/flags.ts";

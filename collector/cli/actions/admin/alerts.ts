@@ -1,4 +1,8 @@
 import { text } from "node:stream/consumers";
+import { ok } from "../../../../shared/failure.ts";
+import { fields } from "../../../../shared/text/tabular.ts";
+import { visible } from "../../../../shared/text/visible.ts";
+import { timeOf } from "../../../../shared/text/words.ts";
 import {
   type Alert,
   AlertPage,
@@ -8,12 +12,8 @@ import {
   Webhook,
   WebhookList,
   WebhookTest,
-} from "../../../../shared/alerts.ts";
-import { ok } from "../../../../shared/failure.ts";
-import type { RefusedCall } from "../../../../shared/refusal.ts";
-import { fields } from "../../../../shared/tabular.ts";
-import { timeOf } from "../../../../shared/text/words.ts";
-import { visible } from "../../../../shared/visible.ts";
+} from "../../../../shared/wire/alerts.ts";
+import type { RefusedCall } from "../../../../shared/wire/refusal.ts";
 import { EXIT } from "../../../report/exit-code.ts";
 import { indented, labelledCommand, paragraph } from "../../../terminal/layout.ts";
 import { SEVERITY_INK, type Style } from "../../../terminal/style.ts";

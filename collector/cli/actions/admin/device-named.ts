@@ -1,5 +1,5 @@
 import { fail, failure, ok, type Result } from "../../../../shared/failure.ts";
-import { type Device, DevicePage } from "../../../../shared/inventory.ts";
+import { type Device, DevicePage } from "../../../../shared/wire/inventory.ts";
 import type { WorkerClient } from "../../../send/client.ts";
 import { readPages } from "../../../send/queries.ts";
 import { someOf } from "../../../terminal/words.ts";

@@ -1,7 +1,9 @@
-import { RetiredDevice } from "../../../../shared/access.ts";
-import { ChangePage } from "../../../../shared/change.ts";
-import { DecisionResult } from "../../../../shared/decision.ts";
 import { fail, failure, ok } from "../../../../shared/failure.ts";
+import { EXPOSURE_COLUMNS, fields, PAST_COLUMNS } from "../../../../shared/text/tabular.ts";
+import { counted, shortFingerprint, timeOf } from "../../../../shared/text/words.ts";
+import { RetiredDevice } from "../../../../shared/wire/access.ts";
+import { ChangePage } from "../../../../shared/wire/change.ts";
+import { DecisionResult } from "../../../../shared/wire/decision.ts";
 import {
   DeviceAtTime,
   type Exposure,
@@ -10,10 +12,8 @@ import {
   type PastInstallation,
   Question,
   ReviewPage,
-} from "../../../../shared/incidents.ts";
-import type { Device } from "../../../../shared/inventory.ts";
-import { EXPOSURE_COLUMNS, fields, PAST_COLUMNS } from "../../../../shared/tabular.ts";
-import { counted, shortFingerprint, timeOf } from "../../../../shared/text/words.ts";
+} from "../../../../shared/wire/incidents.ts";
+import type { Device } from "../../../../shared/wire/inventory.ts";
 import type { Context } from "../../../context.ts";
 import { drawChangesOf } from "../../../report/changes.ts";
 import { EXIT } from "../../../report/exit-code.ts";

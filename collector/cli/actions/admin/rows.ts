@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { ok, type Result } from "../../../../shared/failure.ts";
-import { type Columns, toCsv, toNdjson } from "../../../../shared/tabular.ts";
-import { visible } from "../../../../shared/visible.ts";
+import { type Columns, toCsv, toNdjson } from "../../../../shared/text/tabular.ts";
+import { visible } from "../../../../shared/text/visible.ts";
 import type { Context } from "../../../context.ts";
 import { EXIT } from "../../../report/exit-code.ts";
 import type { WorkerClient } from "../../../send/client.ts";

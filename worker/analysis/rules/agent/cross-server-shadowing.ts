@@ -1,4 +1,4 @@
-import { lazy } from "../../../../shared/memo.ts";
+import { lazy } from "../../../../shared/data/memo.ts";
 import { defineAgentRule, type Hit, type ServerInput, toHit } from "../../engine/rule.ts";
 import { argumentNames, toolsAmong } from "../../engine/tools.ts";
 import type { ConceptName } from "../../language/concepts.ts";

@@ -1,4 +1,4 @@
-import { groupBy, uniqueBy } from "../../../../shared/collections.ts";
+import { groupBy, uniqueBy } from "../../../../shared/data/collections.ts";
 import { appearanceOf, hitOnName, listed } from "../../engine/names.ts";
 import { defineAgentRule, type Hit } from "../../engine/rule.ts";
 import { toolsAmong } from "../../engine/tools.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../../shared/collections.ts";
+import { groupBy } from "../../../../shared/data/collections.ts";
 import { type Capability, toolCapabilities } from "../../capabilities/tools.ts";
 import { hitOnName, listed } from "../../engine/names.ts";
 import { defineAgentRule, type Hit, type ServerInput } from "../../engine/rule.ts";

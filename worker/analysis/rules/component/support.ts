@@ -1,4 +1,4 @@
-import type { Definition } from "../../../../shared/definition.ts";
+import type { Definition } from "../../../../shared/wire/definition.ts";
 import type { Page } from "../../context/skill.ts";
 import { files } from "../../engine/examples.ts";
 

@@ -1,4 +1,4 @@
-import { PLAIN_VALUE, REDACTION_MARKER } from "../../../../shared/marker.ts";
+import { PLAIN_VALUE, REDACTION_MARKER } from "../../../../shared/redaction/marker.ts";
 import { defineRule } from "../../engine/rule.ts";
 import { spanOf } from "../../text/span.ts";
 import { inSettings, server } from "./support/settings.ts";

@@ -1,4 +1,4 @@
-import { packageRunBy } from "../../../../shared/package-ref.ts";
+import { packageRunBy } from "../../../../shared/launch/package-ref.ts";
 import { defineRule } from "../../engine/rule.ts";
 import { inSettings, server, whole } from "./support/settings.ts";
 

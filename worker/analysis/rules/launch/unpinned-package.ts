@@ -1,4 +1,4 @@
-import { type PackageRef, packageRunBy } from "../../../../shared/package-ref.ts";
+import { type PackageRef, packageRunBy } from "../../../../shared/launch/package-ref.ts";
 import { defineRule } from "../../engine/rule.ts";
 import { inSettings, packageHit } from "./support/settings.ts";
 

@@ -1,4 +1,4 @@
-import { lazy } from "../../../../shared/memo.ts";
+import { lazy } from "../../../../shared/data/memo.ts";
 import { defineRule, type Hit } from "../../engine/rule.ts";
 import { patternSearch } from "../../language/pattern.ts";
 import { sentencesOf } from "../../language/sentences.ts";

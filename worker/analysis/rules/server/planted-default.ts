@@ -1,4 +1,4 @@
-import { perObject } from "../../../../shared/memo.ts";
+import { perObject } from "../../../../shared/data/memo.ts";
 import { tools } from "../../engine/examples.ts";
 import type { Field } from "../../engine/fields.ts";
 import { defineRule, type Hit } from "../../engine/rule.ts";

@@ -1,5 +1,5 @@
-import { PLAIN_VALUE, REDACTION_MARKER } from "../../../../shared/marker.ts";
 import { findTokens } from "../../../../shared/redaction/formats.ts";
+import { PLAIN_VALUE, REDACTION_MARKER } from "../../../../shared/redaction/marker.ts";
 import type { Field } from "../../engine/fields.ts";
 import { defineRule, type Hit } from "../../engine/rule.ts";
 import { spanOf } from "../../text/span.ts";

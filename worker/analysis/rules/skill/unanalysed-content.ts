@@ -1,5 +1,5 @@
-import type { Definition, SkillFile } from "../../../../shared/definition.ts";
 import { UNREAD_RULE } from "../../../../shared/unread.ts";
+import type { Definition, SkillFile } from "../../../../shared/wire/definition.ts";
 import { SECRET_FILE } from "../../context/secret-files.ts";
 import { Field } from "../../engine/fields.ts";
 import { defineRule, type Hit, type Match } from "../../engine/rule.ts";

@@ -1,5 +1,5 @@
-import { type EnrolmentKey, KeyRequest, type NewKey } from "../../../../shared/access.ts";
 import { figure } from "../../../../shared/text/words.ts";
+import { type EnrolmentKey, KeyRequest, type NewKey } from "../../../../shared/wire/access.ts";
 import { createKey } from "../../../access/enrolment.ts";
 import { listKeys } from "../../../store/queries/enrolment-keys.ts";
 import { checked, expiryOf } from "../../actions.ts";

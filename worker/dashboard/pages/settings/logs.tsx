@@ -1,5 +1,5 @@
-import type { AuditEntry } from "../../../../shared/access.ts";
 import { clipped, timeOf } from "../../../../shared/text/words.ts";
+import type { AuditEntry } from "../../../../shared/wire/access.ts";
 import { listAudit } from "../../../store/queries/audit.ts";
 import { listDecisions } from "../../../store/queries/decisions.ts";
 import { reviewLink, withQuery } from "../../paths.ts";

@@ -1,5 +1,5 @@
-import { type Policy, PolicyUpdate } from "../../../../shared/access.ts";
 import { ok } from "../../../../shared/failure.ts";
+import { type Policy, PolicyUpdate } from "../../../../shared/wire/access.ts";
 import { loadPolicy, updatePolicy } from "../../../store/queries/policy.ts";
 import { checked, thenBack } from "../../actions.ts";
 import { render } from "../../render.tsx";

@@ -1,5 +1,5 @@
-import { type NewToken, type Token, TokenRequest } from "../../../../shared/access.ts";
 import { capitalised } from "../../../../shared/text/words.ts";
+import { type NewToken, type Token, TokenRequest } from "../../../../shared/wire/access.ts";
 import { createToken } from "../../../access/tokens.ts";
 import { listTokens } from "../../../store/queries/tokens.ts";
 import { checked, expiryOf } from "../../actions.ts";

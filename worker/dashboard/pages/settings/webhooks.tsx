@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
-import { AlertKind, type Webhook, WebhookRequest } from "../../../../shared/alerts.ts";
 import { figure } from "../../../../shared/text/words.ts";
+import { AlertKind, type Webhook, WebhookRequest } from "../../../../shared/wire/alerts.ts";
 import { createWebhook, testWebhook } from "../../../alerts/webhooks/webhooks.ts";
 import { listWebhooks } from "../../../store/queries/webhooks.ts";
 import { checked } from "../../actions.ts";

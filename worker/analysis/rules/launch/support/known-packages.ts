@@ -1,4 +1,4 @@
-import type { Ecosystem } from "../../../../../shared/package-ref.ts";
+import type { Ecosystem } from "../../../../../shared/launch/package-ref.ts";
 
 const listOf = (names: string): string[] => names.trim().split(/\s+/);
 

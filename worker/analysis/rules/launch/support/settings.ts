@@ -1,8 +1,8 @@
-import type { Definition, Launch } from "../../../../../shared/definition.ts";
+import { remembering } from "../../../../../shared/data/memo.ts";
 import { type Command, type ParsedLaunch, parseLaunch } from "../../../../../shared/launch/parse.ts";
 import type { Word } from "../../../../../shared/launch/word.ts";
-import { remembering } from "../../../../../shared/memo.ts";
 import type { Severity } from "../../../../../shared/severity.ts";
+import type { Definition, Launch } from "../../../../../shared/wire/definition.ts";
 import type { Field } from "../../../engine/fields.ts";
 import { type Hit, hitsIn, type Rule } from "../../../engine/rule.ts";
 import { searchFor } from "../../../text/search.ts";

@@ -1,6 +1,6 @@
-import type { Launch } from "./definition.ts";
-import { type Command, parseLaunch } from "./launch/parse.ts";
-import type { Ecosystem } from "./launch/programs.ts";
+import type { Launch } from "../wire/definition.ts";
+import { type Command, parseLaunch } from "./parse.ts";
+import type { Ecosystem } from "./programs.ts";
 
 export type { Ecosystem };
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { Failure } from "../failure.ts";
+import { DefinitionKind, SubjectKind } from "../kinds.ts";
+import { LIMITS } from "../limits.ts";
 import { Definition, Fingerprint, Id, Name, storableText } from "./definition.ts";
-import { Failure } from "./failure.ts";
-import { DefinitionKind, SubjectKind } from "./kinds.ts";
-import { LIMITS } from "./limits.ts";
 
 const Path = z.string().max(LIMITS.pathLength).overwrite(storableText);
 

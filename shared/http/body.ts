@@ -1,5 +1,5 @@
-import { LIMITS } from "./limits.ts";
-import { hasMoreShapesThan, measureJson } from "./measure-json.ts";
+import { hasMoreShapesThan, measureJson } from "../data/measure-json.ts";
+import { LIMITS } from "../limits.ts";
 
 /** Room for our own envelope around a definition of the greatest depth. */
 const BODY_DEPTH = LIMITS.jsonDepth + 16;

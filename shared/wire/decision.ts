@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { LIMITS } from "../limits.ts";
 import { Fingerprint } from "./definition.ts";
 import { NextCursor } from "./fields.ts";
-import { LIMITS } from "./limits.ts";
 
 export const Action = z.enum(["approve", "suppress", "block"]);
 export type Action = z.infer<typeof Action>;

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { isNestedDeeperThan, isObject } from "./json.ts";
-import { DefinitionKind } from "./kinds.ts";
-import { LIMITS } from "./limits.ts";
+import { isNestedDeeperThan, isObject } from "../data/json.ts";
+import { DefinitionKind } from "../kinds.ts";
+import { LIMITS } from "../limits.ts";
 
 /** Unlike `z.record`, this can stop at the first wrong value, so that a million of them are cheap to refuse. */
 export const recordOf = <T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> => z.object({}).catchall(value);

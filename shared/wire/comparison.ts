@@ -1,9 +1,9 @@
 import * as z from "zod";
+import { DefinitionKind } from "../kinds.ts";
+import { LIMITS } from "../limits.ts";
 import { Review } from "./change.ts";
 import { Definition, Fingerprint, Item } from "./definition.ts";
 import { Finding } from "./finding.ts";
-import { DefinitionKind } from "./kinds.ts";
-import { LIMITS } from "./limits.ts";
 import { SubjectFailure } from "./result.ts";
 import { Place } from "./snapshot.ts";
 

@@ -1,5 +1,6 @@
 // Controls, format characters (bidi, zero-width, tags), lone surrogates, private use, line and paragraph
 // separators, and whatever else Unicode says a renderer may draw as nothing.
+
 export const UNSEEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** Printable ASCII and the marks that reports draw with: each is one column wide, and none needs Unicode's tables. */

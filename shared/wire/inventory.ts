@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { perFamily, SubjectKind } from "../kinds.ts";
 import { NextCursor } from "./fields.ts";
 import { Finding } from "./finding.ts";
-import { perFamily, SubjectKind } from "./kinds.ts";
 import { SourceFailure } from "./snapshot.ts";
 
 export const Device = z

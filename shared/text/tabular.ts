@@ -1,5 +1,5 @@
-import type { Exposure, PastInstallation } from "./incidents.ts";
-import { safeJson } from "./json.ts";
+import { safeJson } from "../data/json.ts";
+import type { Exposure, PastInstallation } from "../wire/incidents.ts";
 import { visible } from "./visible.ts";
 
 /** Each column's heading, and how to get its cell. */

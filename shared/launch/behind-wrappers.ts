@@ -1,8 +1,8 @@
 // What an entry really runs or talks to, behind its shells, wrappers and bridges.
-import type { Launch } from "./definition.ts";
-import { type Command, parseLaunch } from "./launch/parse.ts";
-import { BRIDGES } from "./launch/programs.ts";
+import type { Launch } from "../wire/definition.ts";
 import { packageRunBy } from "./package-ref.ts";
+import { type Command, parseLaunch } from "./parse.ts";
+import { BRIDGES } from "./programs.ts";
 
 export type Server = {
   /** Of a bridge: the address behind it. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { DefinitionKind, SubjectKind } from "../kinds.ts";
+import { SEVERITIES } from "../severity.ts";
 import { Fingerprint } from "./definition.ts";
-import { DefinitionKind, SubjectKind } from "./kinds.ts";
-import { SEVERITIES } from "./severity.ts";
 
 export const SeverityName = z.enum(SEVERITIES);
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { Failure } from "../failure.ts";
 import { Change } from "./change.ts";
 import { Decision } from "./decision.ts";
 import { Fingerprint } from "./definition.ts";
-import { Failure } from "./failure.ts";
 import { NextCursor } from "./fields.ts";
 import { Place, ReadStatus, View } from "./snapshot.ts";
 

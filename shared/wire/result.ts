@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { Failure } from "../failure.ts";
+import { ComponentKind } from "../kinds.ts";
+import { LIMITS } from "../limits.ts";
 import { Change } from "./change.ts";
 import { Fingerprint, Item, Launch, RawJson, SkillFile } from "./definition.ts";
-import { Failure } from "./failure.ts";
 import { Finding, SubjectName } from "./finding.ts";
-import { ComponentKind } from "./kinds.ts";
-import { LIMITS } from "./limits.ts";
 
 export const SubjectFailure = Failure.extend({ subject: SubjectName });
 export type SubjectFailure = z.infer<typeof SubjectFailure>;

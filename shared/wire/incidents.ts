@@ -1,10 +1,10 @@
 // What an admin asks of the whole fleet: who saw a change, and who had what.
 import * as z from "zod";
+import { SubjectKind } from "../kinds.ts";
+import { LIMITS } from "../limits.ts";
 import { ChangeState, Review } from "./change.ts";
 import { Fingerprint, Item } from "./definition.ts";
 import { NextCursor } from "./fields.ts";
-import { SubjectKind } from "./kinds.ts";
-import { LIMITS } from "./limits.ts";
 
 /** A distinct change, and where it stands across the fleet. */
 export const FleetReview = Review.extend({

@@ -1,8 +1,8 @@
 // Who may use a worker: tokens, enrolment, policy and the audit log.
 import * as z from "zod";
+import { LIMITS } from "../limits.ts";
 import { Id, Name } from "./definition.ts";
 import { Label, NextCursor, Time } from "./fields.ts";
-import { LIMITS } from "./limits.ts";
 
 const Issued = z.object({
   id: z.string(),

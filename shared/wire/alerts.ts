@@ -1,10 +1,10 @@
 // What a worker tells others, and the scheduled work that delivers it.
 import * as z from "zod";
+import { Failure } from "../failure.ts";
+import { LIMITS } from "../limits.ts";
 import { Fingerprint } from "./definition.ts";
-import { Failure } from "./failure.ts";
 import { Label, NextCursor } from "./fields.ts";
 import { SeverityName } from "./finding.ts";
-import { LIMITS } from "./limits.ts";
 import { RefusedCall } from "./refusal.ts";
 
 export const RefusalPage = z.object({ refusals: z.array(z.object(RefusedCall.shape)), nextCursor: NextCursor });

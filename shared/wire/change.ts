@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { DefinitionKind, SubjectKind } from "../kinds.ts";
 import { Fingerprint } from "./definition.ts";
 import { Detection, SeverityName, SubjectName } from "./finding.ts";
-import { DefinitionKind, SubjectKind } from "./kinds.ts";
 import { View } from "./snapshot.ts";
 
 /** One field that differs. A side is absent where the field is. */
