@@ -10,7 +10,7 @@ import type { Change, Meaning, Review } from "./wire/change.ts";
 const CONCERNS = ["finding", "destination", "power", "instruction"] as const;
 export type Concern = (typeof CONCERNS)[number];
 
-export type Matter = { concern: Concern; review: Review; summary: string };
+type Matter = { concern: Concern; review: Review; summary: string };
 
 const codes = (names: string): Set<string> => new Set(names.split(/\s+/));
 

@@ -23,7 +23,7 @@ const ConsentRecord = z.object({
 });
 type ConsentRecord = z.infer<typeof ConsentRecord>;
 
-export type LastingAnswer = ConsentRecord["answer"];
+type LastingAnswer = ConsentRecord["answer"];
 export type Consent = { id: string } & Omit<ConsentRecord, "entry">;
 export type Recall = (server: FoundServer) => LastingAnswer | "damaged" | undefined;
 

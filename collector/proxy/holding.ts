@@ -11,7 +11,7 @@ import type { Request } from "./messages.ts";
 import { explain, type Notes } from "./notes.ts";
 import { standInReply } from "./stand-in.ts";
 
-export type Holding = AgentHandlers & {
+type Holding = AgentHandlers & {
   /** Resolves once the server may be started. Requests then wait for `handOver`. */
   released: Promise<void>;
   /** Repeats the agent's handshake for the server, and tells the agent to list again. */

@@ -16,7 +16,7 @@ declare const redacted: unique symbol;
 /** Has been through redaction. Only this file makes one, and whatever sends, stores or prints asks for one. */
 export type Redacted<T> = T & { readonly [redacted]: true };
 
-export type RawCollection = {
+type RawCollection = {
   servers: ServerOutcome[];
   skills: FoundSkill[];
   sources: Source[];

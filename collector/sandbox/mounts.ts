@@ -6,7 +6,7 @@ import { isWithin, namesIn, realPath } from "../machine/disk.ts";
 import { codeOf } from "./code.ts";
 import type { DecoyFile } from "./decoys.ts";
 
-export type MountOptions = { home: string; stateFolder: string; decoys: DecoyFile[]; readable: string[] };
+type MountOptions = { home: string; stateFolder: string; decoys: DecoyFile[]; readable: string[] };
 
 const SYSTEM = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group
   /etc/nsswitch.conf /etc/hosts /etc/resolv.conf /etc/localtime /etc/os-release /etc/ssl/certs /etc/ssl/openssl.cnf

@@ -30,7 +30,7 @@ export async function readPages<Page extends { nextCursor: string | null }, Entr
   return fail(invalidAnswer(client.url, `gave a list at ${list.path} that does not end`));
 }
 
-export const openChanges = (client: WorkerClient, { name, device }: Filter): Promise<Result<Change[]>> =>
+const openChanges = (client: WorkerClient, { name, device }: Filter): Promise<Result<Change[]>> =>
   readPages(
     client,
     { path: "/v1/changes", page: ChangePage, entriesOf: (page) => page.changes },

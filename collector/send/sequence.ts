@@ -12,7 +12,7 @@ const Sequence = z.object({ device: z.string(), hostname: z.string(), epoch: z.s
 export type Sequence = z.infer<typeof Sequence>;
 
 /** `problem` did not stand in the way: the file was repaired, or could not be written. */
-export type SequencePlace = Sequence & { problem?: Failure };
+type SequencePlace = Sequence & { problem?: Failure };
 
 const sequenceFile = (stateFolder: string): string => join(stateFolder, "device.json");
 

@@ -17,7 +17,7 @@ export const KEYS: Register<EnrolmentKey, KeyRow> = {
 
 export const listKeys = (db: Db, query: PageQuery): Promise<Page<EnrolmentKey>> => listIssued(db, KEYS, query);
 
-export const isInForce = (now: Date): Sql => sql`revoked_at IS NULL AND expires_at > ${now.toISOString()}`;
+const isInForce = (now: Date): Sql => sql`revoked_at IS NULL AND expires_at > ${now.toISOString()}`;
 
 export type KeyInForce = { id: string; hash: string; name: string; contacts_remote: number; uses_left: number | null };
 
