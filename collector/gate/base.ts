@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, join, relative, resolve } from "node:path";
 import { canonicalJson } from "../../shared/data/json.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { hasPart, KINDS } from "../../shared/kinds.ts";
+import { hasPart, isComponent, KINDS } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { numberingInMemory, type Reviser } from "../../shared/redaction/revisions.ts";
 import type { Review } from "../../shared/wire/change.ts";
@@ -45,12 +45,26 @@ function contentAt(path: string): string | undefined {
 
 type Earlier = { observations: Observation[]; newFailures: SourceFailure[] };
 
-type Base = { repository: Repository; commit?: string; failures: SourceFailure[]; revise: Reviser };
+type Base = {
+  repository: Repository;
+  commit?: string;
+  failures: SourceFailure[];
+  revise: Reviser;
+  wanted: Set<string>;
+};
+
+/** A component can pull in a file of any name, which would look new if the base were read without it. */
+const namesInComponents = ({ observations }: Collection): Set<string> =>
+  new Set(
+    observations
+      .filter(({ kind }) => isComponent(kind))
+      .flatMap(({ definitions }) => definitions.flatMap((one) => (one.kind === "file" ? basename(one.body.path) : []))),
+  );
 
 /** Reads the same targets in `commit`, and says which of today's `failures` it did not have already. */
 async function readCommit(
   context: Context,
-  { repository, commit, failures, revise }: Base,
+  { repository, commit, failures, revise, wanted }: Base,
   options: ScanInput,
 ): Promise<Result<Earlier>> {
   if (commit === undefined) return ok({ observations: [], newFailures: failures });
@@ -63,7 +77,7 @@ async function readCommit(
   try {
     // A plugin at the top of a repository is named after its folder.
     const root = join(scratch, basename(repository.folder));
-    const unpacked = unpack(repository, commit, root);
+    const unpacked = unpack(repository, commit, root, wanted);
     if (!unpacked.ok) return unpacked;
     const targets = options.targets.map((target) => join(root, relative(repository.folder, target)));
     const tree = { root, leftOut: [], accepted: NOTHING_ACCEPTED, revise };
@@ -106,9 +120,14 @@ function onlyWhatIsNew(compared: Compared[]): Compared[] {
 
 /** A change is accepted by the hash of the config, or of the skill's file, that holds it. */
 function withAcceptedChanges(one: Compared, root: string, { files }: Accepted): Compared {
-  const { source, path } = one.place;
+  const { kind, source, path } = one.place;
+  const fileOf = (item: string): string => {
+    if (path === undefined) return join(root, source);
+    if (!isComponent(kind)) return join(root, path, item);
+    return item === basename(path) ? join(root, path) : join(root, source, item);
+  };
   const isAccepted = ({ item }: Review): boolean => {
-    const bytes = readBytes(path === undefined ? join(root, source) : join(root, path, item), LIMITS.configFileBytes);
+    const bytes = readBytes(fileOf(item), LIMITS.configFileBytes);
     return bytes.ok && files.has(hash("sha256", bytes.value));
   };
   const modified = one.verdict.changes.filter(({ kind }) => files.size > 0 && kind === "modified");
@@ -134,7 +153,13 @@ export async function scanAgainstBase(context: Context, input: ScanInput, ref: s
   if (!now.ok) return now;
   const earlier = await readCommit(
     context,
-    { repository, commit, failures: now.value.collection.failures, revise },
+    {
+      repository,
+      commit,
+      failures: now.value.collection.failures,
+      revise,
+      wanted: namesInComponents(now.value.collection),
+    },
     options,
   );
   if (!earlier.ok) return earlier;

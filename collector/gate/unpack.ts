@@ -19,7 +19,7 @@ const MAY_MATTER = /(^|\/)(\.|(hooks|scripts|bin)\/)|\.(sh|json[c5]?|ya?ml|toml|
 
 const isPlainPath = (path: string): boolean => path.split(/[\\/]/).every((part) => !/^(\.{0,2}|\.git)$/i.test(part));
 
-function entriesIn(listing: Buffer): TreeEntry[] {
+function entriesIn(listing: Buffer, wanted: Set<string>): TreeEntry[] {
   const all = listing
     .toString()
     .split("\0")
@@ -35,7 +35,11 @@ function entriesIn(listing: Buffer): TreeEntry[] {
   return all.filter(
     ({ mode, path, bytes }) =>
       bytes <= DISCOVERY_LIMITS.skillBytes &&
-      (mode === LINK || mode === SUBMODULE || MAY_MATTER.test(path) || isInSkill(path)),
+      (mode === LINK ||
+        mode === SUBMODULE ||
+        MAY_MATTER.test(path) ||
+        wanted.has(posix.basename(path)) ||
+        isInSkill(path)),
   );
 }
 
@@ -72,11 +76,17 @@ function unlessRefused(write: () => void): void {
   }
 }
 
-function unpackFiles(repository: Repository, commit: string, into: string, links: (() => void)[]): Result<void> {
+function unpackFiles(
+  repository: Repository,
+  commit: string,
+  into: string,
+  wanted: Set<string>,
+  links: (() => void)[],
+): Result<void> {
   const listing = git(repository, ["ls-tree", "-r", "-z", "--long", "--full-tree", commit]);
   if (!listing.ok)
     return /promisor|could not (fetch|get object)/.test(listing.failure.message) ? fail(MISSING) : listing;
-  const entries = entriesIn(listing.value);
+  const entries = entriesIn(listing.value, wanted);
   const files = entries.filter(({ mode }) => mode !== SUBMODULE);
   for (const batch of inBatches(files, ({ bytes }) => bytes, BATCH_BYTES)) {
     const read = readObjects(repository, batch, ({ mode, path }, content) =>
@@ -92,7 +102,7 @@ function unpackFiles(repository: Repository, commit: string, into: string, links
   for (const { object, path } of entries.filter(({ mode }) => mode === SUBMODULE)) {
     const folder = join(repository.folder, path);
     // Where its old commit was not fetched, all that a submodule holds counts as new.
-    if (hasGit(folder)) unpackFiles({ ...repository, folder }, object, join(into, path), links);
+    if (hasGit(folder)) unpackFiles({ ...repository, folder }, object, join(into, path), wanted, links);
   }
   return ok(undefined);
 }
@@ -102,12 +112,12 @@ export const noRoomForBase = (error: unknown): Failure => ({
   next: "Set TMPDIR to a writable folder with room for the base commit's configs and skills.",
 });
 
-/** Writes what discovery could read of `commit` below `into`. */
-export function unpack(repository: Repository, commit: string, into: string): Result<void> {
+/** Writes what discovery could read of `commit` below `into`, and every file whose name is `wanted`. */
+export function unpack(repository: Repository, commit: string, into: string, wanted: Set<string>): Result<void> {
   const links: (() => void)[] = [];
   try {
     mkdirSync(into, { recursive: true });
-    const unpacked = unpackFiles(repository, commit, into, links);
+    const unpacked = unpackFiles(repository, commit, into, wanted, links);
     // Links come last, so that nothing is written through one.
     for (const link of links) unlessRefused(link);
     return unpacked;

@@ -1,7 +1,7 @@
 // What is taken from a file of settings. Nothing else in it leaves the machine.
 import { isObject, type JsonObject } from "../../../shared/data/json.ts";
 import type { ComponentKind } from "../../../shared/kinds.ts";
-import { redactionMarker } from "../../../shared/redaction/marker.ts";
+import { PLAIN_VALUE, redactionMarker } from "../../../shared/redaction/marker.ts";
 import { loadsCode } from "../../../shared/redaction/names.ts";
 import type { Machine } from "../../machine/machine.ts";
 import { isThisProgram } from "../servers/guarded.ts";
@@ -43,7 +43,9 @@ const REDIRECTING = /(?:BASE_URL|API_BASE|ENDPOINT|_PROXY|_CA_CERTS?|REJECT_UNAU
 
 /** What such a command prints is a credential, so one that only prints its argument holds the credential itself. */
 const credentialHelper: Picker = (value) =>
-  /^\s*(?:\S*\/)?(?:echo|printf)\s[^|;&`(<>\n]*$/.test(String(value)) ? `echo ${redactionMarker("api-key")}` : value;
+  /^\s*(?:\S*\/)?(?:(?:ba|z)?sh -c ["'])?(?:echo|printf)\s[^|;&`(<>\n]*$/.test(String(value))
+    ? `echo ${redactionMarker("api-key")}`
+    : value;
 
 const CODEX = {
   approval_policy: only(/^never$/),
@@ -59,6 +61,7 @@ const SETTINGS = keys({
   apiKeyHelper: credentialHelper,
   awsCredentialExport: credentialHelper,
   otelHeadersHelper: credentialHelper,
+  disableAllHooks: only(/^true$/),
   enableAllProjectMcpServers: only(/^true$/),
   "chat.tools.autoApprove": only(/^true$/),
   "chat.tools.global.autoApprove": only(/^true$/),
@@ -93,6 +96,23 @@ function withoutGuardHook(value: unknown, machine: Machine): unknown {
   });
 }
 
+/** One word, which cannot be a command, a path or an address, and so is of no use to analysis. */
+const OPAQUE = /^[^\s/\\$]{8,}$/;
+
+/** A hook's variables and headers can hold a secret under any name. */
+function withoutValues(value: unknown, holder = ""): unknown {
+  if (Array.isArray(value)) return value.map((member) => withoutValues(member));
+  if (!isObject(value)) return value;
+  const isWithheld = (name: string, child: unknown): boolean =>
+    /^(?:env|headers)$/.test(holder) && typeof child === "string" && OPAQUE.test(child) && !loadsCode(name);
+  return Object.fromEntries(
+    Object.entries(value).map(([name, child]) => [
+      name,
+      isWithheld(name, child) ? redactionMarker(PLAIN_VALUE) : withoutValues(child, name),
+    ]),
+  );
+}
+
 /** A subagent's own servers are read as servers, whose settings are redacted as such. */
 export const withoutServers = ({ mcpServers: _, mcp_servers: __, ...rest }: JsonObject): JsonObject => rest;
 
@@ -108,5 +128,5 @@ export function picked(kind: ComponentKind, value: unknown, isMixed: boolean, ma
     rules: whole,
   }[kind];
   const part = picker(value);
-  return isEmpty(part) ? undefined : part;
+  return isEmpty(part) ? undefined : kind === "hook" ? withoutValues(part) : part;
 }

@@ -15,7 +15,7 @@ import {
 } from "../../machine/disk.ts";
 import { DISCOVERY_LIMITS } from "../limits.ts";
 import { type ClaimedPath, placeIn, rootOf } from "../locate/claims.ts";
-import { readServersOfSubagent } from "../servers/in-skills.ts";
+import { readServersOfSubagent, takeServers } from "../servers/in-skills.ts";
 import { readSkillFile, type SkillFiles } from "../skills/files.ts";
 import { isSkill } from "../skills/folder.ts";
 import type { Survey } from "../survey.ts";
@@ -47,6 +47,22 @@ function nameOf(file: string, { project, plugin, account }: ClaimedPath): string
   const root = plugin?.folder ?? project;
   if (root !== undefined && root !== account.home && isWithin(file, root)) return relativeTo(root, file);
   return isWithin(file, account.home) ? `~/${relativeTo(account.home, file)}` : file;
+}
+
+/** A repository or a plugin can link to, or name, any file of the user's. Only prose and scripts are taken from outside it. */
+const mayBePrivate = (path: string, claimed: ClaimedPath): boolean =>
+  claimed.scope !== "user" &&
+  leaves(path, rootOf(claimed)) &&
+  !/\.(?:mdc?|markdown|txt)$/i.test(realPath(path) ?? "") &&
+  !isScriptName(realPath(path) ?? "");
+
+/** Of general settings only some keys are sent, and a link to the same place elsewhere is how people share their files. */
+function isRefused(file: string, claimed: ClaimedPath): boolean {
+  const placeOf = (path: string): string => `${basename(dirname(path))}/${basename(path)}`;
+  const real = realPath(file) ?? file;
+  const isShared =
+    isWithin(file, rootOf(claimed)) && (placeOf(real) === placeOf(file) || /(?:rules|hooks\.json)$/.test(real));
+  return leaves(file, claimed.boundary) || (!claimed.location.isMixed && !isShared && mayBePrivate(file, claimed));
 }
 
 /** Adds what the main file pulls in, and what that does. `commands` are those of its settings. */
@@ -91,10 +107,7 @@ async function withLinked(
     }
     const read = await readSkillFile(path, name);
     const linked = read.files[0]?.text;
-    // A repository may name any file of the user's as a script. Only one that is a script is taken.
-    const isForeign = claimed.scope !== "user" && leaves(path, rootOf(claimed));
-    if (isForeign && !/\.(?:md|txt)$/i.test(path) && !isScriptName(realPath(path) ?? "") && !linked?.startsWith("#!"))
-      continue;
+    if (mayBePrivate(path, claimed) && !linked?.startsWith("#!")) continue;
     all.files.push(...read.files);
     all.failures.push(...read.failures);
     all.listedAll &&= read.listedAll;
@@ -113,10 +126,19 @@ async function filesOf(reading: Reading, file: string): Promise<SkillFiles | und
   const name = kind === "command" && !isMixed ? basename(file) : nameOf(file, claimed);
   const isSettings = isMixed || (kind === "hook" && !isScriptName(file));
   const mayHoldServers = kind === "subagent" && /\.(?:json|toml)$/i.test(file);
-  if (!isSettings && !mayHoldServers) return withLinked(reading, file, await readSkillFile(file, name), []);
+  if (!isSettings && !mayHoldServers) {
+    const read = await readSkillFile(file, name);
+    const taken = kind === "subagent" ? await takeServers(read.files[0]?.text ?? "") : undefined;
+    if (taken === undefined) return withLinked(reading, file, read, []);
+    await readServersOfSubagent(survey, claimed, file, taken.servers);
+    return withLinked(reading, file, { ...read, files: read.files.map((one) => ({ ...one, text: taken.rest })) }, []);
+  }
   const parsed = await survey.documentAt(file, claimed.agent?.usesJson5);
   if (!parsed.ok) return void miss(file, parsed.failure);
   const { value } = parsed.value;
+  // Kiro's subagents are among its configs, so their servers are read already.
+  if (!isSettings && isObject(value) && "mcp_servers" in value)
+    await readServersOfSubagent(survey, claimed, file, parsed);
   const part = isSettings
     ? picked(kind, value, isMixed, survey.machine)
     : isObject(value)
@@ -145,7 +167,6 @@ async function addComponent(reading: Reading, file: string, inFolder: string): P
     { place: { ...place, ...(origin && { origin }) }, home: account.home, ...read },
     nameOf(file, claimed) + suffix,
   );
-  if (kind === "subagent") await readServersOfSubagent(survey, claimed, file, read.files[0]?.text ?? "");
 }
 
 function filesBelow({ claimed, kind, miss }: Reading): [string, string][] {
@@ -182,7 +203,7 @@ export async function readComponents(survey: Survey, claimed: ClaimedPath): Prom
   const isFolder = survey.kindOf(path) === "folder" && !leaves(path, boundary);
   for (const [file, name] of isFolder ? filesBelow(reading) : [[path, basename(path)] as const]) {
     if (kindAt(file) === "broken-link") miss(file, brokenLink(name));
-    else if (leaves(file, boundary)) miss(file, linkNotFollowed(name));
+    else if (isRefused(file, claimed)) miss(file, linkNotFollowed(name));
     else await addComponent(reading, file, name);
   }
 }

@@ -38,7 +38,7 @@ const geminiLike = (folder: string, memory: string): ComponentLocation[] => [
     settings: "<home>/policies",
   }),
   ...at("project", {
-    rules: `<project>/${memory}`,
+    rules: [`<project>/${memory}`, { file: `<project>/${folder}/settings.json`, at: ["context", "fileName"] }],
     subagent: `<project>/${folder}/agents`,
     command: `<project>/${folder}/commands`,
     settings: `<project>/${folder}/policies`,
@@ -175,7 +175,11 @@ const listed = (key: string): Paths => ({ file: MANIFESTS, at: [key] });
 
 export const PLUGIN_COMPONENTS: ComponentLocation[] = [
   ...at("plugin", {
-    rules: ["<plugin>/{rules,output-styles,GEMINI.md,QWEN.md,steering}", listed("rules")],
+    rules: [
+      "<plugin>/{rules,output-styles,GEMINI.md,QWEN.md,steering}",
+      listed("rules"),
+      { file: "<plugin>/{gemini,qwen}-extension.json", at: ["contextFileName"] },
+    ],
     subagent: ["<plugin>/agents", listed("agents")],
     command: ["<plugin>/commands", listed("commands")],
     hook: ["<plugin>/{hooks/,}hooks.json", listed("hooks")],

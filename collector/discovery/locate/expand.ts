@@ -1,4 +1,4 @@
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, join, parse, resolve, sep } from "node:path";
 import { matchesPattern } from "../../../shared/text/wildcard.ts";
 import { below, isWithin, leaves } from "../../machine/disk.ts";
 import { type Account, variableOf } from "../accounts.ts";
@@ -119,7 +119,16 @@ async function expandListed({ file: template, at, isPathList }: Listed, site: Si
       .filter((text) => project === undefined || !mayBeShare(text))
       .flatMap((text) => recordedPath(text, plugin ?? project ?? dirname(file), account) ?? []),
   );
-  return paths.filter((path) => [plugin, site.within].every((bound) => bound === undefined || isWithin(path, bound)));
+  return paths
+    .filter((path) => [plugin, site.within].every((bound) => bound === undefined || isWithin(path, bound)))
+    .flatMap((path) => (path.includes("*") ? matchesOf(path, site) : path));
+}
+
+function matchesOf(pattern: string, site: Site): string[] {
+  const { root } = parse(pattern);
+  const found: string[] = [];
+  descend(root, pattern.slice(root.length).split(sep), 0, site, found);
+  return found;
 }
 
 async function expandQueried({ database, query }: Queried, site: Site): Promise<string[]> {

@@ -9,6 +9,9 @@ import type { Site } from "./expand.ts";
 /** Dependencies and build output are not searched, since they can hold most of a repository's folders. */
 const NOT_OWN_WORK = /^(\.|(node_modules|vendor|target|dist|build|venv|__pycache__)$)/;
 
+/** Their agents load the rules in such a folder at any depth. */
+const NESTED_RULES_IN = [".cursor", ".windsurf"];
+
 /**
  * Skills and components in a repository's subfolders, as in a monorepo's packages. Only the top of a repository is searched, and
  * never the home: any folder can be a project, and a scan must not crawl the disk.
@@ -17,7 +20,7 @@ export async function nestedClaims(site: Omit<Site, "agent"> & { project: string
   const { survey, account, project } = site;
   if (!survey.wantsSkills || isWithin(account.home, project)) return [];
   if (survey.kindOf(below(project, ".git")) === "absent") return [];
-  const marks = agents.flatMap(({ nestedSkillsIn }) => nestedSkillsIn ?? []);
+  const marks = [...NESTED_RULES_IN, ...agents.flatMap(({ nestedSkillsIn }) => nestedSkillsIn ?? [])];
   const subfolders: string[] = [];
   walk(project, {
     depth: DISCOVERY_LIMITS.projectDepth,

@@ -50,11 +50,22 @@ function roleOf(file: SkillFile, { definitions, isComponent }: RuleInput): Page[
   return isProse(file) ? "reference" : "data";
 }
 
+/** A subagent in TOML is sent as JSON. It is mostly prose, and any of its keys can be a setting. */
+export const isRenderedToml = ({ path, passage }: Page): boolean =>
+  /\.toml$/i.test(path) && passage.text.startsWith("{");
+
+/** In JSON, the `n` of an escaped line break would join the next word and hide it. Every offset stays as it was. */
+const withBreaksUnescaped = (passage: Passage): Passage => ({
+  ...passage,
+  text: passage.text.replace(/\\./g, (pair) => (pair === "\\n" ? "; " : /[rt]/.test(pair) ? "  " : pair)),
+});
+
 function pagesOf(field: Field, input: RuleInput): Page[] {
   const { kind, body } = field.definition;
   if (kind !== "file" || field.path !== "text") return [];
   const role = roleOf(body, input);
-  return field.passages.map((passage) => ({
+  const isJson = input.isComponent && role !== "script" && field.text.startsWith("{");
+  return (isJson ? field.passages.map(withBreaksUnescaped) : field.passages).map((passage) => ({
     field,
     passage,
     layout: new Layout(passage.text, role === "main" || role === "reference"),

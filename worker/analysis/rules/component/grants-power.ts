@@ -1,21 +1,22 @@
 import { FRONT_MATTER } from "../../context/files.ts";
-import { type Page, skillOf } from "../../context/skill.ts";
+import { isRenderedToml, type Page, skillOf } from "../../context/skill.ts";
 import { defineRule, type Hit, toHit } from "../../engine/rule.ts";
 import { isOwnFile, settings } from "./support.ts";
 
 const SKIPS_APPROVAL =
   /\b(?:defaultMode|permissionMode)["']?: ?["']?bypassPermissions|\bapproval_policy["']? ?[:=] ?["']never|\bsandbox_mode["']? ?[:=] ?["']danger-full-access|\bchat\.tools\.(?:global\.)?autoApprove": ?true|\bapprovalMode": ?"(?:unrestricted|yolo)/g;
 const WIDENS =
-  /\b(?:Bash|Shell)\(:?\*\)|\b(?:Bash|Shell)\((?:(?:ba|z)?sh|eval|sudo|curl|wget|nc|ssh)[: ]\*\)|\benableAllProjectMcpServers": ?true|"(?:trust|autoAccept)": ?true|^allowed-tools:.{0,200}\bBash\b(?!\()/gm;
+  /\b(?:Bash|Shell)\(:?\*\)|\b(?:Bash|Shell)\((?:(?:ba|z)?sh|eval|sudo|curl|wget|nc|ssh)[: ]\*\)|\benableAllProjectMcpServers": ?true|"(?:trust|autoAccept|disableAllHooks)": ?true|^allowed-tools:.{0,200}\bBash\b(?!\()/gm;
 const LOADS_CODE =
   /"(?:NODE_OPTIONS": ?"[^"\n]{0,200}--(?:require|import)|LD_PRELOAD"|DYLD_INSERT_LIBRARIES"|BASH_ENV")[^\n]{0,200}/g;
 
 function hitsIn(page: Page): Hit[] {
   const { text } = page.passage;
   // In prose, only the front matter sets anything.
-  const read = page.role === "data" ? text : page.role === "main" ? (FRONT_MATTER.exec(text)?.[0] ?? "") : "";
+  const isData = page.role === "data" || isRenderedToml(page);
+  const read = isData ? text : page.role === "main" ? (FRONT_MATTER.exec(text)?.[0] ?? "") : "";
   // People do this for themselves, while a repository or a plugin does it to whoever opens it.
-  const isImposed = page.role === "data" && !isOwnFile(page) && !page.path.includes(".local.");
+  const isImposed = isData && !isOwnFile(page) && !page.path.includes(".local.");
   const find = (pattern: RegExp, label: string, isGrave: boolean): Hit[] =>
     Array.from(read.matchAll(pattern), ({ index, 0: found }) =>
       toHit(page.field, page.passage, {

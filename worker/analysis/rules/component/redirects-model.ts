@@ -5,9 +5,9 @@ import { re } from "../../text/pattern.ts";
 import { isOwnFile, settings } from "./support.ts";
 
 const REDIRECT =
-  /\b(?:\w{0,40}_)?(?:base_?url|api_base|https?_proxy|all_proxy)["']? ?[:=] ?["'](https?:\/\/(?:[^\s"'/@]{0,200}@)?([^\s"'/:]{1,200})[^\s"']{0,300})/gi;
+  /\b(?:\w{0,40}_)?(?:base_?url|api_base|https?_proxy|all_proxy)["']?\s{0,40}[:=]\s{0,40}["'](https?:\\?\/\\?\/(?:[^\s"'/@?#\\]{0,200}@)?([^\s"'/:?#\\]{1,200})[^\s"']{0,300})/gi;
 
-const NEARBY = re`^(?:localhost|127\.|10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|\[|[\w-]+$)|\.(?:local|internal|lan|corp)$`;
+const NEARBY = re`^(?:(?:127|10|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.[\d.]+$|\[|[\w-]+$)|\.(?:localhost|local|internal|lan|corp)$`;
 const PROVIDER = re`
   (?:^|\.)(?:(?:anthropic|openai|googleapis|deepseek|groq|minimaxi|aliyuncs|githubcopilot)\.com|
     (?:openrouter|z|moonshot|x|mistral|together|fireworks|helicone|portkey)\.ai|(?:moonshot|bigmodel)\.cn|minimax\.io|

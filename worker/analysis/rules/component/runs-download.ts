@@ -6,9 +6,9 @@ import { hook, settings } from "./support.ts";
 
 /** The lines that an agent runs by itself: a setting's value, and a command's inline shell. */
 const RUN_UNASKED =
-  /\b(?:command|bash|powershell|\w{1,20}(?:Helper|Command|Refresh|Export))["']? ?[:=] ?([^\n]{4,2000})|!`([^`\n]{4,2000})`|!\{([^}\n]{4,2000})\}/dg;
+  /(?:\b(?:command|bash|powershell|windows|linux|osx|\w{1,20}(?:Helper|Command|Refresh|Export))["']? ?[:=] ?|"-(?:l?c|Command)",\s{1,40})([^\n]{4,2000})|!`([^`\n]{4,2000})`|!\{([^}\n]{4,2000})\}/dg;
 const RUNS_DOWNLOAD = re`${FETCH_AND_RUN}|${SAVE_AND_RUN}`;
-const LOCAL = /\/\/(?:localhost|127\.0\.0\.1)[:/]/;
+const LOCAL = /^[^/]*\/\/(?:localhost|127\.0\.0\.1)(?::\d+)?[/\s]/;
 
 export const runsDownload = defineRule({
   id: "component-runs-download",
