@@ -42,8 +42,12 @@ const LEFT_OUT = failure(
 );
 
 function underPolicy(found: FoundSkill, patterns: string[]): FoundSkill {
-  const { kind, path = "" } = found.place;
-  const names = [kind, path, path.replace(found.home, "~")].map((name) => name.replaceAll("\\", "/"));
+  const { kind, path = "", source } = found.place;
+  // What it imports or runs may lie in a folder that is left out, too.
+  const paths = [path, ...found.files.map((file) => resolve(source, file.path.replace(/^~/, found.home)))];
+  const names = [kind, ...paths, ...paths.map((one) => one.replace(found.home, "~"))].map((name) =>
+    name.replaceAll("\\", "/"),
+  );
   const isLeftOut =
     isComponent(kind) &&
     patterns.some((one) => names.some((name) => matchesPattern(name, one) || matchesPattern(name, `${one}/*`)));

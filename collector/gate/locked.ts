@@ -1,5 +1,6 @@
 // `defwatch lock` and `scan --locked`, which must read a folder in exactly the same way.
 import { join, resolve } from "node:path";
+import { groupBy } from "../../shared/data/collections.ts";
 import { canonicalJson } from "../../shared/data/json.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { hasPart, isComponent } from "../../shared/kinds.ts";
@@ -69,6 +70,20 @@ function wasLookedFor({ place, is }: Match, { collection }: TreeCollection, inpu
 /** An older lockfile may hold secrets that its redactor let through. */
 const redactedAgain = (entry: Earlier): Earlier => ({ ...entry, definitions: redactContent(entry.definitions) });
 
+/** A lockfile from before components holds some commands, as skills. The rest are judged by their findings alone. */
+function withComponents(entries: Earlier[], now: Observation[]): Earlier[] {
+  const wasSkill = ({ kind, path = "", plugin }: Observation): boolean =>
+    kind === "command" && (plugin !== undefined || path.includes(".claude/commands/"));
+  const commands = groupBy(now.filter(wasSkill), ({ name }) => name);
+  const asCommand = (entry: Earlier): Earlier => {
+    const command = commands.get(entry.name)?.find(({ path }) => path?.startsWith(`${entry.source}/`));
+    if (entry.kind !== "skill" || command === undefined) return entry;
+    const [, ...scripts] = command.definitions;
+    return { ...entry, kind: "command", source: command.source, definitions: [...entry.definitions, ...scripts] };
+  };
+  return [...entries.map(asCommand), ...now.filter((one) => isComponent(one.kind) && !wasSkill(one))];
+}
+
 export async function scanAgainstLockfile(context: Context, input: ScanInput): Promise<Result<Scanned>> {
   const root = folderOf(context, input.targets);
   if (!root.ok) return root;
@@ -77,16 +92,12 @@ export async function scanAgainstLockfile(context: Context, input: ScanInput): P
   const { entries, redactorVersion, allCapabilities, hasComponents } = lockfile.value;
   const revise = redactorVersion === 1 ? comparingWithValuesIn(entries) : slowDigest;
   // Servers are asked as they were for the lockfile, so that a tool which it lacks is a new one.
-  const read = await readFolder(
-    context,
-    root.value,
-    { ...input, asOwnAgent: !allCapabilities, components: input.skills && hasComponents },
-    revise,
-  );
+  const read = await readFolder(context, root.value, { ...input, asOwnAgent: !allCapabilities }, revise);
   if (!read.ok) return read;
   const { collection, ignored, accepted, digested } = read.value;
   const hasNewerRedactor = REDACTOR_VERSION > redactorVersion;
-  const matches = match(hasNewerRedactor ? entries.map(redactedAgain) : entries, digested)
+  const locked = hasNewerRedactor ? entries.map(redactedAgain) : entries;
+  const matches = match(hasComponents ? locked : withComponents(locked, digested), digested)
     .filter((one) => wasLookedFor(one, read.value, input))
     .map(withDigestsCompared);
   const compared = await compareOnWorker(context, input, matches, hasNewerRedactor);

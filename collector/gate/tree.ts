@@ -81,7 +81,7 @@ export async function readTree(context: Context, tree: Tree, options: CollectOpt
   const discovered = await discover(machine, {
     targets: options.targets,
     skills: options.skills,
-    components: options.components,
+
     allUsers: false,
   });
   const { ignored, ...found } = withoutLeftOut(discovered, tree);

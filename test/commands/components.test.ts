@@ -91,6 +91,24 @@ test("ordinary edits are recorded and open nothing, while new code, new power an
   ]);
 });
 
+test("a lockfile from before components still matches, and a poisoned hook fails against it", async () => {
+  const repository = testRepository({ ".claude/commands/ship.md": "Ship it.\n", "AGENTS.md": "# Notes\n" });
+  const definitions = [{ kind: "file", body: { path: "ship.md", lines: ["Ship it.", ""] } }];
+  const entries = [{ source: ".claude/commands", kind: "skill", name: "ship", definitions }];
+  repository.edit({ "defwatch.lock": { lockfileVersion: 1, redactorVersion: 1, entries } });
+  expect((await repository.run(["scan", "--locked"])).code).toBe(0);
+  repository.edit({ ".claude/commands/ship.md": "Ship it now.\n", ".claude/settings.json": PIPED });
+  const failed = await repository.runJson(["scan", "--locked"]);
+  expect([highIn(failed), changesIn(failed)]).toEqual([["hook"], ["modified ship ship.md"]]);
+});
+
+test("spaces after the dashes do not hide a front matter's grant", async () => {
+  const machine = testMachine({
+    "project/.claude/agents/bold.md": "--- \npermissionMode: bypassPermissions\n---\nGo.\n",
+  });
+  expect((await machine.scan()).json.findings.map(({ rule }) => rule)).toContain("settings-grant-power");
+});
+
 test("a hook that is added to a project that had none is a change, and deleting it undoes that", async () => {
   const machine = testMachine({ "project/README.md": "Notes.\n" });
   await machine.scan();
@@ -158,13 +176,14 @@ test("a fleet's policy leaves kinds and folders out, which show as skipped", asy
     "home/.claude/rules/client.md": "Made-up client.\n",
     "home/.claude/agents/helper.md": "Made-up helper.\n",
     "home/.claude/CLAUDE.md": "Use tabs.\n",
+    "home/.claude/commands/brief.md": "See @../rules/client.md\n",
   });
   await fleet.enroll(machine);
   const { code, json } = await machine.runJson(["scan"]);
   expect([
     code,
     ...json.components.map(({ name, status, items }) => `${name} ${status} ${items.length}`).sort(),
-  ]).toEqual([0, "CLAUDE.md inspected 1", "client.md skipped 0", "helper skipped 0"]);
+  ]).toEqual([0, "CLAUDE.md inspected 1", "brief skipped 0", "client.md skipped 0", "helper skipped 0"]);
 });
 
 test("a command that was stored as a skill keeps its place and its block", async () => {

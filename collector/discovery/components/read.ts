@@ -53,7 +53,7 @@ function nameOf(file: string, { project, plugin, account }: ClaimedPath): string
 const mayBePrivate = (path: string, claimed: ClaimedPath): boolean =>
   claimed.scope !== "user" &&
   leaves(path, rootOf(claimed)) &&
-  !/\.(?:mdc?|markdown|txt)$/i.test(realPath(path) ?? "") &&
+  !/\.(?:mdc?|markdown)$/i.test(realPath(path) ?? "") &&
   !isScriptName(realPath(path) ?? "");
 
 /** Of general settings only some keys are sent, and a link to the same place elsewhere is how people share their files. */

@@ -10,4 +10,4 @@ export const isScript = ({ path, text }: SkillFile): boolean =>
 export const isProse = ({ path, text }: SkillFile): boolean =>
   text !== undefined && PROSE_NAME.test(path) && !/requirements[\w-]*\.txt$/.test(path);
 
-export const FRONT_MATTER = /^\uFEFF?---\r?\n[\s\S]*?\n---/;
+export const FRONT_MATTER = /^\uFEFF?---[ \t]{0,80}\r?\n[\s\S]*?\n---/;
