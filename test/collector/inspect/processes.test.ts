@@ -81,7 +81,7 @@ describe("no process is left behind", () => {
         command: "sh",
         args: ["-c", `${daemon}; "$@"; ${daemon}`, file, command, ...args],
       };
-      expect((await inspect(connection)).status).toBe("inspected");
+      expect(await inspect(connection)).toMatchObject({ status: "inspected", failures: [] });
       const pids = readFileSync(file, "utf8").match(/\d+/g);
       expect(pids.length).toBeGreaterThan(0);
       await eventually(() => expect(pids.filter(isAlive)).toEqual([]));
