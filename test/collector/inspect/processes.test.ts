@@ -79,6 +79,7 @@ describe("no process is left behind", () => {
       const connection = {
         ...node(),
         command: "sh",
+        env: { PATH: "/usr/bin:/bin" },
         args: ["-c", `${daemon}; "$@"; ${daemon}`, file, command, ...args],
       };
       expect(await inspect(connection)).toMatchObject({ status: "inspected", failures: [] });
