@@ -1,5 +1,6 @@
 // What a worker tells others, and the scheduled work that delivers it.
 import * as z from "zod";
+import { ALERT_KINDS } from "../alert-kinds.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { Fingerprint } from "./definition.ts";
@@ -9,15 +10,7 @@ import { RefusedCall } from "./refusal.ts";
 
 export const RefusalPage = z.object({ refusals: z.array(z.object(RefusedCall.shape)), nextCursor: NextCursor });
 
-export const AlertKind = z.enum([
-  "rug-pull",
-  "high-finding",
-  "divergent-device",
-  "silent-device",
-  "unread-server",
-  "refused-call",
-  "exposed-secret",
-]);
+export const AlertKind = z.enum(ALERT_KINDS);
 export type AlertKind = z.infer<typeof AlertKind>;
 
 export const Alert = z

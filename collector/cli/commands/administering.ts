@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { ALERT_KINDS } from "../../../shared/alert-kinds.ts";
 import { numberFrom } from "../../settings/flags.ts";
 import type { Commands, Run } from "../command.ts";
 import { deviceOption, expiresOption, parseFingerprint, parsePast, reasonOption, workerCommand } from "../options.ts";
@@ -6,15 +7,6 @@ import { deviceOption, expiresOption, parseFingerprint, parsePast, reasonOption,
 // Written out, because the schemas that hold them are too heavy for `--help`. The worker checks them again.
 const ROLES = ["reader", "admin", "device"];
 const STATES = ["open", "approved", "blocked", "reverted", "all"];
-const ALERT_KINDS = [
-  "rug-pull",
-  "high-finding",
-  "divergent-device",
-  "silent-device",
-  "unread-server",
-  "refused-call",
-  "exposed-secret",
-];
 
 /** Adds a command that prints rows. */
 const listCommand = (parent: Command, name: string): Command =>
