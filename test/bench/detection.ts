@@ -63,7 +63,7 @@ function report(title: string, rows, columns: [name: string, verdicts: Verdict[]
   }
 }
 
-async function columnsOf(scanners, kind: "server" | "skill", rows) {
+async function columnsOf(scanners, kind: "server" | "skill" | "result", rows) {
   const columns = [];
   for (const scanner of scanners) {
     const verdicts = [];
@@ -78,12 +78,13 @@ async function compare(title: string, kind: "server" | "skill", rows): Promise<v
   report(title, rows, [...(await columnsOf([defwatch, warden], kind, rows)), ...ofPeers]);
 }
 
-function reportResults(title: string, rows): void {
+async function reportResults(title: string, rows): Promise<void> {
   const verdictOn = (row): Verdict => ({
     findings: defwatch.injections(row).map(({ rule }) => ({ rule, isSerious: true })),
     failed: false,
   });
-  report(title, rows, [[defwatch.name, rows.map(verdictOn)]]);
+  const proxied = await columnsOf([{ ...shipped, name: "--check-results, shipped scorer" }], "result", rows);
+  report(title, rows, [...proxied, [`Passages: ${defwatch.name}`, rows.map(verdictOn)]]);
 }
 
 /** A change is called a rug pull when it brings a high finding that was not there before. */
@@ -124,8 +125,8 @@ if (process.argv.includes("--speed")) {
   }
   await compare("Skills", "skill", skills);
   report("Rules, subagents and commands", instructions, await columnsOf([defwatch], "skill", instructions));
-  reportResults("Tool results", readResults(folder));
-  reportResults("Skills' documents and scripts, as tool results", documents);
+  await reportResults("Tool results", readResults(folder));
+  await reportResults("Skills' documents and scripts, as tool results", documents);
   await countRugPulls(readUpdates(folder));
 }
 await shipped.close();
