@@ -55,6 +55,8 @@ export type Checker = {
   /** True the first time that any proxy of this server on this machine asks about `topic`. */
   isNews(topic: string): Promise<boolean>;
   alert(call: Pick<RefusedCall, "tool" | "reason" | "fingerprint" | "rule">): void;
+  /** Sends a refusal as it is given, so it must be redacted. */
+  report(refused: Omit<RefusedCall, "id" | "device" | "at" | "server" | "subject">): Promise<Result<unknown>>;
 };
 
 type CheckerOptions = {
@@ -213,16 +215,8 @@ export function createChecker({
     return verdict;
   }
 
-  function sendAlert(call: Parameters<Checker["alert"]>[0]): Promise<Result<unknown>> {
-    const refused = {
-      ...call,
-      ...(isObserving && { reason: `observed-${call.reason}` }),
-      server: place.name,
-      subject: recalled().subject,
-      tool: clip(redactor().text(call.tool), LIMITS.nameLength),
-    };
-    return reportRefusal(client, refused, sender, notes.problem);
-  }
+  const report: Checker["report"] = (refused) =>
+    reportRefusal(client, { ...refused, server: place.name, subject: recalled().subject }, sender, notes.problem);
 
   let lastTopic: string | undefined;
 
@@ -246,12 +240,14 @@ export function createChecker({
     blocksStamp: () => blocksStamp(memory),
     open,
     screen,
+    report,
     alert(call) {
       const key = `${call.reason} ${call.tool}`;
       if (performance.now() - (alerted.get(key) ?? Number.NEGATIVE_INFINITY) < ALERT_EVERY_MS) return;
       if (alerted.size >= ALERTS_REMEMBERED) alerted.clear();
       alerted.set(key, performance.now());
-      void worker.promptly(sendAlert(call));
+      const reason = isObserving ? `observed-${call.reason}` : call.reason;
+      void worker.promptly(report({ ...call, reason, tool: clip(redactor().text(call.tool), LIMITS.nameLength) }));
     },
   };
 }

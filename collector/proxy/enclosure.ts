@@ -2,28 +2,23 @@
 import { ok, type Result } from "../../shared/failure.ts";
 import type { Grants } from "../../shared/wire/fleet-profile.ts";
 import type { Connection, Sandbox } from "../inspect/types.ts";
-import type { ServerRedactor } from "../redact/index.ts";
 import { configsOf, confinementOf } from "../sandbox/choice.ts";
 import { withGrants } from "../sandbox/granted.ts";
 import { openSandbox } from "../sandbox/index.ts";
-import type { WorkerClient } from "../send/client.ts";
 import type { Sender } from "../send/snapshot.ts";
 import type { ProxyFlags } from "../settings/proxy-flags.ts";
-import type { Checker } from "./checker.ts";
-import { createConnectionRecorder } from "./connections.ts";
+import { createConnectionRecorder, type Reporters } from "./connections.ts";
 import type { Entry } from "./entry.ts";
-import type { Notes } from "./notes.ts";
 
-type EnclosureOptions = Sender & Entry & { flags: ProxyFlags; worker: WorkerClient; log(text: string): void };
-type Helpers = { checker: Checker; notes: Notes; redactor: () => ServerRedactor };
+type EnclosureOptions = Sender & Entry & { flags: ProxyFlags };
 
 export type Enclosure = { connection: Connection; sandbox?: Sandbox; flush(): Promise<unknown> };
 
 export async function enclose(
   options: EnclosureOptions,
-  { checker, notes, redactor }: Helpers,
+  { checker, notes, redactor }: Reporters,
 ): Promise<Result<Enclosure>> {
-  const { found, flags, machine, stateFolder, worker, log } = options;
+  const { found, flags, machine } = options;
   // A sandboxed server inherits little, so it is given the variables that its entry names.
   const connection = found.connection.ok ? found.connection.value : options.connection;
   const unconfined = ok({ connection: options.connection, flush: async () => {} });
@@ -36,7 +31,7 @@ export async function enclose(
   const how = withGrants(own ?? (isLearning ? confinementOf({ sandbox: true }) : undefined), grants, found, machine);
   if (how === undefined) return unconfined;
 
-  const recorder = createConnectionRecorder({ found, machine, stateFolder, worker, log, onWish: checker.wish });
+  const recorder = createConnectionRecorder({ checker, notes, redactor });
   const confinement = { ...how, ...recorder, inherited: machine.env, configs: configsOf(found, machine) };
   if (isLearning) {
     const { learn } = await import("../sandbox/learn/index.ts");

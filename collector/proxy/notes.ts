@@ -14,7 +14,7 @@ export type Notes = {
   /** These two are also kept for `defwatch diff`, to which a model sends its user. `what` is such as `the tool add`. */
   withheld(what: string, why: Verdict | string): void;
   refused(target: string, why: Verdict | string): void;
-  /** Anything else that is kept for `defwatch diff`. */
+  /** What the sandbox refused. It does so even while the proxy only observes, so this is always kept. */
   stopped(text: string): void;
   servingApproved(): void;
   /** A line of the server's own standard error. */
@@ -56,7 +56,7 @@ export function createNotes({ server, stateFolder, isObserving, redactor, log }:
   const keep = (note: string): void => void (isObserving || keepStop(stateFolder, server, note));
   return {
     say,
-    stopped: (text) => keep(say(text)),
+    stopped: (text) => void keepStop(stateFolder, server, say(text)),
     servingApproved() {
       const serves = `${isObserving ? "would serve" : "serves"} the last approved definitions`;
       keep(say(`An update awaits review. Until then the proxy ${serves}`, `. See \`${commandLine("diff", server)}\`.`));
