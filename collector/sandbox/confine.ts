@@ -73,6 +73,10 @@ export async function confine(where: Where, how: Confinement): Promise<Result<Sa
     const wayOut = how.hasWholeNetwork ? undefined : wayOutOf(machine, command, { ...how, onConnection }, credentials);
     const enclosed = await walls(command, view, wayOut);
     if (!enclosed.ok) return enclosed;
+    // The server's own error would only speak of a read-only file system.
+    for (const folder of machine.platform === "linux" ? view.sealed : []) {
+      how.onProblem?.(`${folder} is a project, so the server can add, rename and remove files only in its subfolders.`);
+    }
     return ok({
       ...enclosed.value,
       secrets: credentials.flatMap(({ real, standIn }) => [real, standIn]),
@@ -104,6 +108,7 @@ export async function confine(where: Where, how: Confinement): Promise<Result<Sa
     if (!direct.ok && !how.hasWholeNetwork) return direct;
     const command = withStandIns(direct.ok ? direct.value : { ...asked, env }, credentials.value);
     const values = credentials.value.map(({ real }) => real);
-    return enclose(command, viewFor(command, { ...seen, grants, values }), credentials.value);
+    const opened = how.mode === "learn" ? undefined : machine.cwd;
+    return enclose(command, viewFor(command, { ...seen, grants, opened, values }), credentials.value);
   });
 }

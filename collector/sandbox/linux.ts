@@ -4,7 +4,7 @@ import { type ChildProcess, spawnSync } from "node:child_process";
 import { Socket as DatagramSocket } from "node:dgram";
 import { Server } from "node:net";
 import { join } from "node:path";
-import { ok, type Result } from "../../shared/failure.ts";
+import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Command, Variables } from "../inspect/types.ts";
 import type { Machine } from "../machine/machine.ts";
 import { removeAll } from "../machine/state/files.ts";
@@ -15,7 +15,7 @@ import { linksTo, real } from "./grants.ts";
 import { DOORS_VARIABLE, type Door, LISTEN_SCRIPT } from "./inside/listen.ts";
 import { KIT, preludeFor } from "./inside/prelude.ts";
 import { withKit, writeKit } from "./kit.ts";
-import { mountsFor, type Placed, systemMounts } from "./mounts.ts";
+import { changeableIn, mountsFor, type Placed, systemMounts } from "./mounts.ts";
 import { trustedProgram } from "./trusted-path.ts";
 import type { View } from "./view.ts";
 import { type Builder, type Enclosed, unavailable, type Walls, type WayOut } from "./walls.ts";
@@ -26,6 +26,9 @@ const ISOLATION = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"];
 const LOADER_VARIABLE = /^(LD_|GCONV_PATH|GLIBC_|LOCPATH|NLSPATH|MALLOC_)/;
 /** Below the ports that Linux gives to outgoing connections, and no service's usual one. */
 const PROXY_PORT = 31_283;
+
+/** Each is a mount, and bubblewrap's time grows with the square of their number. */
+const MOST_CHANGEABLE = 500;
 
 type Bubblewrap = { file: string; givesCapabilities: boolean };
 
@@ -139,6 +142,10 @@ function wallsFrom(
   }
 
   return async (command, view, wayOut) => {
+    if (changeableIn(view).length > MOST_CHANGEABLE) {
+      const message = `The top of ${view.sealed.join(" and ")} has over the limit of ${MOST_CHANGEABLE} files and folders.`;
+      return fail(failure("limit-exceeded", message, "Give --sandbox-write the subfolders that the server changes."));
+    }
     if (wayOut) return behindGateway(command, view, wayOut);
     const more = { args: ["--share-net", ...systemMounts()], placed: [] };
     return ok({ command: within(view, [command.file, ...command.args], command.env, more), close() {} });

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { cpSync, existsSync, mkdtempSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
 import { quote } from "@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js";
 import { ok, type Result } from "../../shared/failure.ts";
@@ -32,8 +32,15 @@ const STARTUP_VARIABLE = /^(DYLD_|BASH_|ENV$|SHELLOPTS$|PS4$|PATH$)/;
 
 type Enclosure = { scratch: string; kit?: string; port?: number };
 
+/** A Mac's disk usually ignores case, so an agent would read `claude.MD` too. */
+const inAnyCase = (path: string): string =>
+  join(
+    dirname(path),
+    basename(path).replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`),
+  );
+
 function within({ file, args, env, cwd }: Command, view: View, { scratch, kit, port }: Enclosure): Command {
-  const { read, write, own, state, covered, secret, frozen } = view;
+  const { read, write, own, state, covered, secret, frozen, reserved } = view;
   const variables = Object.entries<string>({ ...env, HOME: scratch, TMPDIR: scratch });
   const setInside = variables.flatMap(([name, value]) => (STARTUP_VARIABLE.test(name) ? `${name}=${value}` : []));
   const installing = view.isOwnWritable ? own : [];
@@ -63,7 +70,7 @@ function within({ file, args, env, cwd }: Command, view: View, { scratch, kit, p
     },
     writeConfig: {
       allowOnly: [...DEVICES, ...write, ...installing, scratch],
-      denyWithinAllow: installing.length > 0 ? [] : [...frozen, ...hidden],
+      denyWithinAllow: installing.length > 0 ? [] : [...frozen, ...reserved.map(inAnyCase), ...hidden],
     },
   });
   const outside: Variables = Object.fromEntries(variables.filter(([name]) => !STARTUP_VARIABLE.test(name)));

@@ -1,7 +1,7 @@
 // A view as bubblewrap's arguments. The sandbox starts from nothing, and a mount below another wins.
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isWithin, namesIn } from "../machine/disk.ts";
+import { isWithin, namesIn, withAncestors } from "../machine/disk.ts";
 import { linksTo, real } from "./grants.ts";
 import { isBelowAny, type View } from "./view.ts";
 
@@ -58,22 +58,33 @@ function entriesKept(folder: string, { secret, write, frozen }: View): Mount[] {
   return kept.map((at) => (statsOf(at)?.isSymbolicLink() ? linked(at, readlinkSync(at)) : bound(at, flag)));
 }
 
+/**
+ * A mount needs a file to stand on, so a name cannot be kept free without leaving one in the user's project. Instead the
+ * project is read-only, and these are mounted on it to be changed. What the user adds or replaces is seen, read-only.
+ */
+export const changeableIn = ({ sealed, frozen }: View): string[] =>
+  sealed
+    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
+    .filter((path) => !isBelowAny(path, frozen) && !sealed.includes(path) && statsOf(path)?.isSymbolicLink() === false);
+
 export function mountsFor(view: View, placed: Placed[]): string[] {
-  const { home, state, cwd, own, write, frozen, secret } = view;
+  const { home, state, cwd, own, write, frozen, sealed, secret } = view;
   const isInSystem = (path: string): boolean => !isWithin(path, home) && isBelowAny(path, SYSTEM);
   const read = view.read.filter((path) => !isInSystem(path) && !isBelowAny(path, write));
   const granted = [...read, ...write];
   const isShown = (path: string): boolean => isInSystem(path) || isBelowAny(path, [...granted, ...own]);
   const withSecrets = [...new Set(secret.map(dirname))].filter(isShown);
   const isKept = ({ at }: Mount): boolean => !secret.includes(at) && !isWithin(at, state);
-  // Were the folder above a frozen file no mount, the server could rename it and make another.
-  const pinned = frozen.map(dirname).filter((folder) => !write.includes(folder));
+  // Were a folder above one of these no mount, the server could rename it and make another.
+  const above = [...new Set([...frozen, ...sealed].map(dirname).flatMap(withAncestors))];
+  const pinned = above.filter((at) => isBelowAny(at, write) && !write.includes(at) && !isBelowAny(at, frozen));
 
   const mounts: Mount[] = [
     ...(home === "/" || isShown(home) ? [] : [emptied(home)]),
     ...[
       ...read.map((path) => bound(path)),
-      ...[...write, ...pinned].map((path) => bound(path, "--bind")),
+      ...changeableIn(view).map((path) => bound(path, "--bind-try")),
+      ...[...write, ...pinned].map((path) => bound(path, sealed.includes(path) ? "--ro-bind" : "--bind")),
       ...frozen.map((path) => bound(path)),
     ].filter(isKept),
     ...(isShown(state) ? [emptied(state)] : []),

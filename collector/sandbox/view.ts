@@ -5,9 +5,10 @@ import type { Command } from "../inspect/types.ts";
 import { isWithin, namesIn, readBytes } from "../machine/disk.ts";
 import { codeOf } from "./code.ts";
 import { type Grants, type Link, linksTo, real } from "./grants.ts";
+import { NOTHING_OBEYED, type Obeyed, obeyedIn } from "./obeyed.ts";
 import { packagesIn } from "./runner/installed.ts";
 
-export type View = {
+export type View = Obeyed & {
   home: string;
   cwd: string;
   /** The state folder, of which only `own` is shown. */
@@ -18,8 +19,6 @@ export type View = {
   isOwnWritable?: boolean;
   read: string[];
   write: string[];
-  /** Within `write`, but only to be read, since other programs run what they say. */
-  frozen: string[];
   /** Within the server's code, but shown as empty. */
   covered: string[];
   /** Files that hold a brokered value. They must stay out of sight even when an editor replaces them. */
@@ -31,6 +30,8 @@ type ViewOptions = {
   home: string;
   stateFolder: string;
   grants: Grants;
+  /** The folder that the agent is working in. Without it, as while learning, what agents obey can be changed. */
+  opened?: string;
   /** The real values that are brokered, and the files that configure the server. */
   values: string[];
   configs: string[];
@@ -38,8 +39,6 @@ type ViewOptions = {
 
 /** Secrets and settings at the top of a project. */
 const PRIVATE = /^\.(env(\..*|rc)?|git|npmrc|pypirc|netrc|mcp\.json|claude|codex|cursor|gemini|vscode)$/;
-const OBEYED = `.git/hooks .git/config .husky .envrc .mcp.json .claude .codex .cursor .gemini .kiro .opencode .windsurf
-  .vscode .idea .github/hooks opencode.json`.split(/\s+/);
 const LARGEST_CONFIG = 32 * 2 ** 20;
 
 export const isBelowAny = (path: string, folders: string[]): boolean => folders.some((each) => isWithin(path, each));
@@ -77,7 +76,7 @@ export function viewFor(command: Command, options: ViewOptions): View {
     .flatMap((folder) => pathsIn(folder, PRIVATE))
     .filter((path) => isItself(path) && !isBelowAny(path, [...read, ...write]));
   const libraries = code.paths.filter((path) => /(^|\/)(node_modules|\.?venv)$/.test(path) && isBelowAny(path, write));
-  const obeyed = write.flatMap((folder) => OBEYED.map((name) => join(folder, name)));
+  const obeyed = options.opened === undefined ? NOTHING_OBEYED : obeyedIn(write, real(options.opened));
   const links = [options.home, command.cwd, ...named, ...code.named].flatMap(linksTo);
   return {
     home,
@@ -86,7 +85,8 @@ export function viewFor(command: Command, options: ViewOptions): View {
     own: outermost.filter((path) => isWithin(path, packagesIn(state))),
     read: [...programs, ...read],
     write,
-    frozen: [...obeyed, ...libraries].filter((path) => isItself(path) && !write.includes(path)),
+    ...obeyed,
+    frozen: [...obeyed.frozen, ...libraries.filter((path) => isItself(path) && !write.includes(path))],
     covered,
     secret: secretFiles([...programs, ...read, ...write], options).filter(
       (file) => !isWithin(file, state) && !isBelowAny(dirname(file), covered),

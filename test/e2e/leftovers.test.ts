@@ -36,6 +36,15 @@ describe.runIf(existsSync("/usr/bin/prlimit"))("nothing that a scan starts outli
     },
   );
 
+  test.skipIf(!hasSandbox)("in the sandbox, not even a daemon that resets its limit", async () => {
+    const seconds = uniqueSeconds();
+    const script = `ulimit -m unlimited; setsid sleep ${seconds} <&- >&- 2>&- & sleep 0.2; echo $! > ~/out/started`;
+    const machine = testMachine({ ...configOf({ command: "sh", args: ["-c", script] }), "home/out/started": "" });
+    await machine.scan(["--sandbox-write", "~/out"]);
+    expect(readFileSync(join(machine.home, "out/started"), "utf8")).toMatch(/\d/);
+    await eventually(() => expect(sleeping(seconds)).toBe(0));
+  });
+
   test("when it is killed in the moment that its server starts", async () => {
     const seconds = uniqueSeconds();
     const script = `sleep ${seconds} <&- >&- 2>&- & echo > ~/started; kill -s KILL $PPID`;

@@ -16,7 +16,7 @@ import { AGENTS } from "../agents/index.ts";
 import { COMPONENT_LOCATIONS, PLUGIN_COMPONENTS } from "../families/components.ts";
 import { EXTENSION_LAYOUT, PLUGIN_LAYOUT } from "../families/plugin.ts";
 import { expand, type Site } from "./expand.ts";
-import { type Layout, mayHold } from "./template.ts";
+import { type Layout, mayHold, topsOf } from "./template.ts";
 
 /** Says that an agent loads servers or skills from a path. Several agents can claim the same path. */
 export type Claim = {
@@ -124,6 +124,9 @@ export async function agentClaims(site: AgentSite, keepsAbsent: boolean): Promis
   }
   return claims.map((claim) => ({ ...claim, agent }));
 }
+
+/** Every name at the top of a project that some agent reads, as `topsOf` gives them. */
+export const namesInProjects = (): string[] => [...new Set(AGENTS.map(layoutOf).flatMap(topsOf))];
 
 /** Every agent's claims in one project. Paths that do not exist are claimed only for the `expected` agents. */
 export async function projectClaims(

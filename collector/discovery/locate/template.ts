@@ -29,7 +29,8 @@ function templatesIn(paths: Paths): Template[] {
 export type Layout = Pick<Agent, "configs" | "skills" | "plugins"> & { components?: readonly ComponentLocation[] };
 type NameTest = (lowerCaseNames: Set<string>) => boolean;
 
-const nameTestFor = perObject(({ configs, skills = [], plugins = [], components = [] }: Layout): NameTest => {
+/** The lower-case names, at the top of a project or plugin, with which its locations start. Some hold `*`. */
+export function topsOf({ configs, skills = [], plugins = [], components = [] }: Layout): string[] {
   const tops = new Set<string>();
   for (const { path, scope } of [...configs, ...skills, ...plugins, ...components]) {
     for (const template of scope === "project" || scope === "plugin" ? templatesIn(path) : []) {
@@ -38,8 +39,13 @@ const nameTestFor = perObject(({ configs, skills = [], plugins = [], components 
       }
     }
   }
-  const plain = [...tops].filter((top) => !top.includes("*"));
-  const patterns = [...tops].filter((top) => top.includes("*"));
+  return [...tops];
+}
+
+const nameTestFor = perObject((layout: Layout): NameTest => {
+  const tops = topsOf(layout);
+  const plain = tops.filter((top) => !top.includes("*"));
+  const patterns = tops.filter((top) => top.includes("*"));
   return (names) =>
     plain.some((top) => names.has(top)) ||
     patterns.some((pattern) => [...names].some((name) => matchesPattern(name, pattern)));

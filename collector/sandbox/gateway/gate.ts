@@ -20,7 +20,7 @@ export type GateOptions = {
   /** Hosts that are allowed for now, besides the profile's. */
   approvedHosts?(): string[];
   onConnection?(report: ConnectionReport): void;
-  /** Why a connection that was allowed could not be made or used. */
+  /** Why something that was allowed, such as a connection, could not be used. */
   onProblem?(text: string): void;
 };
 

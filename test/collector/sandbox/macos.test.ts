@@ -37,6 +37,10 @@ test("on macOS the profile denies all but the server's code, its grants and the 
   expect(rule("(allow file-read*")).toContain(script);
   expect(rule("(allow file-read*")).not.toContain(`"${home}"`);
   expect(rule("(allow file-write*")).toContain(`"${join(home, "work")}"`);
+  const patterns = [...rule("(deny file-write*").matchAll(/\(regex (".*")\)/g)].map(([, text]) => JSON.parse(text));
+  const isDenied = (name) => patterns.some((pattern) => new RegExp(pattern).test(join(home, "work", name)));
+  const missing = [".claude", ".claude/settings.json", "Claude.MD", "a.code-workspace", ".git/commondir"];
+  expect([...missing, "notes.md", ".claudette"].filter(isDenied)).toEqual(missing);
   expect(env.HOME).not.toBe(home);
   expect(JSON.stringify(confined.command)).not.toContain(TOKEN);
   expect(args[1]).not.toContain(proxy.password);
