@@ -9,9 +9,8 @@ import type { Environment } from "../../machine/machine.ts";
 import { SHIM_HEADER } from "../inside/connect.ts";
 import { createDialler } from "./dial.ts";
 import { answerWith, forward, forwardUpgrade, type Route, textOf } from "./forward.ts";
-import { WEB_PORTS } from "./gate.ts";
 import { createNames } from "./names.ts";
-import { overhear } from "./overhear.ts";
+import { mayOverhear, overhear } from "./overhear.ts";
 import { type Carrier, carry, type Tunnel } from "./tunnel.ts";
 
 export type Gateway = {
@@ -136,8 +135,7 @@ export function createGateway({ gate, certificateFor, env, password }: GatewayOp
       if (to === undefined || tunnels.has(client)) return client.end(status("400 Bad Request"));
       if (!isKnown(request)) return client.end(status("407 Unauthorized\r\nProxy-Authenticate: Basic"));
       const sent = textOf(request);
-      // At other ports a program may only be trying whether anything listens, so it is told at once.
-      const isOverheard = certificateFor !== undefined && WEB_PORTS.includes(to.port) && !gate.allows(to);
+      const isOverheard = certificateFor !== undefined && mayOverhear(to) && !gate.allows(to);
       const isRefused = isOverheard ? gate.catchesTheft(to, `${to.host} ${sent}`) : !gate.admits(to, sent);
       if (isRefused) return client.end(status("403 Refused by defwatch"));
       if (shim === "ask") return client.end(status("200 Allowed"));

@@ -23,12 +23,12 @@ export type Carrier = {
 const HTTP_REQUEST = /^[A-Z-]{3,16} (?:\/|\* |https?:\/\/)/;
 
 /** What the client says first, left to be read again. It is empty if the host speaks first, or either leaves. */
-function openingOf({ client, upstream }: Tunnel): Promise<Buffer> {
+export function openingOf({ client, upstream }: { client: Socket; upstream?: Socket }): Promise<Buffer> {
   return new Promise((resolve) => {
     let bytes = Buffer.alloc(0);
     const finish = (): void => {
       client.pause().off("data", onData).off("end", finish).off("close", finish);
-      upstream.off("readable", finish).off("close", finish);
+      upstream?.off("readable", finish).off("close", finish);
       if (bytes.length > 0 && client.readable) client.unshift(bytes);
       resolve(bytes);
     };
@@ -37,7 +37,7 @@ function openingOf({ client, upstream }: Tunnel): Promise<Buffer> {
       if (!startsTls(bytes) || isWholeRecord(bytes)) finish();
     };
     client.on("data", onData).on("end", finish).on("close", finish).resume();
-    upstream.on("readable", finish).on("close", finish);
+    upstream?.on("readable", finish).on("close", finish);
     if (client.destroyed) finish();
   });
 }
