@@ -23,7 +23,7 @@ type Closable = { close(): Promise<void> };
 
 /** The worker's hosts, for builds that include the worker. The collector alone has none. */
 export type WorkerHosts = {
-  embed(options: { file: string; env: Environment }): Promise<Result<Closable & { fetch: Fetch }>>;
+  embed(options: { file: string; env: Environment; keyFolder?: string }): Promise<Result<Closable & { fetch: Fetch }>>;
   serve(options: {
     port: number;
     host: string;
@@ -32,7 +32,7 @@ export type WorkerHosts = {
     /** What decisions made with the admin token are recorded under. */
     adminName?: string;
     /** Where the key that seals a Postgres database is kept, if no setting gives one. */
-    keyFile?: string;
+    keyFolder?: string;
   }): Promise<Result<Closable & { url: string; generatedToken?: string }>>;
   /** What screens tool results in this process, whichever worker keeps the history. */
   resultAnalyser(): Promise<FindInjections>;

@@ -5,6 +5,7 @@ import { VERSION } from "../shared/version.ts";
 import { byEnrolmentKey, KEY_REFUSED } from "./access/enrolment.ts";
 import { type Authenticate, bearerToken, type Principal } from "./access/principal.ts";
 import { RateLimited, rateLimiter } from "./access/rate-limit.ts";
+import { SNAPSHOTS_PATH } from "./access/token-use.ts";
 import { ENROLL_PATH } from "./api/access.ts";
 import { IMPORT_PATH } from "./api/archive.ts";
 import { failureOfThrown, failureResponse } from "./api/respond.ts";
@@ -45,7 +46,7 @@ export function createApp(deps: Deps, byToken: Authenticate): App {
   });
 
   const sealing = sealingAfter(deps);
-  app.use((_c, next) => sealing(next));
+  app.use((c, next) => sealing(next, c.req.path === SNAPSHOTS_PATH));
 
   // The dashboard has its own sign-in, and is loaded by its first request, so that a scan never pays for it.
   let dashboard: Pick<App, "fetch"> | undefined;

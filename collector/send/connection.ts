@@ -33,7 +33,7 @@ async function connect(context: Context, choice: WorkerChoice, flags: WorkerFlag
   }
   const folder = choice.file === IN_MEMORY ? ok(undefined) : makePrivateFolder(context.stateFolder);
   if (!folder.ok) return folder;
-  const worker = await choice.hosts.embed({ file: choice.file, env });
+  const worker = await choice.hosts.embed({ file: choice.file, env, keyFolder: context.stateFolder });
   if (!worker.ok) return worker;
   const { fetch } = worker.value;
   const client = createClient({ url: EMBEDDED_URL, fetch, headers: actor, compress: false });

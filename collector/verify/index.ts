@@ -28,7 +28,7 @@ export async function verifyArchive(file: string, stateFolder: string, given: Gi
 
 const OTHER_KEY = {
   message: "Nothing that was sealed has been altered, but the worker now has another key, and has stopped sealing.",
-  next: 'Give it back its key, or have it go on with the new one: defwatch verify --accept "REASON"',
+  next: 'Set DEFWATCH_LOG_KEY to the key that it had. Or set it to a new one, and have that logged: defwatch verify --accept "REASON"',
 };
 
 /** A worker that does not seal has had its key changed, or the head of its log edited. */

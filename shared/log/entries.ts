@@ -22,8 +22,8 @@ export type Note =
   | { is: "found" }
   /** An admin took the records as `verify` found them, or had the log start again. */
   | { is: "accepted" | "restarted"; by: string; reason: string }
-  /** This worker took over a log that was sealed with another key. */
-  | { is: "new-key"; by: string; was: string }
+  /** This worker took over a log that was sealed with another key, and sealed `unchecked` entries that it did not write. */
+  | { is: "new-key"; by: string; was: string; unchecked?: number }
   /** A machine showed a checkpoint, signed by this worker, that this log does not extend. */
   | { is: "contradicted"; by: string; checkpoint: string };
 
@@ -39,7 +39,9 @@ export const entryBody = (at: Date, facts: Fact[], note?: Note): string =>
 /** A leaf of the tree: the body, then a line with the counters of `NUMBERED`. */
 export const leafOf = (body: string, counters = ""): string => `${body}\n${counters}`;
 
+export const readCounters = (line: string): number[] => line.split(" ").filter(Boolean).map(Number);
+
 export function readLeaf(leaf: string): EntryBody & { counters: number[] } {
   const [body = "", counters = ""] = leaf.split("\n");
-  return { ...JSON.parse(body), counters: counters.split(" ").filter(Boolean).map(Number) };
+  return { ...JSON.parse(body), counters: readCounters(counters) };
 }

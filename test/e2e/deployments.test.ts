@@ -13,7 +13,7 @@ import { listening, startNode } from "../support/hosts.ts";
 import { AUTHORITY, hasServers, startServers } from "../support/postgres-servers.ts";
 import { POISON } from "../support/snapshots.ts";
 import { restoredMachine, WITH_SECRETS } from "../support/stored.ts";
-import { ADMIN_TOKEN } from "../support/worker.ts";
+import { ADMIN_TOKEN, LOG_SECRET } from "../support/worker.ts";
 
 const VERIFIED = `?sslmode=verify-full&sslrootcert=${AUTHORITY}`;
 
@@ -108,6 +108,7 @@ describe.skipIf(!hasServers)("With a Postgres that insists on TLS", () => {
       DENO_SERVE_ADDRESS: "tcp:127.0.0.1:0",
       DENO_CERT: AUTHORITY,
       DEFWATCH_ADMIN_TOKEN: ADMIN_TOKEN,
+      DEFWATCH_LOG_KEY: LOG_SECRET,
       ...env,
     });
   }

@@ -14,8 +14,8 @@ import { ADMIN_TOKEN, apiClient } from "./worker.ts";
 
 const reachedAt = (url) => ({ url, api: apiClient((path, init) => fetch(url + path, init)) });
 
-export async function listening(command, args, env) {
-  const child = spawn(command, args, { env: { HOME: process.env.HOME, NO_COLOR: "1", ...env } });
+export async function listening(command, args, env, cwd) {
+  const child = spawn(command, args, { cwd, env: { HOME: process.env.HOME, NO_COLOR: "1", ...env } });
   const exited = once(child, "exit");
   let output = "";
   const url = await new Promise((found, failed) => {
@@ -44,10 +44,10 @@ export function startNode(db, env = {}, program = DEFWATCH) {
   });
 }
 
-/** With the permissions that the deployment page lists, and no more. */
-export function startDeno(db, env = {}) {
+/** With the permissions that the deployment page lists, and no more. On Postgres it gets a disk only with a `cwd`. */
+export function startDeno(db, env = {}, cwd) {
   const access = URL.canParse(db)
-    ? ["--allow-env=DEFWATCH_*,PG*,USER,USERNAME,LOGNAME"]
+    ? ["--allow-env=DEFWATCH_*,PG*,USER,USERNAME,LOGNAME", ...(cwd ? ["--allow-read=data", "--allow-write=data"] : [])]
     : ["--allow-env=DEFWATCH_*", `--allow-read=${dirname(db)}`, `--allow-write=${dirname(db)}`];
   const flags = ["--no-prompt", "--no-remote", "--no-config", "--allow-net=127.0.0.1", ...access];
   return listening(
@@ -61,6 +61,7 @@ export function startDeno(db, env = {}) {
       DEFWATCH_PORT: "0",
       ...env,
     },
+    cwd,
   );
 }
 
@@ -82,6 +83,8 @@ export async function startCloudflare(folder, env = {}, checkout = REPOSITORY) {
     modules: [{ type: "ESModule", path: "worker.js", contents: outputFiles[0].text }],
     d1Databases: ["DB"],
     d1Persist: folder,
+    kvNamespaces: ["KEYS"],
+    kvPersist: join(folder, "kv"),
     bindings: { DEFWATCH_ADMIN_TOKEN: ADMIN_TOKEN, ...env },
   });
   const { origin } = await miniflare.ready;

@@ -1,4 +1,4 @@
-import { fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { arrivingFrom } from "../access/rate-limit.ts";
 import { byTokens } from "../access/tokens.ts";
 import type { AiBinding } from "../analysis/judge/index.ts";
@@ -6,11 +6,17 @@ import { type App, createApp } from "../app.ts";
 import type { Deps } from "../deps.ts";
 import { runScheduled } from "../maintenance/run.ts";
 import { type D1Database, d1Store } from "../store/d1.ts";
+import { keyTextOf } from "../store/log-key.ts";
 import { migrate } from "../store/migrate.ts";
 import { StoreFailure } from "../store/store.ts";
-import { adminTokenFrom, countFrom, depsFrom, type WorkerEnvironment } from "./configure.ts";
+import { adminTokenFrom, countFrom, depsFrom, tokenForLog, type WorkerEnvironment } from "./configure.ts";
 
-type Bindings = WorkerEnvironment & { DB: D1Database; AI?: AiBinding };
+type KvNamespace = {
+  get: (name: string) => Promise<string | null>;
+  put: (name: string, value: string) => Promise<void>;
+};
+
+type Bindings = WorkerEnvironment & { DB: D1Database; KEYS?: KvNamespace; AI?: AiBinding };
 
 type Started = Result<{ app: App; deps: Deps }>;
 
@@ -22,6 +28,25 @@ const SETTING_UP = failure(
   "The worker is setting up its database, which takes a few requests.",
   "Try again in a moment. Each request takes the work further.",
 );
+
+/**
+ * The log's key is made from the first admin token and then kept, so that the token can be rotated. It cannot be random:
+ * KV takes a while to show a write elsewhere, and isolates that start meanwhile must arrive at the same key.
+ */
+async function keptSecret(env: Bindings): Promise<Result<string | undefined>> {
+  const token = tokenForLog(env);
+  if (token === undefined || env.KEYS === undefined) return ok(undefined);
+  try {
+    const kept = await env.KEYS.get("log");
+    if (kept !== null) return ok(kept);
+    const secret = await keyTextOf(token);
+    await env.KEYS.put("log", secret);
+    return ok(secret);
+  } catch (error) {
+    const message = `The KV namespace KEYS, which keeps the key that seals the history, failed: ${messageOf(error)}`;
+    return fail(failure("store-unavailable", message, "Try again. If it keeps failing, check that binding."));
+  }
+}
 
 async function start(env: Bindings): Promise<Started> {
   const token = adminTokenFrom(env);
@@ -38,7 +63,9 @@ async function start(env: Bindings): Promise<Started> {
     if (error instanceof StoreFailure) return fail(error.failure);
     throw error;
   }
-  const configured = await depsFrom(store, env, { ai: env.AI });
+  const secret = await keptSecret(env);
+  if (!secret.ok) return secret;
+  const configured = await depsFrom(store, env, { ai: env.AI, logSecret: secret.value });
   if (!configured.ok) return configured;
   const deps = { ...configured.value, queryLimit: limit };
   return ok({ app: createApp(deps, byTokens(deps, token.value)), deps });

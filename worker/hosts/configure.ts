@@ -52,29 +52,36 @@ async function analysersFrom(env: WorkerEnvironment, ai?: AiBinding): Promise<Re
   return service.ok ? ok([...judges.value, service.value]) : service;
 }
 
+type Host = {
+  ai?: AiBinding;
+  /** What the host keeps for the log's key, unless the settings name one. */
+  logSecret?: string;
+  /** Other instances may lack `logSecret`, and make their key from the admin token. */
+  hasPeers?: boolean;
+};
+
+/** The admin token, if the settings leave the log's key to be made from it. */
+export const tokenForLog = (env: WorkerEnvironment): string | undefined =>
+  env.DEFWATCH_LOG_KEY?.trim() ? undefined : env.DEFWATCH_ADMIN_TOKEN?.trim() || undefined;
+
 /** With no secret at all, the store is used without a log. */
-async function withLog(store: Store, env: WorkerEnvironment, ownSecret?: string): Promise<Result<Store>> {
+async function withLog(store: Store, env: WorkerEnvironment, { logSecret, hasPeers }: Host): Promise<Result<Store>> {
   const named = env.DEFWATCH_LOG_KEY?.trim();
   if (named && named.length < LEAST_SECRET_LENGTH) {
     const message = `DEFWATCH_LOG_KEY is shorter than ${LEAST_SECRET_LENGTH} characters.`;
     return fail(failure("settings-invalid", message, "Set it to the output of: openssl rand -hex 32"));
   }
-  const secret = named || ownSecret || env.DEFWATCH_ADMIN_TOKEN?.trim();
-  return ok(secret ? loggingStore(store, await logKeyFrom(secret), () => new Date()) : store);
+  const token = tokenForLog(env);
+  const secret = named || logSecret || token;
+  if (!secret) return ok(store);
+  return ok(loggingStore(store, await logKeyFrom(secret, hasPeers ? token : undefined), () => new Date()));
 }
 
-/** `logSecret` is what the host keeps for the log's key, unless the settings name one. */
-type Host = { ai?: AiBinding; logSecret?: string };
-
 /** What every host does with its settings once it has a store. */
-export async function depsFrom(
-  store: Store,
-  env: WorkerEnvironment,
-  { ai, logSecret }: Host = {},
-): Promise<Result<Deps>> {
-  const logged = await withLog(store, env, logSecret);
+export async function depsFrom(store: Store, env: WorkerEnvironment, host: Host = {}): Promise<Result<Deps>> {
+  const logged = await withLog(store, env, host);
   if (!logged.ok) return logged;
-  const analysers = await analysersFrom(env, ai);
+  const analysers = await analysersFrom(env, host.ai);
   if (!analysers.ok) return analysers;
   const rateLimits = rateLimitsFrom(env);
   if (!rateLimits.ok) return rateLimits;

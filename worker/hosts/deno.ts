@@ -9,7 +9,7 @@ type Address = { hostname?: string; port: number };
 
 declare const Deno: {
   env: { get: (name: string) => string | undefined };
-  permissions: { querySync: (permission: { name: "env"; variable: string }) => { state: string } };
+  permissions: { querySync: (permission: { name: string; variable?: string; path?: string }) => { state: string } };
   exit: (code: number) => never;
   cron?: (name: string, schedule: string, handler: () => Promise<void>) => unknown;
   serve: (
@@ -51,8 +51,13 @@ function databaseOnDeploy(): string {
   return /^postgres(ql)?:/i.test(db) ? db : stop(NEEDS_POSTGRES);
 }
 
-const db = isOnDeploy ? databaseOnDeploy() : env.DEFWATCH_DB || "data/history.db";
-const opening = openSelfHosted(db, env, { hasOwnSchedule: isOnDeploy });
+const DATA = "data";
+const hasDisk =
+  !isOnDeploy &&
+  ["read", "write"].every((name) => Deno.permissions.querySync({ name, path: DATA }).state === "granted");
+
+const db = isOnDeploy ? databaseOnDeploy() : env.DEFWATCH_DB || `${DATA}/history.db`;
+const opening = openSelfHosted(db, env, { hasOwnSchedule: isOnDeploy, keyFolder: hasDisk ? DATA : undefined });
 const worker = await opening;
 if (!worker.ok) stop(worker.failure);
 const { app, generatedToken } = worker.value;

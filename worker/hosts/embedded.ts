@@ -6,7 +6,7 @@ import { createApp } from "../app.ts";
 import type { WorkerEnvironment } from "./configure.ts";
 import { openDeps } from "./open-store.ts";
 
-type Options = { file: string; env: WorkerEnvironment };
+type Options = { file: string; env: WorkerEnvironment; keyFolder?: string };
 type EmbeddedWorker = { fetch: Fetch; close: () => Promise<void> };
 
 const ACTOR = "x-defwatch-actor";
@@ -14,8 +14,8 @@ const ACTOR = "x-defwatch-actor";
 const adminNamed = (name: string | null): Principal => ({ role: "admin", name: name ?? "local user" });
 
 /** The same worker, called in-process. No socket is opened, and whoever can open the file is its admin. */
-export async function openEmbeddedWorker({ file, env }: Options): Promise<Result<EmbeddedWorker>> {
-  const deps = await openDeps(file, env);
+export async function openEmbeddedWorker({ file, env, keyFolder }: Options): Promise<Result<EmbeddedWorker>> {
+  const deps = await openDeps(file, env, { path: keyFolder, isServing: false });
   if (!deps.ok) return deps;
   const unlimited = { ...deps.value, rateLimits: NO_RATE_LIMITS };
   const app = createApp(unlimited, async (_token, request) => adminNamed(request.headers.get(ACTOR)));

@@ -16,7 +16,7 @@ type ServeOptions = {
   db: string;
   env: WorkerEnvironment;
   adminName?: string;
-  keyFile?: string;
+  keyFolder?: string;
 };
 type RunningWorker = { url: string; generatedToken?: string; close: () => Promise<void> };
 

@@ -8,8 +8,8 @@ import { migrate } from "../store/migrate.ts";
 import { raw } from "../store/sql.ts";
 import { type Store, StoreFailure, write } from "../store/store.ts";
 import { TABLES } from "../store/tables.ts";
-import { depsFrom, type WorkerEnvironment } from "./configure.ts";
-import { secretInFile } from "./key-file.ts";
+import { depsFrom, tokenForLog, type WorkerEnvironment } from "./configure.ts";
+import { keepSecret, keptSecretOf, secretInFile } from "./key-file.ts";
 import { openSqliteFile } from "./sqlite-file.ts";
 
 /** Refusals that another try would not change, by the words of Postgres, PgBouncer and the TLS libraries. */
@@ -68,19 +68,32 @@ export async function openStore(db: string): Promise<Result<Store>> {
   return fail(failure("settings-invalid", "The database's URL is not a valid Postgres URL.", next));
 }
 
-/** A SQLite file has its key beside it. Instances that share Postgres make theirs from the admin token that they share. */
-function logSecretFor(db: string, env: WorkerEnvironment, keyFile?: string): Result<string | undefined> {
+/** Where this machine keeps the keys of logs on Postgres. Only a worker that serves adds to them. */
+export type KeyFolder = { path?: string; isServing: boolean };
+
+const KEY_NOT_KEPT =
+  "The key that seals history is made from DEFWATCH_ADMIN_TOKEN and cannot be kept here, so rotating the token would stop the sealing. Set DEFWATCH_LOG_KEY.";
+
+/** A SQLite file has its key beside it. */
+async function logSecretFor(
+  db: string,
+  store: Store,
+  env: WorkerEnvironment,
+  keys?: KeyFolder,
+): Promise<Result<string | undefined>> {
   if (env.DEFWATCH_LOG_KEY?.trim() || db === ":memory:") return ok(undefined);
   if (!isUrl(db)) return secretInFile(`${db}.key`);
-  return keyFile === undefined || env.DEFWATCH_ADMIN_TOKEN ? ok(undefined) : secretInFile(keyFile);
+  if (keys?.path === undefined) return ok(undefined);
+  const kept = await keptSecretOf(store, keys.path);
+  return kept.ok && kept.value === undefined && keys.isServing ? keepSecret(keys.path, tokenForLog(env)) : kept;
 }
 
-/** `keyFile` is where the log's key is kept for a Postgres database, if no setting gives one. */
-export async function openDeps(db: string, env: WorkerEnvironment, keyFile?: string): Promise<Result<Deps>> {
+export async function openDeps(db: string, env: WorkerEnvironment, keys?: KeyFolder): Promise<Result<Deps>> {
   const store = await openStore(db);
   if (!store.ok) return store;
-  const secret = logSecretFor(db, env, keyFile);
-  const deps = secret.ok ? await depsFrom(store.value, env, { logSecret: secret.value }) : secret;
+  const secret = await logSecretFor(db, store.value, env, keys);
+  const deps = secret.ok ? await depsFrom(store.value, env, { logSecret: secret.value, hasPeers: isUrl(db) }) : secret;
   if (!deps.ok) await store.value.close();
+  else if (keys?.isServing && isUrl(db) && secret.ok && !secret.value && tokenForLog(env)) console.error(KEY_NOT_KEPT);
   return deps;
 }

@@ -2,6 +2,7 @@ import { ok, type Result } from "../../shared/failure.ts";
 import { newSecret } from "../access/secrets.ts";
 import { byTokens } from "../access/tokens.ts";
 import { type App, createApp } from "../app.ts";
+import { hasOtherKey, STOPPED } from "../log/watch.ts";
 import { cleanUpStore } from "../upgrade/index.ts";
 import { adminTokenFrom, countFrom, type WorkerEnvironment } from "./configure.ts";
 import { openDeps } from "./open-store.ts";
@@ -19,7 +20,7 @@ type SelfHosted = {
 type Options = {
   adminName?: string;
   /** Where the log's key is kept for a Postgres database, if no setting gives one. */
-  keyFile?: string;
+  keyFolder?: string;
   /** The host calls `tick`, and no timer is started. */
   hasOwnSchedule?: boolean;
 };
@@ -31,18 +32,19 @@ const KEYLESS =
 export async function openSelfHosted(
   db: string,
   env: WorkerEnvironment,
-  { adminName, keyFile, hasOwnSchedule }: Options = {},
+  { adminName, keyFolder, hasOwnSchedule }: Options = {},
 ): Promise<Result<SelfHosted>> {
   const generatedToken = env.DEFWATCH_ADMIN_TOKEN ? undefined : newSecret("admin");
   const token = generatedToken ? ok(generatedToken) : adminTokenFrom(env);
   if (!token.ok) return token;
   const seconds = countFrom(env, "DEFWATCH_MAINTENANCE_SECONDS", 30);
   if (!seconds.ok) return seconds;
-  const deps = await openDeps(db, env, keyFile);
+  const deps = await openDeps(db, env, { path: keyFolder, isServing: true });
   if (!deps.ok) return deps;
   if (deps.value.store.log === undefined && db !== ":memory:") console.error(KEYLESS);
   // A fault is reported by the first request, which tries again.
   await cleanUpStore(deps.value).catch(() => {});
+  if (await hasOtherKey(deps.value).catch(() => false)) console.error(`${STOPPED.message}\n${STOPPED.next}`);
   const stopTimer = startTimer(deps.value, hasOwnSchedule ? 0 : seconds.value);
   return ok({
     app: createApp(deps.value, byTokens(deps.value, token.value, adminName)),

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { readCheckpoint } from "../../shared/log/checkpoint.ts";
-import { entryBody, type Fact, leafOf } from "../../shared/log/entries.ts";
+import { entryBody, type Fact, leafOf, readLeaf } from "../../shared/log/entries.ts";
 import { rootOf } from "../../shared/log/merkle.ts";
 import type { Acceptance, AcceptRequest } from "../../shared/wire/log.ts";
 import type { Principal } from "../access/principal.ts";
@@ -11,11 +11,12 @@ import type { LogKey } from "../store/log-key.ts";
 import { pendingWrite } from "../store/logging.ts";
 import { meter } from "../store/meter.ts";
 import { auditWrites } from "../store/queries/audit.ts";
-import { type HeadRow, loadHead } from "../store/queries/log.ts";
+import { type HeadRow, loadHead, loadUnsealed, type PendingRow, pendingDeletion } from "../store/queries/log.ts";
 import type { Sql } from "../store/sql.ts";
 import { retryingConflicts } from "../store/store.ts";
 import { beginLog, newLog } from "./begin.ts";
 import { extension, type LogState, ownState } from "./head.ts";
+import { COUNTERS } from "./seal.ts";
 
 /** Whoever can write to the database can store a token there, so no stored token may vouch for the database. */
 export const mayVouch = ({ role, token }: Principal): boolean => role === "admin" && token === undefined;
@@ -36,21 +37,42 @@ async function foreignState(head: HeadRow): Promise<LogState | undefined> {
   }
 }
 
-/** The writes that sign the stored log with this worker's key. Undefined if there is none to go on from. */
+/** An entry that would speak for an admin, or cannot be read, is never taken on trust. */
+function isOrdinaryWrite({ body, counters }: PendingRow): boolean {
+  try {
+    const { note, facts } = readLeaf(leafOf(body, counters));
+    return note === undefined && facts.every(Array.isArray) && COUNTERS.test(counters) && !body.includes("\n");
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The writes that sign the stored log with this worker's key. Undefined if there is none to go on from. `waiting` are
+ * sealed too if the key is new: the former key's MACs cannot be checked, and dropping them would make their records
+ * look inserted.
+ */
 async function takingOver(
   deps: Deps,
   key: LogKey,
   head: HeadRow | undefined,
   by: string,
-  accepted?: Acceptance,
+  { accepted, waiting = [] }: { accepted?: Acceptance; waiting?: PendingRow[] } = {},
 ): Promise<Sql[] | undefined> {
   const own = await ownState(key, head);
   const state = own ?? (head && (await foreignState(head)));
   if (head === undefined || state === undefined) return undefined;
-  const leaves = own
-    ? []
-    : [leafOf(entryBody(deps.now(), [], { is: "new-key", by, was: head.signed_by.slice(0, 300) }))];
-  return (await extension(key, head, { ...state, accepted: accepted ?? state.accepted }, leaves)).writes;
+  const next = { ...state, accepted: accepted ?? state.accepted };
+  if (own) return (await extension(key, head, next, [])).writes;
+  const taken = waiting.filter(isOrdinaryWrite);
+  const checks = await Promise.all(taken.map(({ body, mac }) => key.wrote(body, mac)));
+  const unchecked = checks.filter((isOwn) => !isOwn).length;
+  const leaves = [
+    ...taken.map(({ body, counters }) => leafOf(body, counters)),
+    leafOf(entryBody(deps.now(), [], { is: "new-key", by, was: head.signed_by.slice(0, 300), unchecked })),
+  ];
+  const { writes } = await extension(key, head, next, leaves);
+  return taken.length === 0 ? writes : [...writes, pendingDeletion(taken)];
 }
 
 /** After an import, whose log another worker may have signed. */
@@ -90,8 +112,8 @@ export async function acceptHistory(
   const accepted = { at: now.toISOString(), by, reason };
   const facts = amendments.map(({ table, key, parts }): Fact => [table, key, parts ?? null]);
   await retryingConflicts(async () => {
-    const head = await loadHead(deps.store);
-    const kept = startAgain ? undefined : await takingOver(deps, key, head, by, accepted);
+    const { head, pending: waiting } = await loadUnsealed(deps.store);
+    const kept = startAgain ? undefined : await takingOver(deps, key, head, by, { accepted, waiting });
     const leaves = [leafOf(entryBody(now, [], { is: "restarted", by, reason }))];
     const details = { reason, records: facts.length, startedAgain: kept === undefined };
     await deps.store.batch([

@@ -6,6 +6,8 @@ import type { Signer } from "../../shared/log/checkpoint.ts";
 export type LogKey = {
   /** Shows the worker later that it wrote `text` itself. */
   mac: (text: string) => Promise<string>;
+  /** Whether this worker, or another instance of it, made `mac` of a waiting entry. */
+  wrote: (text: string, mac: string) => Promise<boolean>;
   signer: () => Promise<Signer>;
 };
 
@@ -34,8 +36,24 @@ async function signerOf(seed: string): Promise<Signer> {
   return { publicKey, sign };
 }
 
-export async function logKeyFrom(secret: string): Promise<LogKey> {
+const KEY_TEXT = /^dwl_[0-9a-f]{128}$/;
+
+/** A secret that makes the same key as `secret`, and does not give it away. A host keeps this, and never an admin's token. */
+export async function keyTextOf(secret: string): Promise<string> {
+  if (KEY_TEXT.test(secret)) return secret;
   const material = await stretched(secret);
-  const [forEntries, seed] = [await sha256(`defwatch log mac\n${material}`), await sha256(`defwatch log\n${material}`)];
-  return { mac: await hmacOf(fromHex(forEntries)), signer: lazy(() => signerOf(seed)) };
+  return `dwl_${await sha256(`defwatch log mac\n${material}`)}${await sha256(`defwatch log\n${material}`)}`;
+}
+
+/** `peer` is the secret that an instance has if it lacks `secret`. Its entries are sealed, but it signs nothing. */
+export async function logKeyFrom(secret: string, peer?: string): Promise<LogKey> {
+  const text = await keyTextOf(secret);
+  const [forEntries, seed] = [text.slice(-128, -64), text.slice(-64)];
+  const mac = await hmacOf(fromHex(forEntries));
+  const other = peer === undefined ? undefined : await logKeyFrom(peer);
+  return {
+    mac,
+    wrote: async (body, given) => given === (await mac(body)) || given === (await other?.mac(body)),
+    signer: lazy(() => signerOf(seed)),
+  };
 }

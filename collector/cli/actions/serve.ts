@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { fail, ok } from "../../../shared/failure.ts";
 import { makePrivateFolder } from "../../machine/state/files.ts";
 import { EXIT } from "../../report/exit-code.ts";
@@ -21,7 +20,7 @@ export const serve: Action<{ port: number; host: string; db?: string }> = async 
     host,
     db: db ?? historyFile(context),
     env: context.machine.env,
-    keyFile: join(context.stateFolder, "postgres.key"),
+    keyFolder: context.stateFolder,
   });
   if (!server.ok) return server;
 

@@ -6,6 +6,8 @@ import { exportHistory, importHistory } from "../../../collector/archive/transfe
 import { witness } from "../../../collector/send/witness.ts";
 import { formerSubjectOf } from "../../../worker/history/fingerprint/former-subject.ts";
 import { runScheduled } from "../../../worker/maintenance/run.ts";
+import { pendingWrite } from "../../../worker/store/logging.ts";
+import { auditWrites } from "../../../worker/store/queries/audit.ts";
 import { addTargets } from "../../../worker/store/queries/decisions.ts";
 import { tempFolder } from "../../support/files.ts";
 import { server, tool } from "../../support/snapshots.ts";
@@ -271,4 +273,22 @@ test("a history that is moved to a worker with another key stays whole, and its 
     status: "whole",
     events: [{ message: expect.stringContaining("take over") }],
   });
+});
+
+test("accepting a new key seals what still waited under the old one, but no entry that speaks for an admin", async () => {
+  const { store, worker, run, memory } = await fleetWithHistory();
+  const entry = (note) => pendingWrite(worker.deps.store.log.key, new Date(), [], note);
+  await worker.deps.store.batch([
+    ...auditWrites(new Date(), { by: "ana", action: "token.create", target: "t" }),
+    await entry({ is: "accepted", by: "eve", reason: "Fine." }),
+  ]);
+  await run("INSERT INTO log_pending VALUES (9, 'm', 'no entry', '0')");
+  const { verify, accept } = auditorOf(await testWorker({ store, ...OTHER_KEY }), memory);
+  await accept("Rotated the key.");
+  const { status, events } = await verify();
+  expect([status, ...events.map(({ message }) => message)]).toEqual([
+    "whole",
+    expect.stringContaining("with 1 unsealed write that it could not check"),
+    expect.stringContaining("Rotated the key."),
+  ]);
 });
