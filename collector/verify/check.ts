@@ -1,6 +1,6 @@
 // Checks a history against its signed log, from the pages of an export. It takes the worker's word for nothing.
 import { type Checkpoint, isSignedBy, readCheckpoint } from "../../shared/log/checkpoint.ts";
-import { leafOf } from "../../shared/log/entries.ts";
+import { leafOf, readCounters } from "../../shared/log/entries.ts";
 import { LOG_START } from "../../shared/log/records.ts";
 import { counted } from "../../shared/text/words.ts";
 import type { ArchivePart } from "../../shared/wire/archive.ts";
@@ -35,12 +35,13 @@ export class HistoryCheck {
   readonly #pending: string[] = [];
   #head?: { checkpoint: string; key: string };
   #start = "";
+  #countersAtStart = "";
 
   /** The parts may come in any order. */
   async take({ table, rows }: ArchivePart): Promise<void> {
     for (const row of rows) {
       const text = (column: string): string => String(row[column] ?? "");
-      if (table === LOG_START) this.#start = text("checkpoint");
+      if (table === LOG_START) [this.#start, this.#countersAtStart] = [text("checkpoint"), text("counters")];
       if (table === "log_head") this.#head = { checkpoint: text("checkpoint"), key: text("signed_by") };
       if (table === "log_entries")
         this.#entries.push({ seq: Number(row.seq), leaf: text("leaf"), hashes: text("hashes") });
@@ -99,6 +100,8 @@ export class HistoryCheck {
       ),
       ...replay.alterations.filter(({ kind }) => kind !== "rolled-back" || contradicted.length === 0),
       ...alterationsOf([...altered, ...this.#records.doubles]),
+      // A damaged tree may have lost the entry that settled a gap.
+      ...(tree.alterations.length > 0 ? [] : replay.gaps.alterations()),
     ];
     const unproven = unprovenBy(unsealed, keys.length === 0 ? key : undefined);
     return {
@@ -122,6 +125,7 @@ export class HistoryCheck {
   ): Promise<{ replay: Replay; unsealed: number }> {
     for (const fault of await this.#content.faults()) this.#records.takeFault(fault);
     const replay = new Replay(this.#records);
+    replay.gaps.reach(readCounters(this.#countersAtStart));
     for (const { seq, leaf } of entries) {
       try {
         replay.apply(seq, leaf, seq >= strictBelow);

@@ -87,6 +87,14 @@ export class RecordCheck {
     }
   }
 
+  /** In order, the numbers that a row or an entry has. */
+  numbersIn(name: string): number[] {
+    const known = [...this.#records.values()].filter(
+      ({ table, found, loggedAt }) => table === name && (found || loggedAt),
+    );
+    return known.map(({ key }) => Number(key)).sort((a, b) => a - b);
+  }
+
   altered(): Tracked[] {
     return [...this.#records.values()].filter(({ found, wrong }) => (found ? wrong.length > 0 : wrong.includes("row")));
   }

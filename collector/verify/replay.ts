@@ -3,6 +3,7 @@ import { type Fact, type Note, readLeaf } from "../../shared/log/entries.ts";
 import { NUMBERED } from "../../shared/log/records.ts";
 import { counted, timeOf } from "../../shared/text/words.ts";
 import type { Alteration, LogEvent } from "../../shared/wire/log.ts";
+import { Gaps } from "./gaps.ts";
 import { nameOf } from "./naming.ts";
 import type { RecordCheck } from "./records.ts";
 
@@ -15,7 +16,7 @@ function wordsFor(note: Note, records: number): string {
     case "restarted":
       return `${note.by} had the log thrown away and started again: ${note.reason}`;
     case "new-key":
-      return `${note.by} had the worker take over the log with its own key, from ${note.was}`;
+      return `${note.by} had the worker take over the log with its own key, from ${note.was}${note.unchecked ? `, and with ${counted(note.unchecked, "unsealed write")} that it could not check` : ""}`;
     case "contradicted":
       return `${note.by} held a signed checkpoint that this log does not extend, so history was rolled back or rewritten.`;
   }
@@ -30,6 +31,7 @@ export class Replay {
   /** The highest number that an entry has given out, by table. */
   #numbers: Record<string, number> = {};
   readonly #notes: { entry: number; at: string; note: Note; records: number }[] = [];
+  readonly gaps: Gaps;
   /** What the order of the entries shows. An admin's acceptance settles all that comes before it. */
   alterations: Alteration[] = [];
   /** Of the last entry that was applied strictly. */
@@ -37,6 +39,7 @@ export class Replay {
 
   constructor(records: RecordCheck) {
     this.#records = records;
+    this.gaps = new Gaps(records);
   }
 
   /**
@@ -67,7 +70,10 @@ export class Replay {
     if (!isLenient) for (const fact of facts) if (fact[3]?.isAuthority) this.#checkAuthority(fact, at);
     const force = isLenient ? "lenient" : note?.is === "accepted" ? "overriding" : "strict";
     for (const fact of facts) this.#records.apply(note ? fact : this.#placed(fact, counters), at, force);
-    if (note) this.#note(entry, at, note, facts.length);
+    if (!isLenient) this.gaps.reach(counters);
+    const lost = note?.is === "accepted" ? this.gaps.countUpTo(counters) : 0;
+    if (note?.is === "found" || note?.is === "accepted") this.gaps.settle(counters);
+    if (note) this.#note(entry, at, note, facts.length + lost);
     if (note?.is === "accepted") [this.alterations, this.#numbers] = [[], {}];
   }
 

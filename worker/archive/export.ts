@@ -8,7 +8,7 @@ import { seal } from "../log/seal.ts";
 import { CURRENT_FORMAT } from "../store/migrations/index.ts";
 import { exportRows, isImporting, isInUse } from "../store/queries/archive.ts";
 import { auditWrites } from "../store/queries/audit.ts";
-import { type HeadRow, loadHead } from "../store/queries/log.ts";
+import { type HeadRow, loadCounters, loadHead } from "../store/queries/log.ts";
 import type { Value } from "../store/sql.ts";
 import { StoreFailure, write } from "../store/store.ts";
 import { NUMBERED_KEYS, TABLE_OF_SECRETS, TABLES, type Table } from "../store/tables.ts";
@@ -61,8 +61,8 @@ async function sealedHead(deps: Deps): Promise<HeadRow | undefined> {
 }
 
 /**
- * The worker may go on recording meanwhile. So the first page is a checkpoint, up to which every record must be there,
- * and the log is sealed again before it is read, so that it covers every record that is.
+ * The worker may go on recording meanwhile. So the first page is a checkpoint and the counters, up to which every record
+ * must be there, and the log is sealed again before it is read, so that it covers every record that is.
  */
 async function pageOf(
   deps: Deps,
@@ -73,8 +73,9 @@ async function pageOf(
   const { store } = deps;
   if (await isImporting(store)) return fail(HALF_IMPORTED);
   if (cursor === undefined) {
+    const counters = await loadCounters(store);
     const head = await sealedHead(deps);
-    const rows = head ? [{ checkpoint: head.checkpoint }] : [];
+    const rows = head ? [{ checkpoint: head.checkpoint, counters }] : [];
     return ok({ format: CURRENT_FORMAT, table: LOG_START, rows, nextCursor: JSON.stringify([tables[0]?.name]) });
   }
   const place = placeOf(tables, cursor);

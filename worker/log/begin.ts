@@ -8,7 +8,7 @@ import { pause } from "../pace.ts";
 import type { LogKey } from "../store/log-key.ts";
 import { isImporting } from "../store/queries/archive.ts";
 import { loadPage } from "../store/queries/clean-up.ts";
-import { type HeadRow, isHeadless, LOG_DELETION, loadHead, tablesWithRecords } from "../store/queries/log.ts";
+import { type HeadRow, isHeadless, LOG_DELETION, loadHead, recordsHeld } from "../store/queries/log.ts";
 import type { Sql } from "../store/sql.ts";
 import { Conflict } from "../store/store.ts";
 import { TABLES, type Table } from "../store/tables.ts";
@@ -21,15 +21,15 @@ export async function newLog(
   was?: HeadRow,
   { leaves = [], accepted }: { leaves?: string[] } & Pick<LogState, "accepted"> = {},
 ): Promise<Sql[]> {
-  const tables = await tablesWithRecords(store);
-  const finding = tables.length === 0 ? undefined : { tables, after: [] };
+  const { tables, counters } = await recordsHeld(store);
+  const finding = tables.length === 0 ? undefined : { tables, after: [], counters };
   const state = { origin: `defwatch/${randomHex(8)}`, frontier: { size: 0, hashes: [] }, finding, accepted };
   const [guard, ...entries] = (await extension(key, was, state, leaves)).writes;
   return [guard as Sql, ...LOG_DELETION, ...entries];
 }
 
 async function foundPage(deps: Deps, key: LogKey, head: HeadRow, state: LogState): Promise<Sql[]> {
-  const { tables: [name = "", ...others] = [], after = [] } = state.finding ?? {};
+  const { tables: [name = "", ...others] = [], after = [], counters = "" } = state.finding ?? {};
   const [table, logged] = [TABLES.find((one) => one.name === name) as Table, LOGGED[name] as LoggedTable];
   const { rows, isLast } = await loadPage(deps.store, table, after);
   const facts: Fact[] = [];
@@ -37,8 +37,8 @@ async function foundPage(deps: Deps, key: LogKey, head: HeadRow, state: LogState
   const finding = isLast
     ? { tables: others, after: [] }
     : { tables: [name, ...others], after: table.key.map((column) => rows.at(-1)?.[column] ?? null) };
-  const next = { ...state, finding: finding.tables.length === 0 ? undefined : finding };
-  return (await extension(key, head, next, [leafOf(entryBody(deps.now(), facts, { is: "found" }))])).writes;
+  const next = { ...state, finding: finding.tables.length === 0 ? undefined : { ...finding, counters } };
+  return (await extension(key, head, next, [leafOf(entryBody(deps.now(), facts, { is: "found" }), counters)])).writes;
 }
 
 /** Of the largest step, and the read that follows it. */

@@ -9,8 +9,8 @@ import type { Sql, Value } from "../store/sql.ts";
 export type LogState = {
   origin: string;
   frontier: Frontier;
-  /** While records from before the log are being sealed: the tables that are left, and the last key of the first. */
-  finding?: { tables: string[]; after: Value[] };
+  /** While records from before the log are being sealed: the tables left, the first one's last key, and the counters. */
+  finding?: { tables: string[]; after: Value[]; counters: string };
   /** The last time that an admin took the history as it was. */
   accepted?: Acceptance;
 };

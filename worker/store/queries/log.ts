@@ -1,5 +1,5 @@
 import type { Subtree } from "../../../shared/log/merkle.ts";
-import { LOGGED } from "../../../shared/log/records.ts";
+import { LOGGED, NUMBERED } from "../../../shared/log/records.ts";
 import { insertRows, replacing } from "../insert.ts";
 import { anyNumberOf, anyOf, raw, type Sql, sql } from "../sql.ts";
 import { exists, type Store, select } from "../store.ts";
@@ -57,12 +57,24 @@ export const SEALED_PENDING_DELETION: Sql = sql`DELETE FROM log_pending
 export const isHeadless = (store: Store): Promise<boolean> =>
   exists(store, sql`SELECT 1 FROM log_entries WHERE NOT EXISTS (SELECT 1 FROM log_head) LIMIT 1`);
 
-/** Which of the logged tables have rows. */
-export async function tablesWithRecords(store: Store): Promise<string[]> {
+const COUNTER_COLUMNS = NUMBERED.map((name) => `(SELECT value FROM counters WHERE name = '${name}') AS last_${name}`);
+
+type Counts = Record<string, number>;
+
+/** As the last line of a leaf has them. */
+const countersIn = (row: Counts): string => NUMBERED.map((name) => row[`last_${name}`] ?? 0).join(" ");
+
+const countsOf = async (store: Store, columns: string[]): Promise<Counts> =>
+  (await select<Counts>(store, raw(`SELECT ${columns.join(", ")}`)))[0] ?? {};
+
+export const loadCounters = async (store: Store): Promise<string> => countersIn(await countsOf(store, COUNTER_COLUMNS));
+
+/** Which of the logged tables have rows, and how far their numbers have come. */
+export async function recordsHeld(store: Store): Promise<{ tables: string[]; counters: string }> {
   const names = Object.keys(LOGGED);
   const columns = names.map((name) => `(SELECT COUNT(*) FROM (SELECT 1 FROM ${name} LIMIT 1) one) AS ${name}`);
-  const [counts = {}] = await select<Record<string, number>>(store, raw(`SELECT ${columns.join(", ")}`));
-  return names.filter((name) => counts[name] === 1);
+  const counts = await countsOf(store, [...columns, ...COUNTER_COLUMNS]);
+  return { tables: names.filter((name) => counts[name] === 1), counters: countersIn(counts) };
 }
 
 /** Gives what looks up the stored hash of any of these subtrees. */
