@@ -16,13 +16,20 @@ export const Device = z
     /** Servers and skills whose last reading was not complete. */
     unread: z.int(),
     failures: z.array(SourceFailure),
-    /** `reporting`, `silent`, `revoked` (none of its tokens works) or `retired`. */
+    /** `reporting`, `silent`, `never-reported`, `revoked` (none of its tokens works) or `retired`. */
     service: z.string().optional(),
+    /** If not, its times are those of its enrolment, and its platform and version are empty. */
+    hasReported: z.boolean().default(true),
   })
   .meta({ id: "Device" });
 export type Device = z.infer<typeof Device>;
 
-export const DevicePage = z.object({ devices: z.array(Device), nextCursor: NextCursor });
+export const DevicePage = z.object({
+  devices: z.array(Device),
+  /** How many have enrolled and are yet to report, whether or not they are listed. */
+  neverReported: z.int().optional(),
+  nextCursor: NextCursor,
+});
 export type DevicePage = z.infer<typeof DevicePage>;
 
 /** What installations run, across devices. The three counts are of what is installed now. */

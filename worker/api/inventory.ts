@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ok } from "../../shared/failure.ts";
 import { NextCursor } from "../../shared/wire/fields.ts";
 import { SeverityName } from "../../shared/wire/finding.ts";
 import { InstallationPage } from "../../shared/wire/installation.ts";
@@ -6,7 +7,7 @@ import { CurrentFinding, DevicePage, Subject } from "../../shared/wire/inventory
 import { deviceScope, type Principal } from "../access/principal.ts";
 import { listSubjects } from "../store/queries/devices.ts";
 import { listFindings } from "../store/queries/findings.ts";
-import { devicesWithService } from "../store/queries/fleet-devices.ts";
+import { listDevices } from "../store/queries/fleet-devices.ts";
 import { listInstallations } from "../store/queries/installations.ts";
 import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";
 import { Narrowing, Paging, pageUnder } from "./queries.ts";
@@ -20,12 +21,14 @@ export const inventoryEndpoints: Endpoint[] = [
   endpoint({
     method: "get",
     path: "/v1/devices",
-    summary: "Devices that have reported",
+    summary: "Devices that have reported. With `all=true`, those that have only enrolled too.",
     roles: ANY_ROLE,
-    query: Paging.extend({ device: z.string().optional() }),
+    query: Paging.extend({ device: z.string().optional(), all: z.stringbool().optional() }),
     answer: DevicePage,
-    handle: async ({ deps, principal, query }) =>
-      pageUnder("devices", await devicesWithService(deps, scoped(principal, query))),
+    handle: async ({ deps, principal, query }) => {
+      const { items, ...rest } = await listDevices(deps, scoped(principal, query));
+      return ok({ devices: items, ...rest });
+    },
   }),
   endpoint({
     method: "get",

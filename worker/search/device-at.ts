@@ -1,5 +1,5 @@
 import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
-import { fail, ok, type Result } from "../../shared/failure.ts";
+import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import type { Item } from "../../shared/wire/definition.ts";
 import type { DeviceAtTime, PastInstallation } from "../../shared/wire/incidents.ts";
 import { unknownDevice } from "../access/tokens.ts";
@@ -8,6 +8,7 @@ import { manifestOf } from "../history/fingerprint/manifest.ts";
 import { isLaunch, viewKey } from "../history/record.ts";
 import { ContentStore } from "../store/queries/content.ts";
 import { loadHostnames } from "../store/queries/devices.ts";
+import { listDevices } from "../store/queries/fleet-devices.ts";
 import { loadRecords } from "../store/queries/installations.ts";
 import { type PastVersion, versionsBy } from "../store/queries/versions.ts";
 import { installed } from "./installed.ts";
@@ -25,10 +26,21 @@ function itemsShown(contents: ContentStore, versions: PastVersion[]): Item[] {
   return items;
 }
 
+/** An empty state would read as a machine with nothing on it. */
+const neverReported = (device: string): Failure =>
+  failure(
+    "not-found",
+    `The device ${device} has enrolled, but has never reported, so what it has is not known.`,
+    "Run `defwatch doctor` on that machine.",
+  );
+
 /** What `device` had reported by the time `at`, on the worker's clock. */
 export async function deviceAt(deps: Deps, device: string, at: string): Promise<Result<DeviceAtTime>> {
   const hostname = (await loadHostnames(deps.store, [device])).get(device);
-  if (hostname === undefined) return fail(unknownDevice(device));
+  if (hostname === undefined) {
+    const isEnrolled = (await listDevices(deps, { device, all: true, limit: 1 })).items.length > 0;
+    return fail(isEnrolled ? neverReported(device) : unknownDevice(device));
+  }
   const rows = await versionsBy(deps.store, device, at);
 
   const contents = new ContentStore(deps);

@@ -93,7 +93,8 @@ function fleetCommands(admin: Command, run: Run): void {
   admin.commandsGroup("Devices and changes:");
 
   listCommand(admin, "devices")
-    .description("list the devices that have reported")
+    .description("list the devices")
+    .option("--all", "in JSON and CSV too, list those that enrolled and have never reported")
     .action(run(async () => (await load()).devices));
   workerCommand(admin, "retire")
     .description("revoke a device's tokens and stop expecting it")

@@ -1,6 +1,6 @@
 import { FAMILIES, kindsIn } from "../../../shared/kinds.ts";
 import type { Policy } from "../../../shared/wire/access.ts";
-import type { Device, Subject } from "../../../shared/wire/inventory.ts";
+import type { Subject } from "../../../shared/wire/inventory.ts";
 import { HOUR, timeAfter } from "../../time.ts";
 import { insertRows, replacing } from "../insert.ts";
 import { updating } from "../logging.ts";
@@ -9,22 +9,6 @@ import { allOf, anyOf, joined, matching, raw, type Sql, sql } from "../sql.ts";
 import { column, type Db, exists, pairs, type Store, select } from "../store.ts";
 import { auditWrites } from "./audit.ts";
 import { type InstallationFilter, LAST_SEEN } from "./installations.ts";
-
-export async function listDevices(db: Db, query: PageQuery & { device?: string }): Promise<Page<Device>> {
-  const rows = await select<Omit<Device, "failures"> & { failures: string }>(
-    db.store,
-    sql`SELECT d.id, d.hostname, d.platform, d.collector_version AS "collectorVersion",
-        d.first_seen_at AS "firstSeenAt", d.last_seen_at AS "lastSeenAt", d.failures, ${INSTALLED_COUNTS}
-      FROM devices d WHERE ${allOf(sql`d.id > ${query.cursor ?? ""}`, matching("d.id", query.device))}
-      ORDER BY d.id LIMIT ${query.limit + 1}`,
-  );
-  return pageOf(
-    rows,
-    query,
-    (row) => row.id,
-    (row) => ({ ...row, failures: JSON.parse(row.failures) }),
-  );
-}
 
 export async function listSubjects(db: Db, query: PageQuery & InstallationFilter): Promise<Page<Subject>> {
   const rows = await select<Subject>(

@@ -1,10 +1,10 @@
 // Every device that the worker knows of, and whether what it last said can still be relied on.
 import type { Unsearched } from "../../../shared/wire/incidents.ts";
 import type { Device } from "../../../shared/wire/inventory.ts";
-import type { Page, PageQuery } from "../page.ts";
-import { allOf, anyOf, matching, type Sql, sql } from "../sql.ts";
-import { type Db, pairs, select } from "../store.ts";
-import { IS_IN_SERVICE, listDevices, NEVER_REPORTED, ownerOf, silenceCutoff } from "./devices.ts";
+import { type Page, type PageQuery, pageOf } from "../page.ts";
+import { allOf, matching, type Sql, sql } from "../sql.ts";
+import { type Db, select } from "../store.ts";
+import { INSTALLED_COUNTS, IS_IN_SERVICE, NEVER_REPORTED, ownerOf, silenceCutoff } from "./devices.ts";
 import { loadPolicy } from "./policy.ts";
 
 const A_WEEK = { silentAfterHours: 7 * 24 };
@@ -29,14 +29,34 @@ export const serviceOf = (cutoff: string, now: Date): Sql => sql`CASE WHEN NOT $
     FROM tokens t WHERE t.device = ${ownerOf("d.id")}) = 0 THEN 'revoked'
   WHEN d.has_reported = 0 THEN 'never-reported' WHEN d.last_seen_at < ${cutoff} THEN 'silent' ELSE 'reporting' END`;
 
-export async function devicesWithService(db: Db, query: PageQuery & { device?: string }): Promise<Page<Device>> {
-  const page = await listDevices(db, query);
-  const services = await pairs(
-    db.store,
-    sql`SELECT d.id, ${serviceOf(await silentBefore(db), db.now())} AS service
-      FROM (SELECT id, last_seen_at, 1 AS has_reported FROM devices WHERE id IN ${anyOf(page.items.map(({ id }) => id))}) d`,
+/** Of the alias `d` of `KNOWN_DEVICES`. */
+export const deviceColumns = (service: Sql): Sql =>
+  sql`d.id, d.hostname, d.platform, d.collector_version AS "collectorVersion", d.first_seen_at AS "firstSeenAt",
+    d.last_seen_at AS "lastSeenAt", d.failures, d.has_reported AS "hasReported", ${service} AS service, ${INSTALLED_COUNTS}`;
+
+type DeviceQuery = PageQuery & { device?: string; all?: boolean };
+
+/** Those that have reported, unless `all` is set. `neverReported` counts the others that are expected to, on any page. */
+export async function listDevices(db: Db, query: DeviceQuery): Promise<Page<Device> & { neverReported: number }> {
+  const service = serviceOf(await silentBefore(db), db.now());
+  const named = matching("d.id", query.device);
+  const wanted = allOf(sql`d.id > ${query.cursor ?? ""}`, named, !query.all && sql`d.has_reported = 1`);
+  const [rows, [waiting]] = (await db.store.batch([
+    sql`SELECT ${deviceColumns(service)}
+      FROM (SELECT * FROM ${KNOWN_DEVICES} d WHERE ${wanted} ORDER BY d.id LIMIT ${query.limit + 1}) d ORDER BY d.id`,
+    sql`SELECT COUNT(*) AS total FROM ${KNOWN_DEVICES} d
+      WHERE ${allOf(sql`d.has_reported = 0`, named, sql`${service} = 'never-reported'`)}`,
+  ])) as [
+    (Omit<Device, "failures" | "hasReported"> & { failures: string; hasReported: number })[],
+    [{ total: number }],
+  ];
+  const page = pageOf(
+    rows,
+    query,
+    (row) => row.id,
+    (row) => ({ ...row, failures: JSON.parse(row.failures), hasReported: row.hasReported === 1 }),
   );
-  return { ...page, items: page.items.map((device) => ({ ...device, service: services.get(device.id) })) };
+  return { ...page, neverReported: waiting.total };
 }
 
 /** Over the alias `i` of `installations`. */

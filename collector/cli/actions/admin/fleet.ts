@@ -28,36 +28,57 @@ import type { Action, Outcome } from "../../command.ts";
 import { workerAction } from "../../worker-action.ts";
 import { tellProxies } from "../decide.ts";
 import { DEVICES, deviceNamed } from "./device-named.ts";
-import { type ListFlags, type Presentation, pathTo, printDone, printList, printRows, tableOf } from "./rows.ts";
+import {
+  isForPeople,
+  type ListFlags,
+  type Presentation,
+  pathTo,
+  printDone,
+  printList,
+  printRows,
+  tableOf,
+} from "./rows.ts";
 
-export const devices = workerAction<ListFlags>((context, input, client) =>
-  printList(context, client, input, {
-    ...DEVICES,
-    key: "devices",
-    csv: fields<Device>(
-      "id",
-      "hostname",
-      "platform",
-      "collectorVersion",
-      "firstSeenAt",
-      "lastSeenAt",
-      "servers",
-      "skills",
-      "unread",
-      "service",
-    ),
-    draw: tableOf({
-      id: (device) => device.id,
-      hostname: (device) => device.hostname,
-      status: (device) => device.service ?? "",
-      "last seen": (device) => timeOf(device.lastSeenAt),
-      servers: (device) => `${device.servers}`,
-      skills: (device) => `${device.skills}`,
-      unread: (device) => `${device.unread + device.failures.length}`,
-      collector: (device) => `${device.collectorVersion} on ${device.platform}`,
-    }),
-    none: "No device has reported yet.",
-  }),
+/** A zero would say that the device was read. */
+const reported = (cellOf: (device: Device) => string) => (device: Device) =>
+  device.hasReported ? cellOf(device) : undefined;
+
+/** A program that counts the devices that have reported gets no others, unless it asks. */
+export const devices = workerAction<ListFlags & { all?: boolean }>((context, input, client) =>
+  printList(
+    context,
+    client,
+    input,
+    {
+      ...DEVICES,
+      key: "devices",
+      csv: fields<Device>(
+        "id",
+        "hostname",
+        "platform",
+        "collectorVersion",
+        "firstSeenAt",
+        "lastSeenAt",
+        "servers",
+        "skills",
+        "unread",
+        "service",
+      ),
+      draw: tableOf({
+        id: (device) => device.id,
+        hostname: (device) => device.hostname,
+        status: (device) => device.service ?? "",
+        "last seen": (device) => (device.hasReported ? timeOf(device.lastSeenAt) : "never"),
+        servers: reported((device) => `${device.servers}`),
+        skills: reported((device) => `${device.skills}`),
+        unread: reported((device) => `${device.unread + device.failures.length}`),
+        collector: reported((device) => `${device.collectorVersion} on ${device.platform}`),
+      }),
+      none: "No device has enrolled or reported yet.",
+      beside: ({ neverReported }) => ({ fields: { neverReported } }),
+    },
+    { all: input.all || isForPeople(input) ? "true" : undefined },
+  ),
 );
 
 export const retire = workerAction<{ device: string }>(async (context, { device }, client) =>

@@ -51,12 +51,14 @@ export type List<Page, Row> = Presentation<Row> & {
   entriesOf: (page: Page) => Row[];
   /** Whether the start of it is enough for a person. A program gets all of it either way. */
   isLong?: boolean;
-  /** What a page says of the whole answer: fields for JSON, and a sentence for every other format. */
-  beside?: (page: Page) => { fields: object; sentence: string };
+  /** What a page says of the whole answer: fields for JSON, and any sentence for every other format. */
+  beside?: (page: Page) => { fields: object; sentence?: string };
 };
 
 const ROWS_SHOWN = 100;
 const ROWS_A_PAGE = "1000";
+
+export const isForPeople = ({ json, format = "text" }: ListFlags): boolean => !json && format === "text";
 
 export async function printList<Page extends { nextCursor: string | null }, Row>(
   context: Context,
@@ -65,7 +67,7 @@ export async function printList<Page extends { nextCursor: string | null }, Row>
   list: List<Page, Row>,
   query: Record<string, string | undefined> = {},
 ): Promise<Outcome> {
-  const isText = !flags.json && (flags.format ?? "text") === "text";
+  const isText = isForPeople(flags);
   const limit = flags.limit ?? (list.isLong && isText ? ROWS_SHOWN : undefined);
   let beside: ReturnType<NonNullable<typeof list.beside>> | undefined;
   const entriesOf = (page: Page): Row[] => {
@@ -75,7 +77,7 @@ export async function printList<Page extends { nextCursor: string | null }, Row>
   const print = (rows: Row[]): Outcome => {
     const outcome = printRows(context, flags, rows, list, { [list.key]: rows, ...beside?.fields });
     const output = isText ? context.stdout : context.stderr;
-    if (beside && (isText || flags.format === "csv" || flags.format === "ndjson"))
+    if (beside?.sentence && (isText || flags.format === "csv" || flags.format === "ndjson"))
       output.write(page([paragraph(beside.sentence, output.style.width)]));
     return outcome;
   };
