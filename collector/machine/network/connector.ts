@@ -1,5 +1,6 @@
 import type { LookupAddress } from "node:dns";
 import { isIP, type LookupFunction, type Socket } from "node:net";
+import type { ConnectionOptions } from "node:tls";
 import type { buildConnector } from "undici";
 import { NetworkError } from "./errors.ts";
 import { bareHost, destinationRefused, isRefusedDestination } from "./guard.ts";
@@ -12,7 +13,7 @@ export type Dial = (target: buildConnector.Options, addresses: LookupAddress[]) 
 const ADDRESS_ATTEMPT_MS = 1_000;
 
 export const pinnedDial =
-  (build: typeof buildConnector, tls: { ca?: string[]; rejectUnauthorized?: boolean }): Dial =>
+  (build: typeof buildConnector, tls: Pick<ConnectionOptions, "secureContext" | "rejectUnauthorized">): Dial =>
   (target, addresses) =>
     new Promise((resolve, reject) => {
       const [first] = addresses;

@@ -33,7 +33,9 @@ async function openRoute(options: NetworkOptions, proxy: URL | undefined, usesTl
   const { Agent, ProxyAgent, buildConnector } = await import("./undici.ts");
   const { loadTrust } = await import("./trust.ts");
   const trust = usesTls ? loadTrust(options.env, options.caFile) : { unusable: [] };
-  const tls = { ca: trust.ca, rejectUnauthorized: !options.skipTlsVerification };
+  // Parsing the authorities takes a tenth of a second, which each connection would otherwise spend again.
+  const secureContext = trust.ca && (await import("node:tls")).createSecureContext({ ca: trust.ca });
+  const tls = { secureContext, rejectUnauthorized: !options.skipTlsVerification };
   // Callers set their own deadlines, and an event stream may rightly stay silent for hours.
   const patience = { headersTimeout: 0, bodyTimeout: 0 };
   if (proxy) {
