@@ -182,3 +182,17 @@ test("a ban is made before anything is installed, fails the scan that finds it, 
   await machine.run(["revoke", id]);
   expect((await scan(machine)).code).toBe(0);
 });
+
+test("SARIF and CycloneDX say how old the advisories are", async () => {
+  const machine = laptop({ "project/record.json": MALWARE });
+  await machine.run(["advisories", "import", "record.json"]);
+  const documentIn = async (format) =>
+    JSON.parse((await machine.run(["scan", "--no-connect", "--format", format])).stdout);
+  const [run] = (await documentIn("sarif")).runs;
+  expect(run.invocations[0].toolExecutionNotifications.at(-1).message.text).toMatch(/1 for npm \([\d,]+ days old\)/);
+  expect(run.properties.advisories.feeds).toMatchObject([{ asOf: expect.stringMatching(/^2026-03-01/) }]);
+  expect((await documentIn("cyclonedx")).metadata.properties).toContainEqual({
+    name: "defwatch:advisories-as-of:npm",
+    value: expect.stringMatching(/^2026-03-01/),
+  });
+});

@@ -2,6 +2,7 @@
 import { uniqueBy } from "../../../shared/data/collections.ts";
 import { KINDS, SUBJECT_KINDS } from "../../../shared/kinds.ts";
 import { type PackageRef, packageOf } from "../../../shared/launch/package-ref.ts";
+import type { AdvisoryData } from "../../../shared/wire/advisory.ts";
 import type { ResolvedPackage } from "../../../shared/wire/package.ts";
 import type { Observation } from "../../../shared/wire/snapshot.ts";
 import { entriesOf, type ReportedEntry } from "../model.ts";
@@ -14,6 +15,15 @@ type Property = { name: string; value: string };
 
 const propertiesOf = (values: [string, string | null | undefined][]): Property[] =>
   values.flatMap(([name, value]) => (value ? [{ name: `defwatch:${name}`, value }] : []));
+
+/** Dates, and not ages, so that the document does not change from day to day. */
+const advisoryDates = (data: AdvisoryData | undefined): [string, string | undefined][] => [
+  ["advisories-as-of:built-in", data?.builtIn.asOf],
+  ...(data?.feeds ?? []).map(({ ecosystem, advisories, asOf = "incomplete" }): [string, string | undefined] => [
+    `advisories-as-of:${ecosystem}`,
+    advisories > 0 ? asOf : undefined,
+  ]),
+];
 
 type Component = { "bom-ref": string } & Record<string, unknown>;
 
@@ -101,7 +111,7 @@ export const formatCycloneDx: LocatingFormat = (report, { collection, machine, r
     version: 1,
     metadata: {
       tools: { components: [{ type: "application", name: "defwatch", version: report.version }] },
-      properties: propertiesOf(unread),
+      properties: propertiesOf([...unread, ...advisoryDates(report.advisories)]),
     },
     components: [
       ...parts.flatMap(({ common, kind, url }) =>

@@ -1,5 +1,6 @@
 // SARIF 2.1.0, in the subset that GitHub code scanning reads.
 import { createHash } from "node:crypto";
+import { describeAdvisoryData } from "../../../shared/advisories/age.ts";
 import { groupsOf } from "../../../shared/data/collections.ts";
 import { isAtLeast, type Severity, severityRank } from "../../../shared/severity.ts";
 import { visible } from "../../../shared/text/visible.ts";
@@ -175,6 +176,10 @@ export const formatSarif: LocatingFormat = (report, { all, machine, root }) => {
     const text = `Only the first ${MOST_RESULTS} of ${everything.length} results are included.`;
     notifications.push({ level: "error", descriptor: { id: "limit-exceeded" }, message: { text } });
   }
+  if (report.advisories) {
+    const text = escaped(describeAdvisoryData(report.advisories, new Date()));
+    notifications.push({ level: "note", descriptor: { id: "advisories" }, message: { text } });
+  }
   const invocation = {
     executionSuccessful: report.failures.every(({ subject }) => subject.kind !== "scan"),
     exitCode: EXIT[report.status],
@@ -185,6 +190,13 @@ export const formatSarif: LocatingFormat = (report, { all, machine, root }) => {
   return formatJson({
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",
-    runs: [{ tool: { driver }, invocations: [invocation], results: resultsOf(items) }],
+    runs: [
+      {
+        tool: { driver },
+        invocations: [invocation],
+        results: resultsOf(items),
+        properties: { advisories: report.advisories },
+      },
+    ],
   });
 };
