@@ -13,6 +13,9 @@ export const LIMITS = {
   definitionsPerSnapshot: 100_000,
   sourcesPerSnapshot: 20_000,
   dependenciesPerPackage: 5_000,
+  /** Distinct packages that the commands of one skill or component fetch, and of all in one request. */
+  packagesPerFiles: 1_000,
+  packagesPerRequest: 20_000,
   listPages: 1_000,
   /** Definitions beyond this many bytes go ahead of their snapshot, in parts of about this size. */
   uploadPartBytes: MIB,

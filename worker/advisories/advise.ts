@@ -1,17 +1,19 @@
-// The findings that advisories give a server. They are never cached, since advisories change while definitions do not.
+// The findings that advisories give a server, a skill or a component. They are never cached, since advisories change while definitions do not.
 import { sha256 } from "../../shared/data/digest.ts";
 import type { Started } from "../../shared/packages/bans.ts";
 import { packageKey } from "../../shared/packages/name.ts";
 import { packagesRunning, type Running } from "../../shared/packages/running.ts";
+import { isAtLeast } from "../../shared/severity.ts";
 import { counted } from "../../shared/text/words.ts";
 import type { Advisory, AdvisoryData } from "../../shared/wire/advisory.ts";
 import type { Launch } from "../../shared/wire/definition.ts";
 import type { Detection } from "../../shared/wire/finding.ts";
 import type { Dependency, ResolvedPackage } from "../../shared/wire/package.ts";
-import { toDetection } from "../analysis/engine/detection.ts";
+import { detectionAt, type Place, placeOf } from "../analysis/engine/detection.ts";
 import type { Fingerprinted } from "../analysis/engine/types.ts";
 import type { Db } from "../store/store.ts";
-import { type AdvisoryMatch, knownAdvisories, matchesOf } from "./lookup.ts";
+import { asStarted, type UsingPackages, verdictsOnFiles } from "./in-files.ts";
+import { type AdvisoryMatch, type KnownAdvisories, knownAdvisories, matchesOf } from "./lookup.ts";
 import { type AdvisoryVerdict, advisoryVerdicts, type Matched, severityOfFlaw } from "./verdict.ts";
 
 /** Servers with the same dependencies may share one list, which is then matched once. */
@@ -39,31 +41,50 @@ function settingFor({ command = "", args = [] }: Launch, about: Running | undefi
   return at === -1 ? { path: "command", text: command } : { path: `args[${at}]`, text: args[at] ?? "" };
 }
 
-/** A suppression goes by the fingerprint, and must end when another advisory or another version comes. */
-async function detectionOf(
-  { launch }: Launched,
-  own: Running[],
-  { rule, label, ids, about }: AdvisoryVerdict,
-): Promise<Detection> {
+function placeIn({ launch }: Launched, own: Running[], { about }: AdvisoryVerdict): Place {
   const setting = settingFor(launch.body, about && own.includes(about) ? about : own[0]);
+  return placeOf({ field: { definition: launch, ...setting }, start: 0, end: setting.text.length });
+}
+
+/** A suppression goes by the fingerprint, and must end when another advisory or another version comes. */
+async function detectionOf({ rule, label, ids, about }: AdvisoryVerdict, place: Place): Promise<Detection> {
   const fingerprint = await sha256(JSON.stringify([about && packageKey(about), about?.version, ids.toSorted()]));
-  const field = { definition: { ...launch, fingerprint }, ...setting };
   // A label is drawn on one line, so what the advisories say goes where there is room.
   const explained = { ...rule, why: `${rule.why} Here, ${label}.` };
   const brief =
     about === undefined
       ? counted(ids.length, "flaw")
       : `${ids[0]}${ids.length > 1 ? ` and ${ids.length - 1} more` : ""}`;
-  return { ...toDetection(explained, { field, start: 0, end: setting.text.length, label: brief }), advisories: ids };
+  return { ...detectionAt(explained, { ...place, fingerprint }, { label: brief }), advisories: ids };
 }
 
 export const isSeriousFlaw = (advisory: Advisory): boolean => severityOfFlaw(advisory) === "high";
 
-/** One read of the store, or none if no server runs a package of npm or PyPI. The advice is in the servers' order. */
-export async function adviseOn(db: Db, servers: Launched[]): Promise<{ advice: Advice[]; data?: AdvisoryData }> {
+async function adviceOnFiles({ kind, packages }: UsingPackages, known: KnownAdvisories | undefined): Promise<Advice> {
+  const matched = packages
+    .map((running) => ({ running, matches: known ? matchesOf(known, running) : [] }))
+    .filter(({ matches }) => matches.length > 0);
+  const verdicts = verdictsOnFiles(kind, matched);
+  const grave = new Set(verdicts.flatMap(({ rule, ids }) => (isAtLeast(rule.severity, "high") ? ids : [])));
+  return {
+    started: { packages: packages.map(asStarted), dependencies: NO_DEPENDENCIES },
+    detections: await Promise.all(verdicts.map((verdict) => detectionOf(verdict, verdict.used.place))),
+    serious: matched
+      .flatMap(({ matches }) => matches)
+      .filter(({ advisory }) => grave.has(advisory.id) && (advisory.isMalware || isSeriousFlaw(advisory))),
+    malware: [],
+  };
+}
+
+/** One read of the store, or none if no package of npm or PyPI is named. The advice is in order: `servers`, then `files`. */
+export async function adviseOn(
+  db: Db,
+  servers: Launched[],
+  files: UsingPackages[],
+): Promise<{ advice: Advice[]; data?: AdvisoryData }> {
   const running = servers.map((server) => packagesRunning(server.launch.body, server.package));
   const lists = [...new Set(servers.map(({ dependencies = NO_DEPENDENCIES }) => dependencies))];
-  const keys = [...running, ...lists].flatMap((packages) =>
+  const keys = [...running, ...lists, ...files.map(({ packages }) => packages)].flatMap((packages) =>
     packages.filter(({ ecosystem }) => ecosystem !== "oci").map(packageKey),
   );
   const known = keys.length === 0 ? undefined : await knownAdvisories(db, keys);
@@ -80,7 +101,7 @@ export async function adviseOn(db: Db, servers: Launched[]): Promise<{ advice: A
     return {
       started: { launch: launch.body, packages, dependencies },
       detections: await Promise.all(
-        advisoryVerdicts(own, below).map((verdict) => detectionOf(server, packages, verdict)),
+        advisoryVerdicts(own, below).map((verdict) => detectionOf(verdict, placeIn(server, packages, verdict))),
       ),
       serious: [
         ...[...own, ...below].flatMap(({ matches }) => matches.filter(({ advisory }) => advisory.isMalware)),
@@ -93,5 +114,8 @@ export async function adviseOn(db: Db, servers: Launched[]): Promise<{ advice: A
       ),
     };
   });
-  return { advice: await Promise.all(advice), data: known?.data };
+  return {
+    advice: await Promise.all([...advice, ...files.map((each) => adviceOnFiles(each, known))]),
+    data: known?.data,
+  };
 }

@@ -1,4 +1,5 @@
 // One alert for an advisory, however many devices have the package and whichever of its ids arrives first.
+import { KINDS } from "../../shared/kinds.ts";
 import { packageKey } from "../../shared/packages/name.ts";
 import type { Advisory } from "../../shared/wire/advisory.ts";
 import type { Alert } from "../../shared/wire/alerts.ts";
@@ -47,10 +48,10 @@ export async function alertsOnArrival(
     (advice.get(installation.id)?.serious ?? []).map((match) => ({ ...match, installation })),
   );
   return Promise.all(
-    (await withoutAlert(deps, cases)).map(({ advisory, isCertain, installation: { device, subject } }) =>
+    (await withoutAlert(deps, cases)).map(({ advisory, isCertain, installation: { device, kind, subject } }) =>
       advisoryAlert(
         advisory,
-        `The server "${subject}" ${isCertain ? "has it" : "may run it, in an unknown version"}.`,
+        `The ${KINDS[kind].noun} "${subject}" ${isCertain ? "has it" : "may run it, in an unknown version"}.`,
         { device: { id: device, hostname }, subject },
       ),
     ),

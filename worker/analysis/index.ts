@@ -5,6 +5,7 @@ import { shownExample } from "./engine/examples.ts";
 import type { Rule } from "./engine/rule.ts";
 import { runAgentRulesInPieces, runRulesInPieces } from "./engine/run.ts";
 import type { AgentDetection, AgentServer, Unit } from "./engine/types.ts";
+import { gatherPackagesUsed, type PackageUse } from "./packages-used.ts";
 import { AGENT_RULES } from "./rules/agent/index.ts";
 import { COMPONENT_RULES } from "./rules/component/index.ts";
 import { LAUNCH_RULES } from "./rules/launch/index.ts";
@@ -46,10 +47,20 @@ export const RULES: RuleInfo[] = ALL_RULES.map(({ id, severity, confidence, titl
   examples: { flags: examples.flags.map(shownExample), passes: examples.passes.map(shownExample) },
 }));
 
-/** Each step does a bounded amount of work, and gives what it found. Steps may find the same thing again. */
-export function* analyseUnitInPieces({ kind, definitions }: Unit): Generator<Detection[]> {
-  if (isComponent(kind)) return yield* runRulesInPieces(calledBy(KINDS[kind].noun), definitions, true);
-  if (hasPart(kind, "file")) return yield* runRulesInPieces(SKILL_RULES, definitions);
+/**
+ * Each step does a bounded amount of work, and gives what it found. Steps may find the same thing again.
+ * For a unit of files, `takePackages` is given those that its commands fetch.
+ */
+export function* analyseUnitInPieces(
+  { kind, definitions }: Unit,
+  takePackages?: (packages: PackageUse[]) => void,
+): Generator<Detection[]> {
+  if (hasPart(kind, "file")) {
+    const rules = isComponent(kind) ? calledBy(KINDS[kind].noun) : SKILL_RULES;
+    const used = takePackages && gatherPackagesUsed(kind);
+    yield* runRulesInPieces(rules, definitions, isComponent(kind), used?.read);
+    return takePackages?.(used?.all() ?? []);
+  }
   const launch = definitions.filter((definition) => definition.kind === "launch");
   const listed = definitions.filter(({ kind }) => kind !== "launch" && kind !== "connection");
   const served = listed.map(asServedFile);

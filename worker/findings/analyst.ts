@@ -115,14 +115,22 @@ export class Analyst {
   /** What an installation's own definitions give, with no regard to its neighbours. See `analysedManifests`. */
   ofRecord(record: Pick<InstallationRecord, "launch" | "listings">): Analysis {
     const part = (manifest: string, isOfLaunch: boolean): Analysis => {
-      const { detections, failures } = this.ofManifest(manifest);
-      return { failures, detections: detections.filter(({ itemKind }) => (itemKind === "launch") === isOfLaunch) };
+      const { detections, failures, packages } = this.ofManifest(manifest);
+      return {
+        failures,
+        packages,
+        detections: detections.filter(({ itemKind }) => (itemKind === "launch") === isOfLaunch),
+      };
     };
     const parts = [
       ...(record.launch ? [part(record.launch.manifest, true)] : []),
       ...currentListings(record).map((listing) => part(listing.manifest, false)),
     ];
-    return { detections: parts.flatMap((p) => p.detections), failures: parts.flatMap((p) => p.failures) };
+    return {
+      detections: parts.flatMap((p) => p.detections),
+      failures: parts.flatMap((p) => p.failures),
+      packages: parts.find((p) => p.packages)?.packages,
+    };
   }
 
   /** The current analysis of each of `records`, by installation, among all the records of their `device`. */

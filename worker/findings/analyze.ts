@@ -69,8 +69,9 @@ export async function analyseSubmitted(
     const launch = unit.definitions.find((definition) => definition.kind === "launch");
     return launch ? [{ unit, launch, package: unit.package, dependencies: unit.dependencies }] : [];
   });
-  const { advice, data } = await adviseOn(deps, launched);
-  for (const [index, { unit }] of launched.entries())
+  const using = units.flatMap((unit) => (unit.packages ? [{ unit, kind: unit.kind, packages: unit.packages }] : []));
+  const { advice, data } = await adviseOn(deps, launched, using);
+  for (const [index, { unit }] of [...launched, ...using].entries())
     Object.assign(unit, { advisories: data, detections: [...unit.detections, ...(advice[index]?.detections ?? [])] });
 
   const memberships = units.flatMap((unit, index) =>

@@ -4,16 +4,27 @@ import { uniqueBy } from "../../shared/data/collections.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Detection } from "../../shared/wire/finding.ts";
+import type { PackageUse } from "../analysis/packages-used.ts";
 import { distinctDetections, worstFirst } from "../history/findings.ts";
 import type { Share } from "../pace.ts";
 
-export type Analysis = { detections: Detection[]; failures: Failure[] };
+/** `packages` are those that the commands in its files fetch. Absent if there are none, and for a server. */
+export type Analysis = { detections: Detection[]; failures: Failure[]; packages?: PackageUse[] };
 
 const TOO_MANY_FINDINGS = failure(
   "limit-exceeded",
   "It has more findings than the worker lists at once. The gravest are shown, and the rest were left out.",
   "Treat all of it as unreviewed. Remove it, or scan it alone to see more.",
 );
+
+const TOO_MANY_PACKAGES = failure(
+  "limit-exceeded",
+  `Not all packages that it fetches were matched against advisories: the limit is ${LIMITS.packagesPerFiles}, and ${LIMITS.packagesPerRequest} in one scan.`,
+  "Treat it as unreviewed, or scan it alone.",
+);
+
+/** In characters, with the line that names it. */
+const PACKAGE_SIZE = 500;
 
 export const NOT_REACHED = failure(
   "limit-exceeded",
@@ -71,6 +82,7 @@ const LAST_RESERVE = 1_000_000;
 export class Budget {
   readonly #share: Share;
   #findings: number = LIMITS.findingsPerRequest;
+  #packages: number = LIMITS.packagesPerRequest;
   #reading: number = LIMITS.analysedPerRequest;
 
   constructor(share: Share) {
@@ -93,7 +105,18 @@ export class Budget {
     }
     this.#findings -= size * copies;
     await this.#share.hold(size * copies);
-    return kept;
+    return analysis.packages ? this.#withPackages(kept, analysis.packages, copies) : kept;
+  }
+
+  async #withPackages(kept: Analysis, all: PackageUse[], copies: number): Promise<Analysis> {
+    const packages = all.slice(0, Math.min(LIMITS.packagesPerFiles, Math.floor(this.#packages / copies)));
+    this.#packages -= packages.length * copies;
+    await this.#share.hold(packages.length * PACKAGE_SIZE);
+    return {
+      ...kept,
+      packages,
+      failures: [...kept.failures, ...(packages.length < all.length ? [TOO_MANY_PACKAGES] : [])],
+    };
   }
 }
 

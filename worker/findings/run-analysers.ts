@@ -4,6 +4,7 @@ import { type Failure, fail, failure, messageOf, ok, type Result } from "../../s
 import { LIMITS } from "../../shared/limits.ts";
 import type { Detection } from "../../shared/wire/finding.ts";
 import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/engine/types.ts";
+import type { PackageUse } from "../analysis/packages-used.ts";
 import type { Deps } from "../deps.ts";
 import { pacer } from "../pace.ts";
 import { CacheWriter, cachedAnalyses } from "../store/queries/analyses.ts";
@@ -78,11 +79,14 @@ export async function* analyseUnits(deps: Deps, units: Unit[]): AsyncGenerator<A
   for (const unit of units) {
     const analysis: Analysis = { detections: [], failures: [] };
     const take = (found: Detection[]): void => add(analysis, found, LIMITS.findingsPerInstallation);
-    const faults = await stepThrough(analyseUnitInPieces(unit), take);
+    const takePackages = (packages: PackageUse[]): void => {
+      if (packages.length > 0) analysis.packages = structuredClone(packages);
+    };
+    const faults = await stepThrough(analyseUnitInPieces(unit, takePackages), take);
     const answers = remote.flatMap((all) => distinct(unit.definitions).flatMap((d) => all.get(d.fingerprint) ?? []));
     if (answers.length > 0) take(answers.flatMap((answer) => (answer.ok ? answer.value : [])));
     const failures = [...faults, ...analysis.failures, ...answers.flatMap((one) => (one.ok ? [] : [one.failure]))];
-    yield { detections: analysis.detections, failures: uniqueBy(failures, (f) => f.message) };
+    yield { ...analysis, failures: uniqueBy(failures, (f) => f.message) };
   }
 }
 

@@ -42,7 +42,7 @@ export async function assessRecords(
   const analyses = await analyst.assess(records, [...device.records.values()]);
   const [inForce, advised] = await Promise.all([
     loadDecisionsInForce(deps.store, subjects, deps.now()).then(indexDecisions),
-    adviseOnRecords(deps, contents, records, new Map(sentLists)),
+    adviseOnRecords(deps, contents, records, analyses, new Map(sentLists)),
     addCodeFindings(deps, records, analyses),
   ]);
   for (const [id, { detections }] of advised.advice) analyses.get(id)?.detections.push(...detections);

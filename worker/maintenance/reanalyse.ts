@@ -34,7 +34,7 @@ const reanalyseDevice = (deps: Deps, { id, hostname }: DeviceRow): Promise<Failu
     const contents = new ContentStore(deps);
     const analyses = await new Analyst(deps, contents).assess(records, records);
     await addCodeFindings(deps, records, analyses);
-    const { advice } = await adviseOnRecords(deps, contents, records);
+    const { advice } = await adviseOnRecords(deps, contents, records, analyses);
     for (const [id, { detections }] of advice) analyses.get(id)?.detections.push(...detections);
     const assessed: Assessed[] = [];
     for (const record of records) {

@@ -22,11 +22,34 @@ function lineAt(text: string, offset: number): number {
 const excerpt = (text: string, start: number, end: number): string =>
   text.slice(Math.max(0, start), end).toWellFormed();
 
-export function toDetection(rule: RuleMeaning, hit: Evidence): Detection {
+/** Where in a definition something was found, and what stands there. */
+export type Place = Pick<Detection, "itemKind" | "item" | "fingerprint" | "field" | "span" | "evidence" | "context">;
+
+export function placeOf(hit: Omit<Evidence, "label">): Place {
   const { definition, path, within } = hit.field;
   const { text, offset } = within ?? { text: hit.field.text, offset: 0 };
   const [start, end] = [offset + hit.start, offset + hit.end];
   const isShortened = end - start > EVIDENCE_LENGTH;
+  return {
+    itemKind: definition.kind,
+    item: definition.name,
+    fingerprint: definition.fingerprint,
+    field: excerpt(path, 0, EVIDENCE_LENGTH),
+    span: { start, end },
+    evidence: isShortened ? `${excerpt(text, start, start + EVIDENCE_LENGTH)}…` : excerpt(text, start, end),
+    context: {
+      line: lineAt(text, start),
+      before: excerpt(text, start - CONTEXT_LENGTH, start).replace(/^.*\n/s, ""),
+      after: excerpt(text, end, end + CONTEXT_LENGTH).replace(/\r?\n.*/s, ""),
+    },
+  };
+}
+
+export function detectionAt(
+  rule: RuleMeaning,
+  { context, ...place }: Place,
+  hit: Omit<Evidence, "field" | "start" | "end">,
+): Detection {
   return {
     rule: rule.id,
     severity: hit.severity ?? rule.severity,
@@ -35,18 +58,11 @@ export function toDetection(rule: RuleMeaning, hit: Evidence): Detection {
     title: rule.title,
     why: rule.why,
     next: excerpt(hit.next ?? rule.next, 0, EVIDENCE_LENGTH),
-    itemKind: definition.kind,
-    item: definition.name,
-    fingerprint: definition.fingerprint,
-    field: excerpt(path, 0, EVIDENCE_LENGTH),
-    span: { start, end },
-    evidence: isShortened ? `${excerpt(text, start, start + EVIDENCE_LENGTH)}…` : excerpt(text, start, end),
+    ...place,
     label: excerpt(hit.label, 0, EVIDENCE_LENGTH),
-    context: {
-      line: lineAt(text, start),
-      before: excerpt(text, start - CONTEXT_LENGTH, start).replace(/^.*\n/s, ""),
-      after: excerpt(text, end, end + CONTEXT_LENGTH).replace(/\r?\n.*/s, ""),
-    },
+    context,
     ...(hit.flow && { flow: hit.flow }),
   };
 }
+
+export const toDetection = (rule: RuleMeaning, hit: Evidence): Detection => detectionAt(rule, placeOf(hit), hit);

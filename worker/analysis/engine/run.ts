@@ -53,9 +53,14 @@ export function* runRulesInPieces(
   rules: readonly Rule[],
   definitions: Fingerprinted[],
   isComponent = false,
+  alsoRead?: (input: RuleInput) => void,
 ): Generator<Detection[]> {
   if (definitions.length === 0) return;
-  for (const fields of piecesOf(definitions)) yield detectionsIn(rules, { definitions, fields, isComponent });
+  for (const fields of piecesOf(definitions)) {
+    const input = { definitions, fields, isComponent };
+    alsoRead?.(input);
+    yield detectionsIn(rules, input);
+  }
 }
 
 export const runRules = (rules: readonly Rule[], definitions: Fingerprinted[]): Detection[] =>
