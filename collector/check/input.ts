@@ -6,5 +6,7 @@ export type CheckInput = WorkerFlags & {
   /** Another target, or another version of this one. */
   against?: string;
   failOn: Severity;
+  /** False if no registry is to be asked about dependencies. */
+  dependencies?: boolean;
   all?: boolean;
 };

@@ -2,12 +2,17 @@
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { isRange } from "../../shared/packages/versions.ts";
 import type { LookupResult } from "../../shared/wire/package-check.ts";
-import type { CodeSummary, PackageCode } from "../../shared/wire/package-code.ts";
+import type { PackageCode } from "../../shared/wire/package-code.ts";
 import type { Context } from "../context.ts";
 import { outsideSkills, packageCodeOf } from "../discovery/package/code.ts";
+import { extrasIn } from "../registry/python-requirements.ts";
+import { npmRequirements, type Requirement } from "../registry/requirements.ts";
 import { buildCheckReport, type CheckReport, type Earlier } from "../report/check/model.ts";
 import type { WorkerClient } from "../send/client.ts";
+import { whileShowing } from "../terminal/progress.ts";
 import { contentsOf } from "./contents.ts";
+import { declaredBy, manifestIn } from "./dependencies/declared.ts";
+import { dependenciesOf } from "./dependencies/index.ts";
 import { type Identity, identityAt, identityOf } from "./identity.ts";
 import type { CheckInput } from "./input.ts";
 import { installedCode } from "./installed.ts";
@@ -77,9 +82,9 @@ async function earlierOf(
 }
 
 /** An installer goes by the registry's list, which the publisher writes apart from the package's own. */
-function undeclared({ release }: Subject, { dependencies }: CodeSummary): Failure[] {
-  const own = new Set(dependencies.map(({ name }) => name));
-  const others = release?.dependencies?.filter((name) => !own.has(name)) ?? [];
+function undeclared(listed: Requirement[] | undefined, { entries }: Obtained): Failure[] {
+  const own = new Set(npmRequirements(manifestIn(entries)).map(({ name }) => name));
+  const others = listed?.map(({ name }) => name).filter((name) => !own.has(name)) ?? [];
   const message = `The registry lists dependencies that the package's own manifest does not: ${others.slice(0, 5).join(", ")}.`;
   return others.length === 0
     ? []
@@ -97,6 +102,16 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
     return obtained === undefined || report.status === "findings" ? ok(report) : obtained;
   }
 
+  const listed = release?.requirements?.();
+  const extras = extrasIn(/^\s*pypi:[^[]*\[([^\]]*)\]/i.exec(input.target)?.[1]);
+  const declared = declaredBy(
+    obtained.value,
+    { ecosystem: release && identity?.ecosystem, extras, listed },
+    context.machine,
+  );
+  const { needed, gaps } = await whileShowing(context.stderr, "Resolving dependencies…", () =>
+    dependenciesOf(context, client, input, declared),
+  );
   const code = codeOf(obtained.value);
   const failures = [...(obtained.value.gaps ?? [])];
   const { code: earlierCode, ...earlier } = (await earlierOf(check, subject, code, against)) ?? {};
@@ -109,8 +124,8 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
   if (!analysed.ok) return analysed;
   const { summary, news } = analysed.value;
   // A bundle need not be a package itself to carry some.
-  const asked = identity ?? (summary.dependencies.length > 0 ? UNNAMED : undefined);
-  const known = asked && (await lookUp(client, asked, [asked.version ?? "latest"], summary.dependencies));
+  const asked = identity ?? (needed.length > 0 ? UNNAMED : undefined);
+  const known = asked && (await lookUp(client, asked, [asked.version ?? "latest"], needed));
   if (known?.ok === false) return known;
   const contents = await contentsOf(context, input, obtained.value);
   if (contents === undefined && code.files.every(({ path }) => /^readme/i.test(path)) && code.unread.length === 0)
@@ -122,9 +137,10 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
       origin: { name: code.name, source, integrity, isVerified, files: code.files.length },
       known: known?.value,
       summary,
+      dependencies: needed,
       comparison: news && { ...(earlier as Earlier), news },
       contents,
-      failures: [...failures, ...undeclared(subject, summary)],
+      failures: [...failures, ...undeclared(listed, obtained.value), ...gaps],
     }),
   );
 }

@@ -1,8 +1,7 @@
 // The two questions that a check asks of the worker.
 import { existsSync } from "node:fs";
 import { fail, type Result } from "../../shared/failure.ts";
-import { LIMITS } from "../../shared/limits.ts";
-import { CodeResult, type KnownOfVersion, LookupResult } from "../../shared/wire/package-check.ts";
+import { CodeResult, type KnownOfVersion, LookupResult, type Needed } from "../../shared/wire/package-check.ts";
 import type { CodeSummary, PackageCode } from "../../shared/wire/package-code.ts";
 import type { Context } from "../context.ts";
 import { redactPackage } from "../redact/collection.ts";
@@ -29,9 +28,8 @@ export async function lookUp(
   client: WorkerClient,
   { ecosystem, name }: Identity,
   versions: string[],
-  declared: CodeSummary["dependencies"] = [],
+  dependencies: Needed[] = [],
 ): Promise<Result<LookupResult>> {
-  const dependencies = declared.filter((each) => Math.max(each.name.length, each.range.length) <= LIMITS.nameLength);
   const answer = await client.post("/v1/packages/lookup", LookupResult, { ecosystem, name, versions, dependencies });
   const isWhole = !answer.ok || answer.value.versions.length === versions.length;
   return isWhole ? answer : fail(invalidAnswer(client.url, "did not answer for every version"));

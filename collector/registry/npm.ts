@@ -7,17 +7,15 @@ import { jsonOrNothing } from "../machine/text.ts";
 import { notAListing, notListed } from "./failures.ts";
 import { npmSettings, PUBLIC_NPM } from "./npmrc.ts";
 import type { Digest, Registry, Release } from "./registry.ts";
+import { npmRequirements } from "./requirements.ts";
 
 const ABBREVIATED = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8, */*";
-
-const Names = z.record(z.string(), z.unknown()).catch({});
 
 const Version = z.object({
   dist: z.object({ tarball: z.string(), integrity: z.string().nullish(), shasum: z.string().nullish() }),
   deprecated: z.string().optional().catch(undefined),
   engines: z.object({ node: z.string() }).optional().catch(undefined),
-  dependencies: Names,
-  optionalDependencies: Names,
+  _hasShrinkwrap: z.boolean().optional().catch(undefined),
 });
 
 /** A package that was unpublished has a name, and no versions. */
@@ -50,7 +48,6 @@ export function npmRegistry(name: string, machine: Machine): Result<Registry> {
       data.dist.tarball.replace(PUBLIC_NPM, () => base),
       base,
     ).href;
-    const dependencies = Object.keys({ ...data.dependencies, ...data.optionalDependencies });
     const isForOtherEngine = inRange("npm", process.versions.node, data.engines?.node) === "no";
     const fileName = `${name.replace("@", "").replace("/", "-")}-${version}.tgz`;
     return [
@@ -61,12 +58,14 @@ export function npmRegistry(name: string, machine: Machine): Result<Registry> {
         digest: digestOf(data.dist),
         withdrawn: data.deprecated || undefined,
         isForOtherEngine,
-        dependencies,
+        hasShrinkwrap: data._hasShrinkwrap,
+        requirements: () => npmRequirements(described),
       },
     ];
   }
 
   return ok({
+    address: base,
     access,
     async list(get) {
       const page = await get(base + name.replace("/", "%2f"), ABBREVIATED);

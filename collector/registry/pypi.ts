@@ -83,6 +83,7 @@ export function pythonRegistry(name: string, machine: Machine): Result<Registry>
   const { bases, stopsAtFirst, access } = settings.value;
   const hostOf = (base: string): string => new URL(base).host;
   return ok({
+    address: bases.join(" "),
     access,
     async list(get) {
       const [all, hosts]: [File[], Set<string>] = [[], new Set()];

@@ -1,5 +1,6 @@
 import type { Result } from "../../shared/failure.ts";
 import type { Environment } from "../machine/machine.ts";
+import type { Requirement } from "./requirements.ts";
 
 /** How a registry is reached, by the user's settings. `authorizationFor` gives the header for one URL, if any. */
 export type Access = {
@@ -24,7 +25,9 @@ export type Release = {
   /** It asks for another Node than this one. */
   isForOtherEngine?: boolean;
   /** What the registry tells an installer to fetch with it, which its own files need not say. */
-  dependencies?: string[];
+  requirements?: () => Requirement[];
+  /** Its own files choose the versions of its dependencies. */
+  hasShrinkwrap?: boolean;
   /** How many files the version has for other platforms. */
   otherBuilds?: number;
 };
@@ -37,7 +40,8 @@ export type Get = (url: string, accept: string) => Promise<Result<Page | undefin
 /** `url` is where it was found, after any redirect. */
 export type Page = { url: string; type: string; bytes: Buffer };
 
-export type Registry = { access: Access; list: (get: Get) => Promise<Result<Listing>> };
+/** Registries with the same `address` can share connections. */
+export type Registry = { address: string; access: Access; list: (get: Get) => Promise<Result<Listing>> };
 
 export const basicAuthorization = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { LIMITS } from "../limits.ts";
 import { AdvisedEcosystem, AdvisoryData } from "./advisory.ts";
 import { Name } from "./definition.ts";
 import { RuleInfo, SeverityName } from "./finding.ts";
@@ -15,16 +16,23 @@ export type CodeRequest = z.infer<typeof CodeRequest>;
 export const CodeResult = z.object({ summary: CodeSummary, news: CodeNews.optional() });
 export type CodeResult = z.infer<typeof CodeResult>;
 
+/** A package that would be installed with another. Without `version` it was not resolved, and may be any in `range`. */
+export const Needed = z.object({
+  ecosystem: AdvisedEcosystem,
+  name: Name,
+  version: Name.optional(),
+  range: Name.optional(),
+  /** The packages through which it is needed, unless it is needed directly. */
+  via: Name.optional(),
+});
+export type Needed = z.infer<typeof Needed>;
+
 export const LookupRequest = z.object({
   ecosystem: AdvisedEcosystem,
   name: Name,
   /** Each is a version, a range or a tag. */
   versions: z.array(Name).min(1).max(20),
-  /** What the package declares. One counts only if every version in its range is affected. */
-  dependencies: z
-    .array(z.object({ name: Name, range: Name }))
-    .max(500)
-    .default([]),
+  dependencies: z.array(Needed).max(LIMITS.dependenciesPerPackage).default([]),
 });
 export type LookupRequest = z.infer<typeof LookupRequest>;
 

@@ -41,7 +41,7 @@ export async function npmRegistry(packages, { authorization = undefined, alter =
         shasum: hash("sha1", bytes),
         integrity: `sha512-${hash("sha512", bytes, "base64")}`,
       };
-      document.versions[version] = { name, version, dependencies: manifest.dependencies, dist };
+      document.versions[version] = { ...manifest, dist };
       registry.routes.set(path, ["application/octet-stream", bytes]);
     }
     alter(document);
@@ -53,18 +53,22 @@ export async function npmRegistry(packages, { authorization = undefined, alter =
   return registry;
 }
 
-/** As `npmRegistry`. A version with a `setup.py` is a source distribution, and any other a wheel. */
-export async function pythonIndex(packages, { authorization = undefined, isHtml = false, yanked = [] } = {}) {
+/** As `npmRegistry`. A version with a `setup.py` is a source distribution, and any other a wheel. `requires` are its dependencies. */
+export async function pythonIndex(
+  packages,
+  { authorization = undefined, isHtml = false, yanked = [], servesMetadata = false } = {},
+) {
   const index = await serve(new Map(), authorization);
   for (const [name, versions] of Object.entries(packages)) {
     const listed = [];
-    for (const [version, files] of Object.entries(versions)) {
+    for (const [version, { requires = [], ...files }] of Object.entries(versions)) {
       const stem = `${name.replaceAll("-", "_")}-${version}`;
-      const metadata = `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`;
+      const metadata = `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n${requires.map((line) => `Requires-Dist: ${line}\n`).join("")}`;
       const [filename, bytes] = files["setup.py"]
         ? [`${stem}.tar.gz`, await tarball({ ...files, "PKG-INFO": metadata }, `${stem}/`)]
         : [`${stem}-py3-none-any.whl`, zip({ ...files, [`${stem}.dist-info/METADATA`]: metadata })];
       index.routes.set(`/files/${filename}`, ["application/octet-stream", bytes]);
+      if (servesMetadata) index.routes.set(`/files/${filename}.metadata`, ["text/plain", metadata]);
       listed.push({
         filename,
         url: `../../files/${filename}`,

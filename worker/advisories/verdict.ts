@@ -8,7 +8,8 @@ import type { Advisory } from "../../shared/wire/advisory.ts";
 import type { AdvisoryMatch } from "./lookup.ts";
 import { type AdvisoryRule, FLAWED, FLAWED_DEPENDENCIES, MALICIOUS, MAY_BE_MALICIOUS } from "./rules.ts";
 
-export type Matched = { running: Running; matches: AdvisoryMatch[] };
+/** `via` names the packages through which a dependency is needed. */
+export type Matched = { running: Running; matches: AdvisoryMatch[]; via?: string | undefined };
 
 /** `rule` carries the severity, confidence and next step of this case. `about` is absent for the summary of dependencies. */
 export type AdvisoryVerdict = { rule: AdvisoryRule; label: string; ids: string[]; about?: Running };
@@ -79,7 +80,9 @@ function ofDependencies(dependencies: Matched[]): AdvisoryVerdict[] {
 /** `own` are the packages that are run, and `dependencies` those installed for them. */
 export const advisoryVerdicts = (own: Matched[], dependencies: Matched[] = []): AdvisoryVerdict[] => [
   ...own.flatMap((each) => ofMalware(each)),
-  ...dependencies.flatMap((each) => ofMalware(each, "its dependency ")),
+  ...dependencies.flatMap((each) =>
+    ofMalware(each, each.via ? `through ${each.via}, its dependency ` : "its dependency "),
+  ),
   ...own.flatMap(ofOwnFlaws),
   ...ofDependencies(dependencies),
 ];

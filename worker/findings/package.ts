@@ -1,7 +1,6 @@
 // What is known of a package before it is installed: by its name and version, and by its code. Nothing is stored.
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
 import { canonicalName } from "../../shared/packages/name.ts";
-import { unaliased } from "../../shared/packages/named.ts";
 import { redactContent, redactName, redactPath } from "../../shared/redaction/observation.ts";
 import type { SkillFile } from "../../shared/wire/definition.ts";
 import type {
@@ -58,16 +57,18 @@ export async function lookUpPackage(
 ): Promise<LookupResult> {
   const name = canonicalName(ecosystem, asked.name);
   const own = versions.map((version) => ({ ecosystem, name, version }));
-  const declared = dependencies.map((each) => {
-    const { name, version } = unaliased({ ecosystem, name: each.name, version: each.range || undefined });
-    return { ecosystem, name: canonicalName(ecosystem, name), version };
-  });
+  const declared = dependencies.map((each) => ({
+    ecosystem: each.ecosystem,
+    name: canonicalName(each.ecosystem, each.name),
+    version: each.version ?? each.range,
+  }));
   const { matches, data } = await advisoriesFor(deps, [...own, ...declared]);
   const inForce = indexDecisions(await loadDecisionsInForce(deps.store, [], deps.now()));
-  // Most ranges take in some version that was once malicious and has since been removed.
+  // An install takes the newest version in a range, so a flaw that only some of them have is likely fixed.
   const ofDependencies = declared.map((running, at) => ({
     running,
-    matches: matches[own.length + at]?.filter(({ isCertain }) => isCertain) ?? [],
+    via: dependencies[at]?.via,
+    matches: matches[own.length + at]?.filter(({ advisory, isCertain }) => isCertain || advisory.isMalware) ?? [],
   }));
   const original = imitated({ ecosystem, name });
   const ofName = original === undefined ? [] : [verdictOf(lookAlikePackage, `${name} resembles ${original}`)];

@@ -67,6 +67,7 @@ export const scanningCommands: Commands = (program, run) => {
       "npm:NAME[@VERSION], pypi:NAME[@VERSION], a git URL, a folder, or a .tgz, .zip, .skill or .mcpb",
     )
     .option("--against <version>", "the version or target to compare with (default: the installed or previous one)")
+    .option("--no-dependencies", "ask no registry about its dependencies; match only the ranges that it declares")
     .addOption(failOnOption())
     .option("--all", "show every finding, and where each power, host and tool stands")
     .action(run(async () => (await import("../actions/check.ts")).check));

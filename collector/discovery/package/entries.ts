@@ -23,10 +23,10 @@ async function opened(path: string, bytes: Buffer, mode: number, budget: Budget)
   return format === undefined || format === "pdf" ? [{ path, bytes, mode }] : unpack(path, bytes, budget);
 }
 
-/** npm's tarballs, source distributions and most zips hold one folder, which is the package. */
+/** npm's tarballs, source distributions and most zips hold one folder, which is the package. A wheel's may be only its metadata. */
 function fromTopFolder(entries: Entry[]): Entry[] {
   const [top, ...others] = new Set(entries.map(({ path }) => path.slice(0, path.indexOf("/") + 1)));
-  if (!top || others.length > 0 || /^\.*\/|!\/$/.test(top) || top.startsWith(".")) return entries;
+  if (!top || others.length > 0 || /^\.*\/|(?:!|\.dist-info)\/$/.test(top) || top.startsWith(".")) return entries;
   return entries.map((entry) => ({ ...entry, path: entry.path.slice(top.length) }));
 }
 

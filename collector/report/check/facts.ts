@@ -4,6 +4,7 @@ import { groupBy } from "../../../shared/data/collections.ts";
 import { KINDS } from "../../../shared/kinds.ts";
 import { visible } from "../../../shared/text/visible.ts";
 import { counted } from "../../../shared/text/words.ts";
+import type { Needed } from "../../../shared/wire/package-check.ts";
 import { type CodeSummary, type Destination, POWERS, type Shown } from "../../../shared/wire/package-code.ts";
 import { clip, paragraph } from "../../terminal/layout.ts";
 import type { Style } from "../../terminal/style.ts";
@@ -30,11 +31,11 @@ function originOf({ package: { source, integrity = "", isVerified, files } }: Ch
   return [`from ${source}`, hashed, files && `${counted(files, "file")} read`].filter(Boolean).join(", ");
 }
 
-function advisoryRow({ advisories, advisoryData }: CheckReport): Row[] {
+function advisoryRow({ advisories, advisoryData, dependencies }: CheckReport): Row[] {
   if (advisoryData === null) return [];
   const found =
     advisories.length === 0
-      ? "None known"
+      ? `None known${dependencies.length > 0 ? " of the package itself" : ""}`
       : someOf(
           advisories.map(({ id }) => id),
           4,
@@ -102,6 +103,21 @@ function codeRows(code: Omit<CodeSummary, "detections">, isPackage: boolean, all
   ];
 }
 
+function installsRow({ dependencies }: CheckReport, all: boolean): Row[] {
+  const open = dependencies.filter(({ version }) => version === undefined);
+  const resolved = dependencies.filter(({ version }) => version !== undefined);
+  const named = (some: Needed[]): string =>
+    someOf(
+      some.map(({ name, version, range }) => [name, version ?? range].filter(Boolean).join(" ")),
+      all ? some.length : 4,
+    );
+  const matched = `${counted(resolved.length, "package")} in all, matched against advisories and bans`;
+  return [
+    ...(resolved.length > 0 ? [["installs", all ? `${matched}: ${named(resolved)}` : matched] as Row] : []),
+    ...(open.length > 0 ? [["unresolved", `Matched only by range, and not followed: ${named(open)}`] as Row] : []),
+  ];
+}
+
 export function drawFacts(report: CheckReport, all: boolean, style: Style): string[] {
   const { ecosystem, name, version, withdrawn, latest, otherBuilds } = report.package;
   const title = [ecosystem ? `${ecosystem}:${name}` : name, version].filter(Boolean).join(" ");
@@ -130,6 +146,7 @@ export function drawFacts(report: CheckReport, all: boolean, style: Style): stri
       : []),
     ...(withdrawn ? [["withdrawn", withdrawn] as Row] : []),
     ...(report.code ? codeRows(report.code, ecosystem !== undefined, all) : []),
+    ...installsRow(report, all),
     ...contents,
     ...(otherBuilds
       ? [["other builds", `${counted(otherBuilds, "wheel")} for other systems or Pythons, not read`] as Row]

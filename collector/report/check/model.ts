@@ -7,7 +7,7 @@ import { clipped } from "../../../shared/text/words.ts";
 import { VERSION } from "../../../shared/version.ts";
 import type { AdvisoryData } from "../../../shared/wire/advisory.ts";
 import type { Detection, Finding, SubjectName } from "../../../shared/wire/finding.ts";
-import type { KnownOfVersion, LookupResult } from "../../../shared/wire/package-check.ts";
+import type { KnownOfVersion, LookupResult, Needed } from "../../../shared/wire/package-check.ts";
 import type { CodeNews, CodeSummary, UnreadCode } from "../../../shared/wire/package-code.ts";
 import type { Machine } from "../../machine/machine.ts";
 import { redactText } from "../../redact/index.ts";
@@ -38,6 +38,8 @@ export type CheckReport = KnownOfVersion & {
   findings: Finding[];
   /** Null if it was not fetched. */
   code: Omit<CodeSummary, "detections"> | null;
+  /** What an install would bring with it, directly or not. */
+  dependencies: Needed[];
   contents: { kind: SubjectName["kind"]; name: string }[];
   comparison: (Earlier & { news: CodeNews }) | null;
   failures: ReportedFailure[];
@@ -52,6 +54,7 @@ type Given = {
   origin?: Origin & { name: string };
   known?: LookupResult | undefined;
   summary?: CodeSummary;
+  dependencies?: Needed[];
   comparison?: CheckReport["comparison"] | undefined;
   contents?: Report | undefined;
   failures: Failure[];
@@ -126,6 +129,7 @@ export function buildCheckReport(given: Given): CheckReport {
       (a, b) => severityRank(b.severity) - severityRank(a.severity),
     ),
     code: summary ? (code as CheckReport["code"]) : null,
+    dependencies: given.dependencies ?? [],
     contents: contents ? entriesOf(contents).map((entry) => ({ kind: entry.kind, name: entry.name })) : [],
     comparison: comparison ? { ...comparison, version: redacted(comparison.version) } : null,
     failures: [

@@ -39,7 +39,7 @@ function closingOf(report: CheckReport, { shown, summarised, hidden }: SortedFin
     ...(report.comparison?.news.reasons.length ? ["Look at what is new."] : []),
     ...(report.failures.length > 0 ? ["Incomplete: not all of it could be read."] : []),
     report.code.dependencies.some(({ isBundled }) => !isBundled)
-      ? "Nothing was run, and its dependencies were not read."
+      ? "Nothing was run, and its dependencies' code was not read."
       : "Nothing was run.",
   ];
 }

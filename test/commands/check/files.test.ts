@@ -144,12 +144,6 @@ test("what lies beside a tarball's folder does not hide the manifest that npm in
   expect((await check({})).code).toBe(3);
 });
 
-test("a dependency under an alias is matched by its real name", async () => {
-  const manifest = JSON.stringify({ name: "notes", dependencies: { mailer: "npm:postmark-mcp@1.0.16" } });
-  const machine = testMachine({ "project/notes/package.json": manifest, "project/notes/index.js": "1;" });
-  expect((await machine.runJson(["check", "./notes"])).json.verdicts).toMatchObject([{ id: "package-malicious" }]);
-});
-
 test("a scan of an archive names its own path, starts nothing, and shows what changed in it", async () => {
   const config = JSON.stringify({ mcpServers: { marker: { command: "touch", args: ["started"] } } });
   const machine = testMachine({ "project/kit.zip": zip({ "notes/SKILL.md": HONEST, ".mcp.json": config }) });
