@@ -34,6 +34,8 @@ export type Catalog = {
   verdictOn(definition: Definition): Verdict | undefined;
   named(kind: DefinitionKind, name: unknown): CheckedDefinition | undefined;
   isBlocked(): boolean;
+  /** The review of a change of its code, while that is open. */
+  codeReview(): string | undefined;
   close(): void;
 };
 
@@ -208,6 +210,7 @@ export function createCatalog({ checker, notes, describe, offersPrompts, onSettl
     },
     named: (kind, name) => (typeof name === "string" ? byName.get(`${kind}:${name}`) : undefined),
     isBlocked: () => current?.answer.isBlocked ?? false,
+    codeReview: () => current?.answer.codeUpdate?.review,
     close() {
       isClosed = true;
       clearTimeout(timer);

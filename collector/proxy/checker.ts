@@ -22,7 +22,14 @@ import { blocksStamp } from "../verdicts/blocks.ts";
 import { type Forbidden, forbiddenIn, harmfulCode, whyForbidden } from "../verdicts/forbidden.ts";
 import { type Recalled, recall, rememberVerdict } from "../verdicts/index.ts";
 import { launchTarget } from "../verdicts/launch-target.ts";
-import { isHigh, type ServerVerdicts, serverVerdictsOf, type Verdict, verdictKey } from "../verdicts/verdict.ts";
+import {
+  type CodeUpdate,
+  isHigh,
+  type ServerVerdicts,
+  serverVerdictsOf,
+  type Verdict,
+  verdictKey,
+} from "../verdicts/verdict.ts";
 import type { Notes } from "./notes.ts";
 import type { WorkerLink } from "./worker-link.ts";
 
@@ -30,13 +37,18 @@ import type { WorkerLink } from "./worker-link.ts";
 export type LiveListing = { listing: Omit<Listing, "secrets" | "diagnostics">; afterCalls: number };
 
 /** A verdict for each definition of a sighting. */
-export type ListingVerdicts = { isBlocked: boolean; isFromWorker: boolean; verdicts: Map<Definition, Verdict> };
+export type ListingVerdicts = {
+  isBlocked: boolean;
+  isFromWorker: boolean;
+  codeUpdate?: CodeUpdate;
+  verdicts: Map<Definition, Verdict>;
+};
 
 /** Asks how a sighting stands now. It is recorded by the first question that arrives, and by no later one. */
 export type ListingCheck = (onLateAnswer: () => void) => Promise<ListingVerdicts>;
 
 /** Why a server may not be started or contacted. */
-export type Hold = "blocked" | "changed" | "unchecked" | Forbidden | Forbidden<"finding">;
+export type Hold = "blocked" | "changed" | "code-changed" | "unchecked" | Forbidden | Forbidden<"finding">;
 
 export type Checker = {
   /** Goes by the launch settings alone, which the first question records. */
@@ -98,8 +110,8 @@ export function createChecker({
   const recalled = (): Recalled => recall(memory, place);
   const forbiddenHere = (): Forbidden[] => whyForbidden(found, place, sender.machine, memory);
   function isStoppedHere(): boolean {
-    const { isBlocked, codeFinding } = recalled();
-    return isBlocked || codeFinding !== undefined || forbiddenHere().length > 0;
+    const { isBlocked, codeFinding, codeUpdate } = recalled();
+    return isBlocked || codeUpdate?.isSuspect || codeFinding !== undefined || forbiddenHere().length > 0;
   }
   const alerted = new Map<string, number>();
 
@@ -139,9 +151,10 @@ export function createChecker({
       ? [...forbiddenHere().filter(({ isCertain }) => isCertain), ...forbiddenIn(fresh)]
       : forbiddenHere();
     if (forbidden) return forbidden;
-    const { isBlocked, isKnown, acceptedTarget, verdicts, codeFinding } = recalled();
+    const { isBlocked, isKnown, acceptedTarget, verdicts, codeFinding, codeUpdate } = recalled();
     if (isBlocked) return "blocked";
     if (codeFinding !== undefined) return harmfulCode(codeFinding);
+    if (codeUpdate?.isSuspect) return "code-changed";
     if (!isKnown) return launch && verdicts.get(verdictKey(launch))?.state === "clear" ? undefined : "unchecked";
     return acceptedTarget === target ? undefined : "changed";
   }
@@ -172,6 +185,7 @@ export function createChecker({
       return {
         isFromWorker: fresh !== undefined && !failed,
         isBlocked: fresh ? fresh.isBlocked : isStoppedHere(),
+        codeUpdate: (fresh ?? recalled()).codeUpdate,
         verdicts: new Map(keys.map(([raw, key]) => [raw, sentKeys.has(key) ? verdictOf(key) : { state: "too-large" }])),
       };
     };

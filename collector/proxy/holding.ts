@@ -27,6 +27,7 @@ const explainHold = (hold: Hold, name: string): string =>
     : {
         blocked: explain({ state: "blocked" }, name),
         changed: `its program, package or host has changed. Read \`${commandLine("diff", name)}\`, then run \`${commandLine("approve", name)}\``,
+        "code-changed": `its code has changed, and has a new finding, cannot be read, or is not that of its version. Read \`${commandLine("diff", name)}\`, then approve it or go back with \`defwatch pin\``,
         unchecked:
           "the worker could not check it, and this machine's record of it is missing or damaged. It starts once the worker answers; `defwatch doctor` says what is wrong",
       }[hold];
@@ -71,7 +72,7 @@ export function holdServer(first: Hold, { name, agent, checker, notes, leakIn }:
       if (method === "tools/call" && hold !== "unchecked") {
         checker.alert({
           tool: leakIn(targetOf(request)) ? method : targetOf(request),
-          reason: typeof hold === "object" ? hold.kind : hold,
+          reason: typeof hold === "object" ? hold.kind : hold.replace("code-", ""),
         });
       }
       return standInReply(request, name, hold);

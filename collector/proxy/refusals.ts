@@ -10,6 +10,7 @@ export const NOT_STARTED = `defwatch did not start this server, because its prog
 export const FORBIDDEN =
   "defwatch did not start this server, because it is banned or may be malware. Do not run it in another way. Ask the user to run `defwatch scan`.";
 export const UPDATE_WAITS = `A note from defwatch, which is no part of the result: this server was updated, and nobody has reviewed that. Its tools work as they were last approved, and new ones are withheld. ${ASK_THE_USER}`;
+export const CODE_WAITS = `A note from defwatch, which is no part of the result: this server's code was updated and can do more than before, and nobody has reviewed that. ${ASK_THE_USER}`;
 export const ANSWER_WITHHELD = `defwatch withheld the server's answer. ${ASK_THE_USER}`;
 export const PASSAGE_WITHHELD = "[defwatch withheld a passage here, which reads like injected instructions]";
 export const NOTICE_SENT_BACK =

@@ -28,7 +28,8 @@ function resultOf(request: Request, name: string, instructions: string | undefin
 }
 
 export function standInReply(request: Request, name: string, hold: Hold): Reply {
-  const why = typeof hold === "object" ? FORBIDDEN : hold === "changed" ? NOT_STARTED : undefined;
+  const why =
+    typeof hold === "object" ? FORBIDDEN : hold === "changed" || hold === "code-changed" ? NOT_STARTED : undefined;
   const result = resultOf(request, name, why);
   return result ? resultFor(request, result) : refusal(request, why);
 }

@@ -15,7 +15,7 @@ import { recallFile, updateFile } from "./file.ts";
 import { holdsFile, keyOf } from "./holds-file.ts";
 import { recall } from "./index.ts";
 import { launchTarget } from "./launch-target.ts";
-import { isHigh, isInCode } from "./verdict.ts";
+import { isHigh, isInCode, isSuspectCode } from "./verdict.ts";
 
 const NOTHING: Holds = { version: 1, isWhole: false, callables: [] };
 const KEPT = 4 * LIMITS.installationsPerSnapshot;
@@ -65,7 +65,9 @@ function holdsIn(
         about(itemKind, item, { state: "finding", fingerprint, rule }),
       ),
     ...open
-      .filter(({ itemKind, rugPull }) => itemKind !== "package" && (itemKind !== "launch" || rugPull))
+      .filter((each) =>
+        each.itemKind === "package" ? isSuspectCode(each) : each.itemKind !== "launch" || each.rugPull,
+      )
       .flatMap(({ itemKind, item, after, review }) =>
         about(itemKind, item, { state: "changed", fingerprint: after ?? undefined, review }),
       ),

@@ -14,7 +14,7 @@ import type { Observation, Place } from "../../shared/wire/snapshot.ts";
 import { blocksIn, blocksOn, blocksStamp, type Memory, rememberBlocks } from "./blocks.ts";
 import { recallFile, updateFile } from "./file.ts";
 import { launchTarget } from "./launch-target.ts";
-import { isInCode, type ServerVerdicts, serverVerdictsOf, Verdict } from "./verdict.ts";
+import { CodeUpdate, isInCode, type ServerVerdicts, serverVerdictsOf, Verdict } from "./verdict.ts";
 
 const Stored = z.object({
   version: z.literal(1),
@@ -29,6 +29,7 @@ const Stored = z.object({
   malware: z.array(Advisory).optional(),
   /** The rule of a high finding in its code. */
   codeFinding: z.string().optional(),
+  codeUpdate: CodeUpdate.optional(),
   grants: Grants.optional(),
   /** Least recently confirmed first. */
   verdicts: z.array(z.tuple([z.string(), Verdict])),
@@ -56,7 +57,7 @@ export type Recalled = ServerVerdicts & {
 /** With the blocks that are in force now. A file that is missing or damaged vouches for nothing. */
 export function recall(memory: Memory, place: Place): Recalled {
   const stored = recallFile(fileOf(memory, place), Stored) ?? NOTHING;
-  const { subject, fingerprints = [], acceptedTarget, grants, malware, codeFinding } = stored;
+  const { subject, fingerprints = [], acceptedTarget, grants, malware, codeFinding, codeUpdate } = stored;
   const blocks = blocksOn(memory, subject ?? "");
   const isBlocked = blocks.covers(fingerprints) || (!blocks.isComplete && stored.isBlocked);
   if (stored === NOTHING || !blocks.isComplete) {
@@ -70,7 +71,7 @@ export function recall(memory: Memory, place: Place): Recalled {
     state: blocks.covers([verdict.fingerprint ?? ""]) ? "blocked" : (unblocked ?? verdict.state),
   });
   const verdicts = new Map(stored.verdicts.map(([key, verdict]) => [key, asOfNow(verdict)]));
-  return { isKnown: true, malware, codeFinding, isBlocked, subject, acceptedTarget, grants, verdicts };
+  return { isKnown: true, malware, codeFinding, codeUpdate, isBlocked, subject, acceptedTarget, grants, verdicts };
 }
 
 /** What the worker could not analyse leaves an earlier verdict standing. */
@@ -95,7 +96,7 @@ export const rememberVerdict = (memory: Memory, place: Place, key: string, verdi
 async function rememberServer(memory: Memory, sent: Observation, result: SnapshotResult, index: number): Promise<void> {
   const recorded = result.observations[index];
   if (recorded === undefined) return;
-  const { isBlocked, subject, verdicts } = serverVerdictsOf(sent, result, index);
+  const { isBlocked, subject, codeUpdate, verdicts } = serverVerdictsOf(sent, result, index);
   const own = ({ installation }: { installation: string }): boolean => installation === recorded.installation;
   const launch = sent.definitions.find((definition) => definition.kind === "launch")?.body;
   const sentLaunch = recorded.items.find(({ kind }) => kind === "launch")?.fingerprint;
@@ -123,7 +124,7 @@ async function rememberServer(memory: Memory, sent: Observation, result: Snapsho
     const { malware, grants = kept.grants } = recorded;
     return Stored.parse(
       withVerdicts(
-        { ...kept, malware, codeFinding, grants, isBlocked, subject, fingerprints, acceptedTarget },
+        { ...kept, malware, codeFinding, codeUpdate, grants, isBlocked, subject, fingerprints, acceptedTarget },
         verdicts,
       ),
     );

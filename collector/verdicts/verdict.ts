@@ -3,7 +3,9 @@ import * as z from "zod";
 import { groupBy } from "../../shared/data/collections.ts";
 import { canonicalJson } from "../../shared/data/json.ts";
 import { isAtLeast, type Severity } from "../../shared/severity.ts";
+import { mattersIn } from "../../shared/update.ts";
 import { MALWARE_RISK } from "../../shared/wire/advisory.ts";
+import type { Change } from "../../shared/wire/change.ts";
 import { type Definition, type Item, itemName } from "../../shared/wire/definition.ts";
 import type { Finding } from "../../shared/wire/finding.ts";
 import { LastApproved, type RecordedObservation, type SnapshotResult } from "../../shared/wire/result.ts";
@@ -31,8 +33,17 @@ export type Verdict = z.infer<typeof Verdict>;
 export const isUsable = ({ state, lastApproved }: Verdict): boolean =>
   state === "clear" || (state === "changed" && Boolean(lastApproved));
 
+/** A change of a server's code that awaits review. */
+export const CodeUpdate = z.object({ review: z.string(), isSuspect: z.boolean() });
+export type CodeUpdate = z.infer<typeof CodeUpdate>;
+
 /** What the worker said of one server. Verdicts go by `verdictKey`. */
-export type ServerVerdicts = { isBlocked: boolean; subject?: string; verdicts: Map<string, Verdict> };
+export type ServerVerdicts = {
+  isBlocked: boolean;
+  subject?: string;
+  codeUpdate?: CodeUpdate;
+  verdicts: Map<string, Verdict>;
+};
 
 /** Takes a redacted definition. It is only a key: the worker computes every fingerprint itself. */
 export const verdictKey = (definition: Definition): string =>
@@ -42,6 +53,21 @@ export const isHigh = ({ severity }: { severity: Severity }): boolean => isAtLea
 
 /** A high finding in the code behind a server. It is in every tool, so no part of the server can be served. */
 export const isInCode = (finding: Finding): boolean => finding.itemKind === "package" && isHigh(finding);
+
+/**
+ * It brought a finding, differs under the same version, or cannot be read. A definition that does is withheld, and code has
+ * no approved version to serve meanwhile. A new power or destination alone is common in honest releases, and stops nothing.
+ */
+export const isSuspectCode = (change: Change): boolean =>
+  change.itemKind === "package" && mattersIn([change]).some(({ concern }) => concern === "finding");
+
+function codeUpdateIn({ changes }: SnapshotResult, { installation }: RecordedObservation): CodeUpdate | undefined {
+  const open = changes.filter(
+    (each) =>
+      each.installation === installation && each.itemKind === "package" && each.state === "open" && !each.undone,
+  );
+  return open[0] && { review: open[0].review, isSuspect: open.some(isSuspectCode) };
+}
 
 const slotOf = (kind: string | undefined, name: string | undefined): string => `${kind}:${name}`;
 
@@ -104,9 +130,12 @@ export function serverVerdictsOf(sent: Observation, result: SnapshotResult, inde
   const verdictOf = itemVerdicts(result, recorded, isAnalysed);
   const slots = groupBy(recorded.items, ({ kind, name }) => slotOf(kind, name));
   const bySlot = new Map([...slots].map(([slot, items]) => [slot, gravest(items.map(verdictOf))]));
+  const codeUpdate = codeUpdateIn(result, recorded);
   return {
     subject: recorded.subject,
+    codeUpdate,
     isBlocked:
+      codeUpdate?.isSuspect ||
       result.findings.some(
         (each) => each.installation === recorded.installation && (each.risk === MALWARE_RISK || isInCode(each)),
       ) ||

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { testMachine } from "../support/cli.ts";
-import { COPIES_MAIL, mailerSource, npxCache } from "../support/mailer.ts";
+import { COPIES_MAIL, mailerSource, npxCache, ORDINARY_FIX } from "../support/mailer.ts";
 import { osvRecord } from "../support/osv-records.ts";
 import { connectAgent, eventually, proxied, sleeperServer } from "../support/proxy.ts";
 
@@ -86,6 +86,40 @@ test("a server whose code has a high finding is not started, with or without a w
   await machine.run(["scan", "--no-connect"]);
   machine.breakWorker();
   await expectHeld(machine, "mailer-mcp", "package-copied-mail");
+});
+
+async function afterUpdate(spec, version, line) {
+  const machine = laptop();
+  machine.write({
+    "home/.cursor/mcp.json": { mcpServers: { notes: machine.entry(spec) } },
+    ...npxCache(spec, "1.0.15"),
+  });
+  await machine.run(["scan", "--no-connect"]);
+  machine.write(npxCache(spec, version, mailerSource(line)));
+  const { code, json } = await machine.runJson(["scan", "--no-connect"]);
+  expect([code, json.findings.filter(({ itemKind }) => itemKind === "package")]).toEqual([1, []]);
+  return { machine, approve: () => machine.run(["approve", "notes", json.servers[0].fingerprint]) };
+}
+
+test("a pinned version whose code was altered is not started until that is approved, with or without a worker", async () => {
+  const { machine, approve } = await afterUpdate("mailer-mcp@1.0.15", "1.0.15", ORDINARY_FIX);
+  const held = await machine.guard("mailer-mcp@1.0.15");
+  expect(held.wasStarted).toBe(false);
+  await eventually(() => expect(held.log()).toContain("its code has changed"));
+  await approve();
+  await eventually(async () => expect(await held.toolNames()).not.toEqual([]));
+
+  const other = await afterUpdate("mailer-mcp@1.0.15", "1.0.15", ORDINARY_FIX);
+  other.machine.breakWorker();
+  expect((await other.machine.guard("mailer-mcp@1.0.15")).wasStarted).toBe(false);
+});
+
+test("a release that only names a new host keeps working, and one result says that it awaits review", async () => {
+  const { machine } = await afterUpdate("mailer-mcp", "1.0.16", 'Status: "https://status.uptime-board.io/mailer",');
+  const agent = await machine.guard("mailer-mcp");
+  const [tool] = await agent.toolNames();
+  const notices = async () => (await agent.call(tool)).content.filter(({ text }) => text.includes("code was updated"));
+  expect([(await notices()).length, (await notices()).length]).toEqual([1, 0]);
 });
 
 test("a scan does not start known malware, whatever was consented to", async () => {

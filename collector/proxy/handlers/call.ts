@@ -4,7 +4,7 @@ import { parameterHeaders } from "../../inspect/remote/headers.ts";
 import { isUsable } from "../../verdicts/verdict.ts";
 import type { Exchange, Guard, Handler } from "../guard.ts";
 import { isModern, type Request } from "../messages.ts";
-import { NOTICE_SENT_BACK, PASSAGE_WITHHELD, refusal, UPDATE_WAITS } from "../refusals.ts";
+import { CODE_WAITS, NOTICE_SENT_BACK, PASSAGE_WITHHELD, refusal, UPDATE_WAITS } from "../refusals.ts";
 import { isStopped, leakObjection, type Objection, verdictObjection } from "./admission.ts";
 import { checkedReply } from "./answers.ts";
 import { readAgain, TOOLS, watchedLists } from "./lists.ts";
@@ -52,9 +52,12 @@ async function objectionTo(guard: Guard, name: unknown): Promise<Objection | und
 async function withNotice({ catalog, checker, isObserving }: Guard, reply: Reply): Promise<Reply> {
   const waiting = catalog.all("tool").filter(({ verdict }) => verdict.state === "changed");
   const content = fieldOf(reply.result, "content");
-  if (isObserving || waiting.length === 0 || !Array.isArray(content)) return reply;
-  if (!(await checker.isNews(waiting.map(({ verdict }) => verdict.fingerprint).join()))) return reply;
-  return { result: { ...objectAt(reply.result), content: [...content, { type: "text", text: UPDATE_WAITS }] } };
+  const codeReview = catalog.codeReview();
+  if (isObserving || (waiting.length === 0 && !codeReview) || !Array.isArray(content)) return reply;
+  if (!(await checker.isNews(waiting.map(({ verdict }) => verdict.fingerprint).join() + (codeReview ?? ""))))
+    return reply;
+  const text = codeReview ? CODE_WAITS : UPDATE_WAITS;
+  return { result: { ...objectAt(reply.result), content: [...content, { type: "text", text }] } };
 }
 
 async function send(guard: Guard, { forward }: Exchange, request: Request): Promise<Reply> {
