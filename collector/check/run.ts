@@ -109,9 +109,8 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
     { ecosystem: release && identity?.ecosystem, extras, listed },
     context.machine,
   );
-  const { needed, gaps } = await whileShowing(context.stderr, "Resolving dependencies…", () =>
-    dependenciesOf(context, client, input, declared),
-  );
+  // The registry is waited for while the code is analysed.
+  const resolving = dependenciesOf(context, client, input, declared);
   const code = codeOf(obtained.value);
   const failures = [...(obtained.value.gaps ?? [])];
   const { code: earlierCode, ...earlier } = (await earlierOf(check, subject, code, against)) ?? {};
@@ -121,6 +120,7 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
     failures.push({ ...rest, message: `It was not compared with the earlier version. ${message}` });
   }
   const analysed = await analyseCode(context, client, code, before?.ok ? before.value.summary : undefined);
+  const { needed, gaps } = await whileShowing(context.stderr, "Resolving dependencies…", () => resolving);
   if (!analysed.ok) return analysed;
   const { summary, news } = analysed.value;
   // A bundle need not be a package itself to carry some.

@@ -28,30 +28,46 @@ async function check(target: string, home: string) {
   return { target, seconds: milliseconds / 1_000, report, high };
 }
 
+const isUnresolved = ({ message }) => message.includes("could not be resolved");
+
 const results = [];
 for (const target of targets) results.push(await inScratchFolder((home) => check(target, home)));
 
 printTable([
-  ["Server", "Version", "Seconds", "Status", "High", "Tools read", "Not read", "New since the release before"],
-  ...results.map(({ target, seconds, report: { package: own, status, code, comparison }, high }) => [
+  [
+    "Server",
+    "Version",
+    "Seconds",
+    "Status",
+    "High",
+    "Tools read",
+    "Dependencies",
+    "Not read",
+    "New since the release before",
+  ],
+  ...results.map(({ target, seconds, report: { package: own, status, code, comparison, dependencies }, high }) => [
     target,
     own.version,
     seconds.toFixed(1),
     status,
     high.length,
     code?.tools.length,
+    dependencies.length,
     [...new Set(code?.unread.map(({ kind }) => kind))].join(", "),
     comparison?.news.reasons.join(" ") ?? "not compared",
   ]),
 ]);
 for (const { target, high } of results)
   for (const { rule, id, item = "", label } of high) console.log(`${target}: ${rule ?? id} ${item}: ${label}`);
+for (const { target, report } of results)
+  for (const { message } of report.failures.filter(isUnresolved)) console.log(`${target}: ${message}`);
 
 const times = results.map(({ seconds }) => seconds);
 const count = (holds) => results.filter(holds).length;
 console.log(
   `\n${results.length} servers: ${count(({ high }) => high.length > 0)} with a high finding,`,
   `${count(({ report }) => report.failures.length > 0)} not read in full,`,
+  `${count(({ report }) => report.failures.some(isUnresolved))} of them with an unresolved dependency,`,
   `${count(({ report }) => report.comparison?.news.reasons.length > 0)} with something new to look at.`,
   `Median ${percentile(times, 50).toFixed(1)} s, slowest ${Math.max(...times).toFixed(1)} s.`,
 );

@@ -30,7 +30,7 @@ type Options = {
 };
 
 const MOST = { requests: 3_000, bytes: 512 * 1024 * 1024, seconds: 120 };
-const AT_ONCE = { documents: 16, files: 2 };
+const AT_ONCE = { documents: 16, files: 6 };
 
 const SPENT = overLimit(
   `Resolving is over the limit of ${MOST.requests} requests, ${inMib(MOST.bytes)} or ${MOST.seconds} s.`,
@@ -69,8 +69,11 @@ export function openCatalogue({ machine, skipSslVerify, mayFetch }: Options): Ca
     if (refusal) return fail(refusal);
     const downloader = downloaders.get(address) ?? createDownloader(access, skipSslVerify);
     downloaders.set(address, downloader);
-    const answer = await use(downloader);
-    if (!answer.ok && answer.failure.code === "connection-failed") unreachable.set(address, answer.failure);
+    const isCut = (result: Result<T>): boolean => !result.ok && result.failure.code === "connection-failed";
+    let answer = await use(downloader);
+    // Among hundreds of requests, one may meet a connection that the registry has just closed.
+    if (isCut(answer) && used.bytes > 0 && !unreachable.has(address)) answer = await use(downloader);
+    if (!answer.ok && isCut(answer)) unreachable.set(address, answer.failure);
     return answer;
   }
 
