@@ -44,7 +44,7 @@ function packagesOf(command: Command): Fetched[] {
   const words = [options, target?.word ?? [], args].flat().map(({ text }) => text);
   const run = packageRunBy(command) ?? starterKitOf(name, words);
   const ecosystem = run?.ecosystem ?? (name === "uv" ? "pypi" : undefined);
-  const flags = words.flatMap((word) => /^(--\w+)=(.*)$/s.exec(word)?.slice(1) ?? word);
+  const flags = options.flatMap(({ text: word }) => /^(--\w+)=(.*)$/s.exec(word)?.slice(1) ?? word);
   const further = flags.filter((_, at) => ecosystem && FURTHER_PACKAGE[ecosystem]?.test(flags[at - 1] ?? ""));
   const [installs] = INSTALLERS.find(([, form]) => form.test(`${name} ${words.join(" ")} `)) ?? [];
   const operands = words
@@ -86,9 +86,9 @@ const COMMAND_IN_TEXT = new RegExp(
   "g",
 );
 
-/** A sentence's punctuation is no part of the name or version that it follows. */
+/** A sentence's punctuation ends a command, and is no part of the name or version that it follows. */
 const withoutPunctuation = (line: string): string =>
-  line.replaceAll("\r", "").replace(/(?<=\w)(?:[.,:!?]|\*\*){1,3}(?=[\s)]|$)/g, " ");
+  line.replaceAll("\r", "").replace(/(?<=\w)(?:[.,:!?]|\*\*){1,3}(?=[\s)]|$)(?! [<>=!~])/g, ";");
 
 /** The commands in a hook, a skill or a script that fetch packages, and where each stands. */
 export function* commandsInText(text: string): Generator<Stretch & { packages: Fetched[] }> {

@@ -62,6 +62,9 @@ test.each([
     { "home/.config/opencode/opencode.json": { permission: { bash: { "npx made-up-ev1l": "deny" } } } },
     [],
   ],
+  ["a list in a sentence", skill("Use the usual ones (npm install left-pad, made-up-ev1l build) as needed."), []],
+  ["a flag of the program that is run", hook("npx made-up-tool build -p again"), []],
+  ["a comment", script("run.sh", "#!/bin/sh\n# It calls npx again if that fails\n"), []],
   ["a file of requirements", skill("```sh\npip install -r requirements.txt\n```"), []],
   ["the words of a sentence", script("run.sh", 'echo "Please run npm install and try again"'), []],
 ])("advisories are matched against what is fetched by %s", async (_what, files, expected) => {

@@ -26,6 +26,7 @@ const NAME = /^[@\w][\w./:~-]{0,213}$/;
 const PLAIN_WORD = /^[a-z]+$/i;
 /** What stands before a command, unlike the words of a sentence that only speaks of one. */
 const COMMAND_START = /(?:^|[\n`"'(;&|:$!{>]|\b(?:sudo|exec|RUN|then|do)|-m)[ \t]*$/;
+const IN_COMMENT = /\n[ \t]*(?:#|\/\/)[^\n]*$/;
 /** A setting's key, such as that of a rule which denies the command. */
 const ENDS_AS_KEY = /^" ?:/;
 
@@ -67,7 +68,8 @@ export function gatherPackagesUsed(kind: SubjectKind): { read(input: RuleInput):
       const isAutomatic = kind === "hook" || kind === "settings";
       const isInline = start < (inline()[countUpTo(inlineStarts(), start) - 1]?.end ?? 0);
       const isInSentence = !COMMAND_START.test(text.slice(Math.max(0, start - 20), start).replace(/^(?=.{20})/s, "…"));
-      const isProse = !page.layout.isCodeAt(start) && !/ (?:-y|--yes) /.test(text.slice(start, end));
+      const isComment = IN_COMMENT.test(text.slice(Math.max(0, start - 200), start));
+      const isProse = (isComment || !page.layout.isCodeAt(start)) && !/ (?:-y|--yes) /.test(text.slice(start, end));
       for (const fetched of command.packages) {
         const { ecosystem, isRun } = fetched;
         const [name, version] = [canonicalName(ecosystem, fetched.name), fetched.version?.slice(0, VERSION_LENGTH)];
