@@ -1,4 +1,10 @@
 // The skills, hooks, rules and server entries that a package holds, found and judged as in any scanned folder.
+import { uniqueBy } from "../../shared/data/collections.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { packageKey } from "../../shared/packages/name.ts";
+import { packagesOfLaunch, packagesOfText } from "../../shared/packages/named.ts";
+import type { Definition } from "../../shared/wire/definition.ts";
+import type { Needed } from "../../shared/wire/package-check.ts";
 import type { Context } from "../context.ts";
 import { ownAccount } from "../discovery/accounts.ts";
 import { startSurvey } from "../discovery/survey.ts";
@@ -22,10 +28,27 @@ async function discovered({ machine }: Context, { name, path, entries }: Obtaine
   return survey.result;
 }
 
+function fetchedBy({ kind, body }: Definition): Needed[] {
+  const named = kind === "launch" ? packagesOfLaunch(body) : kind === "file" ? packagesOfText(body.text ?? "") : [];
+  return named.flatMap(({ ecosystem, name, version: range }) =>
+    ecosystem === "oci" || name.length + (range?.length ?? 0) > LIMITS.nameLength ? [] : { ecosystem, name, range },
+  );
+}
+
+/** `fetched` are the packages that their commands name. An analysis without history applies no ban to those. */
+export type Contents = { report: Report; fetched: Needed[] };
+
 /** Undefined if it holds none. */
-export async function contentsOf(context: Context, input: CheckInput, obtained: Obtained): Promise<Report | undefined> {
+export async function contentsOf(
+  context: Context,
+  input: CheckInput,
+  obtained: Obtained,
+): Promise<Contents | undefined> {
   const { servers, skills, failures } = await discovered(context, obtained);
   if (servers.length + skills.length + failures.length === 0) return undefined;
   const raw = { servers: servers.map((found) => ({ found })), skills, sources: [], failures };
-  return analyseAlone(context, input, redactCollection(raw, context.machine));
+  const collection = redactCollection(raw, context.machine);
+  const named = collection.observations.flatMap(({ definitions }) => definitions).flatMap(fetchedBy);
+  const fetched = uniqueBy(named, (each) => `${packageKey(each)} ${each.range}`);
+  return { report: await analyseAlone(context, input, collection), fetched };
 }

@@ -1,7 +1,10 @@
 // Judges a package before it is installed. None of it is run, and nothing is kept.
+
+import { inBatches } from "../../shared/data/collections.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { isRange } from "../../shared/packages/versions.ts";
-import type { LookupResult } from "../../shared/wire/package-check.ts";
+import type { LookupResult, Needed } from "../../shared/wire/package-check.ts";
 import type { PackageCode } from "../../shared/wire/package-code.ts";
 import type { Context } from "../context.ts";
 import { outsideSkills, packageCodeOf } from "../discovery/package/code.ts";
@@ -93,6 +96,16 @@ function undeclared(listed: Requirement[] | undefined, { entries }: Obtained): F
 
 const UNNAMED: Identity = { ecosystem: "npm", name: "" };
 
+async function bansOn(client: WorkerClient, packages: Needed[]): Promise<Result<CheckReport["bans"]>> {
+  const bans: CheckReport["bans"] = [];
+  for (const some of inBatches(packages, () => 1, LIMITS.dependenciesPerPackage)) {
+    const known = await lookUp(client, UNNAMED, ["latest"], some);
+    if (!known.ok) return known;
+    bans.push(...known.value.versions.flatMap((each) => each.bans));
+  }
+  return ok(bans);
+}
+
 async function judge(check: Check, subject: Subject, against?: Target): Promise<Result<CheckReport>> {
   const { context, input, client } = check;
   const { identity, release, obtained } = subject;
@@ -130,6 +143,8 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
   const contents = await contentsOf(context, input, obtained.value);
   if (contents === undefined && code.files.every(({ path }) => /^readme/i.test(path)) && code.unread.length === 0)
     return fail(failure("nothing-to-scan", "No code, skill or component is there.", "Check the path."));
+  const bans = await bansOn(client, contents?.fetched ?? []);
+  if (!bans.ok) return bans;
   const { source, integrity, isVerified } = obtained.value;
   return ok(
     buildCheckReport({
@@ -139,7 +154,8 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
       summary,
       dependencies: needed,
       comparison: news && { ...(earlier as Earlier), news },
-      contents,
+      contents: contents?.report,
+      bansOnContents: bans.value,
       failures: [...failures, ...undeclared(listed, obtained.value), ...gaps],
     }),
   );

@@ -107,6 +107,20 @@ test.each([
   expect([code, json.blocked.length]).toEqual([count, count]);
 });
 
+test("a ban covers what a checked project's hook or server would fetch", async () => {
+  const machine = testMachine({
+    "project/kit/.claude/settings.json": Object.values(hook("npx made-up-tool"))[0],
+    "project/kit/.mcp.json": { mcpServers: { notes: { command: "uvx", args: ["made-up-notes@1.0"] } } },
+  });
+  for (const ban of ["npm:made-up-tool", "pypi:made-up-notes@<2", "npm:made-up-other"])
+    await machine.run(["block", ban]);
+  const { code, json } = await machine.runJson(["check", "./kit"]);
+  expect([code, json.bans.map(({ target }) => target).sort()]).toEqual([
+    1,
+    ["npm:made-up-tool", "pypi:made-up-notes@<2"],
+  ]);
+});
+
 test("padding with other packages does not make a skill clean", async () => {
   const padding = Array.from({ length: 1_001 }, (_, at) => `npx made-up-${at}`).join("\n");
   const { code, json } = await scan(await laptop(skill(`\`\`\`sh\n${padding}\nnpx made-up-ev1l\n\`\`\``)));

@@ -19,6 +19,8 @@ export type Catalogue = {
   listingOf(named: Named): Promise<Result<Listing>>;
   /** `extra` is one of a Python package's, or empty. */
   requirementsOf(named: Named, release: Release, extra: string): Promise<Result<Requirement[]>>;
+  /** A failure, once the time for resolving is over. */
+  overdue(): Result<never> | undefined;
   close(): Promise<void>;
 };
 
@@ -55,7 +57,7 @@ function queueOf(most: number): <T>(task: () => Promise<T>) => Promise<T> {
 export function openCatalogue({ machine, skipSslVerify, mayFetch }: Options): Catalogue {
   const [documents, files] = [queueOf(AT_ONCE.documents), queueOf(AT_ONCE.files)];
   const deadline = performance.now() + MOST.seconds * 1_000;
-  const used = { requests: 0, bytes: 0 };
+  const used = { names: 0, requests: 0, bytes: 0 };
   const downloaders = new Map<string, Downloader>();
   /** A registry that cannot be reached would make each dependency wait as long as the first. */
   const unreachable = new Map<string, Failure>();
@@ -91,6 +93,7 @@ export function openCatalogue({ machine, skipSslVerify, mayFetch }: Options): Ca
   };
   const listingsIn = (ecosystem: Named["ecosystem"]) =>
     remembering(async (name) => {
+      if (++used.names > MOST.requests) return fail(SPENT);
       const registry = registries[ecosystem](name);
       return registry.ok
         ? documents(() => ask(registry.value, (from) => registry.value.list(counting(from))))
@@ -134,6 +137,7 @@ export function openCatalogue({ machine, skipSslVerify, mayFetch }: Options): Ca
       const lines = await reading;
       return lines.ok ? ok(pythonRequirements(lines.value, extra, machine)) : lines;
     },
+    overdue: () => (performance.now() > deadline ? fail(SPENT) : undefined),
     async close() {
       await Promise.all(Array.from(downloaders.values(), (downloader) => downloader.close()));
     },

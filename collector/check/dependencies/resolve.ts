@@ -123,7 +123,7 @@ class Walk {
         this.unresolved.push({ asked, reason });
         continue;
       }
-      const chosen = this.#choose(asked, listing);
+      const chosen = this.#choose(asked, this.#catalogue.overdue() ?? listing);
       if (this.lesson) break;
       for (const extra of ["", ...(asked.extras ?? [])]) {
         // What another environment asked for does not yet bind this one.

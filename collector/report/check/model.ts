@@ -1,6 +1,6 @@
 // What a check came to. It is the JSON report, and the text is drawn from it.
 import { hash } from "node:crypto";
-import { groupBy } from "../../../shared/data/collections.ts";
+import { groupBy, uniqueBy } from "../../../shared/data/collections.ts";
 import { type Failure, failure } from "../../../shared/failure.ts";
 import { isAtLeast, type Severity, severityRank } from "../../../shared/severity.ts";
 import { clipped } from "../../../shared/text/words.ts";
@@ -57,6 +57,7 @@ type Given = {
   dependencies?: Needed[];
   comparison?: CheckReport["comparison"] | undefined;
   contents?: Report | undefined;
+  bansOnContents?: KnownOfVersion["bans"];
   failures: Failure[];
 };
 
@@ -123,7 +124,8 @@ export function buildCheckReport(given: Given): CheckReport {
       latest: release?.latest && clipped(release.latest, 100),
       otherBuilds: release?.otherBuilds || undefined,
     },
-    ...(known?.versions[0] ?? { verdicts: [], advisories: [], bans: [] }),
+    ...(known?.versions[0] ?? { verdicts: [], advisories: [] }),
+    bans: uniqueBy([...(known?.versions[0]?.bans ?? []), ...(given.bansOnContents ?? [])], ({ target }) => target),
     advisoryData: known?.advisoryData ?? null,
     findings: [...findingsIn(detections, subject), ...(contents?.findings ?? [])].sort(
       (a, b) => severityRank(b.severity) - severityRank(a.severity),
