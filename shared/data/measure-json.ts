@@ -85,3 +85,26 @@ export function isLargerThan(value: unknown, bytes: number): boolean {
   };
   return overflows(value);
 }
+
+/**
+ * Cuts out each array that is written as `"name":[` in an object `depth` levels down, and leaves its number among
+ * `arrays` in its place. The text is JSON if and only if `rest` and all of `arrays` are.
+ */
+export function cutArrays(text: string, name: string, depth: number): { rest: string; arrays: string[] } {
+  const opening = `"${name}":[`;
+  const arrays: string[] = [];
+  let [rest, copied, level, start] = ["", 0, 0, -1];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      if (level === depth && text.startsWith(opening, at)) start = at + opening.length - 1;
+      at = endOfString(text, at);
+    } else if (code === OPEN_BRACKET || code === OPEN_BRACE) level++;
+    else if ((code === CLOSE_BRACKET || code === CLOSE_BRACE) && --level === depth && start !== -1) {
+      // The space keeps the number apart from whatever follows.
+      rest += `${text.slice(copied, start)}${arrays.push(text.slice(start, at + 1)) - 1} `;
+      [copied, start] = [at + 1, -1];
+    }
+  }
+  return { rest: rest + text.slice(copied), arrays };
+}

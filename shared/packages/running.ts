@@ -1,5 +1,6 @@
 // Which packages a server runs now, and which versions of them its next start may fetch.
 import { uniqueBy } from "../data/collections.ts";
+import { perObject } from "../data/memo.ts";
 import type { PackageRef } from "../launch/package-ref.ts";
 import type { Launch } from "../wire/definition.ts";
 import type { ResolvedPackage } from "../wire/package.ts";
@@ -29,12 +30,14 @@ function upgradesOf({ ecosystem, version: written = "" }: PackageRef, resolved: 
     : `${written},>=${from}`;
 }
 
+const namedIn = perObject((launch: Launch): Running[] => {
+  const named = packagesOfLaunch(launch).map((ref) => ({ ...ref, name: canonicalName(ref.ecosystem, ref.name) }));
+  return uniqueBy(named, (each) => `${packageKey(each)}@${each.version}`);
+});
+
 /** Every package that the launch's commands fetch, wrappers and bridges included, and the one that it resolved to. */
 export function packagesRunning(launch: Launch | undefined, resolved?: ResolvedPackage): Running[] {
-  const named = (launch ? packagesOfLaunch(launch) : []).map(
-    (ref): Running => ({ ...ref, name: canonicalName(ref.ecosystem, ref.name) }),
-  );
-  const distinct = uniqueBy(named, (each) => `${packageKey(each)}@${each.version}`);
+  const distinct = launch ? [...namedIn(launch)] : [];
   if (resolved === undefined || resolved.ecosystem === "local") return distinct;
   const own = { ecosystem: resolved.ecosystem, name: canonicalName(resolved.ecosystem, resolved.name) };
   const asNamed = distinct.findLast((each) => packageKey(each) === packageKey(own));

@@ -5,7 +5,7 @@ import type { DecisionsInForce } from "../history/decisions.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
 import { isHigh, type NewChange } from "../history/review.ts";
 import { type NewAlert, raisedAmong } from "../store/queries/alerts.ts";
-import type { Assessed } from "../store/queries/findings.ts";
+import type { Assessed } from "../store/queries/finding-lists.ts";
 
 export type Assessment = { hostname: string; assessed: Assessed[]; changes: NewChange[]; inForce: DecisionsInForce };
 

@@ -116,16 +116,17 @@ async function streamedText(
 }
 
 /** Each list has its own limit, but their product would not fit in memory. */
-export const checkWork = (lists: (readonly unknown[] | null | undefined)[]): Result<void> =>
+export const checkWork = (lists: ({ length: number } | null | undefined)[]): Result<void> =>
   lists.reduce((total, list) => total + (list?.length ?? 0), 0) > LIMITS.definitionsPerRequest
     ? tooLarge(`The request is over the limit of ${LIMITS.definitionsPerRequest} definitions.`)
     : ok(undefined);
 
-function parseJson(text: string): Result<unknown> {
+/** `parse` stands in for `JSON.parse`, and throws when that would. */
+export async function parseJson<T>(text: string, parse: (text: string) => T | Promise<T>): Promise<Result<T>> {
   const excess = excessOf(text);
   if (excess !== undefined) return tooLarge(`The request is ${excess}.`);
   try {
-    return ok(JSON.parse(text));
+    return ok(await parse(text));
   } catch {
     // The parser's own message quotes the text, which may hold a secret.
     return invalid("The request's body is not valid JSON.", "Send one JSON document, as /openapi.json describes.");
@@ -134,5 +135,5 @@ function parseJson(text: string): Result<unknown> {
 
 export async function readJson(request: Message, limit?: number, share?: Share): Promise<Result<unknown>> {
   const text = await readText(request, limit, share);
-  return text.ok ? parseJson(text.value) : text;
+  return text.ok ? parseJson<unknown>(text.value, JSON.parse) : text;
 }

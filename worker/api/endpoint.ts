@@ -5,12 +5,21 @@ import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Principal, Role } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
-import { checkWork, readJson } from "./body.ts";
+import { checkWork, parseJson, readText } from "./body.ts";
 import { failureResponse } from "./respond.ts";
 
-type Input<Params, Query, Body> = { deps: Deps; principal: Principal; params: Params; query: Query; body: Body };
+type Input<Params, Query, Body, Noted> = {
+  deps: Deps;
+  principal: Principal;
+  params: Params;
+  query: Query;
+  body: Body;
+  noted: Noted;
+};
 
-type Spec<Params, Query, Body, Answer> = {
+type Parse<Noted> = (text: string, deps: Deps) => Promise<{ value: unknown; noted: Noted }>;
+
+type Spec<Params, Query, Body, Answer, Noted> = {
   method: "get" | "post" | "put" | "delete";
   /** In OpenAPI's form, such as `/v1/definitions/{fingerprint}`. */
   path: string;
@@ -19,19 +28,21 @@ type Spec<Params, Query, Body, Answer> = {
   params?: z.ZodObject & z.ZodType<Params>;
   query?: z.ZodObject & z.ZodType<Query>;
   body?: z.ZodType<Body>;
+  /** In place of `JSON.parse`. What it notes is passed on with the body. */
+  parse?: Parse<Noted>;
   /** The lists in a body whose every entry is fingerprinted and analysed, which costs far more than its bytes. */
-  workIn?: (body: Body) => (readonly unknown[] | null | undefined)[];
+  workIn?: (body: Body, noted: NoInfer<Noted>) => ({ length: number } | null | undefined)[];
   answer: z.ZodType<Answer>;
   /** Of the answer. JSON unless given. */
   mediaType?: string;
   /** For a success. 200 unless given. */
   status?: 200 | 201;
   /** A `Response` is passed on as it is, for an answer that is not JSON. */
-  handle: (input: Input<Params, Query, Body>) => Promise<Result<NoInfer<Answer>> | Response>;
+  handle: (input: Input<Params, Query, Body, NoInfer<Noted>>) => Promise<Result<NoInfer<Answer>> | Response>;
 };
 
 /** One description gives a route its checks, its place in the OpenAPI document and its row in the access tests. */
-export type Endpoint = Omit<Spec<unknown, unknown, unknown, unknown>, "handle" | "workIn"> & {
+export type Endpoint = Omit<Spec<unknown, unknown, unknown, unknown, unknown>, "handle" | "parse" | "workIn"> & {
   serve: (c: Context, deps: Deps, principal: Principal) => Promise<Response>;
 };
 
@@ -54,11 +65,23 @@ export function validated<T>(schema: z.ZodType<T> | undefined, value: unknown, p
   );
 }
 
-export function endpoint<Params, Query, Body, Answer>({
+const plainly: Parse<never> = async (text) => ({ value: JSON.parse(text), noted: undefined as never });
+
+async function readBody<Noted>(
+  c: Context,
+  deps: Deps,
+  parse: Parse<Noted>,
+): Promise<Result<{ value: unknown; noted: Noted }>> {
+  const text = await readText(c.req.raw, LIMITS.requestBytes, deps.share);
+  return text.ok ? parseJson(text.value, (whole) => parse(whole, deps)) : text;
+}
+
+export function endpoint<Params, Query, Body, Answer, Noted = never>({
   handle,
+  parse = plainly,
   workIn,
   ...spec
-}: Spec<Params, Query, Body, Answer>): Endpoint {
+}: Spec<Params, Query, Body, Answer, Noted>): Endpoint {
   const call = async (c: Context, deps: Deps, principal: Principal): Promise<Result<Answer> | Response> => {
     if (!spec.roles.includes(principal.role)) {
       return fail(
@@ -78,12 +101,14 @@ export function endpoint<Params, Query, Body, Answer>({
       "query",
     );
     if (!query.ok) return query;
-    const json = spec.body ? await readJson(c.req.raw, LIMITS.requestBytes, deps.share) : ok(undefined);
-    const body = json.ok ? validated(spec.body, json.value, "body") : json;
+    const json = spec.body ? await readBody(c, deps, parse) : ok({ value: undefined, noted: undefined as never });
+    if (!json.ok) return json;
+    const { value, noted } = json.value;
+    const body = validated(spec.body, value, "body");
     if (!body.ok) return body;
-    const work = checkWork(workIn?.(body.value) ?? []);
+    const work = checkWork(workIn?.(body.value, noted) ?? []);
     if (!work.ok) return work;
-    return handle({ deps, principal, params: params.value, query: query.value, body: body.value });
+    return handle({ deps, principal, params: params.value, query: query.value, body: body.value, noted });
   };
   return {
     ...spec,

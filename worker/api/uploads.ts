@@ -9,6 +9,7 @@ import { SNAPSHOTS_PATH } from "../access/token-use.ts";
 import { analyze } from "../findings/analyze.ts";
 import { compare } from "../findings/compare.ts";
 import { ingestManifests, ingestSnapshot } from "../ingest/ingest.ts";
+import { parseRecognising } from "../ingest/recognise.ts";
 import { redactAnalyzeRequest, redactComparison } from "../ingest/redact.ts";
 import { ingestCode } from "../ingest/running.ts";
 import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";
@@ -20,10 +21,14 @@ export const uploadEndpoints: Endpoint[] = [
     summary: "Record and analyse one collector run. A retry adds nothing.",
     roles: ["device", "admin"],
     body: Snapshot,
-    workIn: ({ observations }) => observations.map((seen) => ("definitions" in seen ? seen.definitions : undefined)),
+    parse: parseRecognising,
+    workIn: ({ observations }, recognition) => [
+      ...observations.map((seen) => ("definitions" in seen ? seen.definitions : undefined)),
+      ...recognition.map((one) => ({ length: one?.known?.count ?? 0 })),
+    ],
     answer: SnapshotAnswer,
     status: 201,
-    handle: ({ deps, principal, body }) => ingestSnapshot(deps, deviceScope(principal), body),
+    handle: ({ deps, principal, body, noted }) => ingestSnapshot(deps, deviceScope(principal), body, noted),
   }),
   endpoint({
     method: "post",

@@ -9,7 +9,7 @@ import { auditWrites } from "../store/queries/audit.ts";
 import { restartWrite } from "../store/queries/clean-up.ts";
 import { HEAD_DELETION } from "../store/queries/log.ts";
 import { Conflict } from "../store/store.ts";
-import { TABLES } from "../store/tables.ts";
+import { OWN_FINDINGS, TABLES } from "../store/tables.ts";
 import { cleanUpStore } from "../upgrade/index.ts";
 
 /** Older formats were written before the worker redacted what it received. */
@@ -29,13 +29,13 @@ export async function importPart(deps: Deps, principal: Principal, part: ImportP
     const message = `The archive was written by a newer defwatch (format ${format}; this one reads up to ${CURRENT_FORMAT}).`;
     return fail(failure("invalid-request", message, "Upgrade the worker, then import it again."));
   }
-  if (table !== LOG_START && !TABLES.some(({ name }) => name === table)) {
+  const isOld = format < FIRST_FORMAT_WITHOUT_SECRETS;
+  if (table !== LOG_START && ![...TABLES, ...(isOld ? [OWN_FINDINGS] : [])].some(({ name }) => name === table)) {
     return fail(failure("invalid-request", `There is no table "${table}".`, "Import a file that `export` wrote."));
   }
   const known = await importOf(store);
   if (known?.archive === archive && known.is_finished === 1) return ok({ rows: rows.length });
 
-  const isOld = format < FIRST_FORMAT_WITHOUT_SECRETS;
   // Without a key, an audit entry could not be logged, and would later look inserted.
   const isAudited = isLast && (isOld || store.log !== undefined);
   try {

@@ -1,6 +1,7 @@
 // Text can repeat an attack without end, and every finding is stored and sent back. The gravest are kept. Leaving out
 // one that matters is a failure, so that what is over a bound can never come out clean, even with the rest suppressed.
 import { uniqueBy } from "../../shared/data/collections.ts";
+import { perObject } from "../../shared/data/memo.ts";
 import { type Failure, failure } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Detection } from "../../shared/wire/finding.ts";
@@ -50,11 +51,11 @@ export const UNCOMPARED: Analysis = {
   ],
 };
 
-const sizeOf = (detection: Detection): number => JSON.stringify(detection).length;
+const sizeOf = perObject((detection: Detection): number => JSON.stringify(detection).length);
 
 /** At most `room` characters of findings, though never none. Each definition gets one before any gets a second. */
 export function within(room: number, { detections, failures }: Analysis): Analysis & { size: number } {
-  const whole = JSON.stringify(detections).length;
+  const whole = detections.reduce((size, detection) => size + sizeOf(detection), 0);
   if (whole <= room) return { detections, failures, size: whole };
   const all = distinctDetections(detections);
   const firsts = uniqueBy(all, ({ fingerprint }) => fingerprint);

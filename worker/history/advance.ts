@@ -1,5 +1,5 @@
+import { lazy } from "../../shared/data/memo.ts";
 import { type DefinitionKind, hasPart } from "../../shared/kinds.ts";
-import type { Item } from "../../shared/wire/definition.ts";
 import type { Installation, Version } from "../../shared/wire/installation.ts";
 import { type ObservationByManifest, placeOf } from "../../shared/wire/snapshot.ts";
 import { advanceCode, CODE_TRACK, packageItem, runningNow } from "./code.ts";
@@ -83,7 +83,7 @@ async function advanceListing(
   const { contents, position, redactor } = context;
   const view = viewKey(seen.view);
   const sent = contents.manifest(seen.manifest).items;
-  const read = sent.filter((item) => !isLaunch(item));
+  const read = listedItems(contents, seen);
   const complete = seen.complete.filter((kind) => kind !== "launch");
   const isFirstFullView = isFullView({ view }) && !base.listings.some(isFullView);
   // It takes over from the scans that declared fewer capabilities, whose listing would otherwise stay current for ever.
@@ -98,13 +98,15 @@ async function advanceListing(
   // What earlier scans, or an earlier collector, had no way to see is not new. An agent's listing gives no such excuse.
   const widensBaseline =
     isFirstFullView && base.listings.some((listing) => viaOf(listing) !== "live" || listing.redactor < redactor);
-  const heldKinds = new Set(base.listings.flatMap((listing) => listedItems(contents, listing)).map(({ kind }) => kind));
+  const heldKinds = lazy(
+    () => new Set(base.listings.flatMap((listing) => listedItems(contents, listing)).map(({ kind }) => kind)),
+  );
   // The first complete listing finishes a partial baseline, but a server that never finishes cannot add tools unseen.
   const hasBaseline = (kind: DefinitionKind): boolean => {
     if (kind === "connection") return true;
     if (kind === "promptResult") return base.listings.length > 0;
     const wasListed = base.listings.some((listing) => listing.listed.includes(kind));
-    return !widensBaseline && (wasListed || (heldKinds.has(kind) && !seen.complete.includes(kind)));
+    return !widensBaseline && (wasListed || (heldKinds().has(kind) && !seen.complete.includes(kind)));
   };
   // A new view is compared with what was accepted, or the honest face of a sleeper would be a change from its other one.
   const elsewhere = others.map((listing) =>
@@ -123,11 +125,13 @@ async function advanceListing(
 
   const launch = sent.find(isLaunch);
   const isAsSent = items.length === read.length;
-  const merged: Item[] = launch ? [launch, ...items] : items;
+
   const listing: LastListing = {
     view,
     ...(track !== view && { track }),
-    manifest: isAsSent ? seen.manifest : (await contents.compose(seen.kind, merged)).fingerprint,
+    manifest: isAsSent
+      ? seen.manifest
+      : (await contents.compose(seen.kind, launch ? [launch, ...items] : items)).fingerprint,
     position,
     redactor,
     listed: [...new Set([...(previous?.listed ?? []), ...complete])],
@@ -217,7 +221,7 @@ export async function advance(
         position: context.position,
         launch,
         listings,
-        findingsDigest: previous?.findingsDigest,
+        findings: previous?.findings,
         code,
         spanDigest: previous?.spanDigest,
         installation,

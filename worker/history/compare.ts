@@ -20,7 +20,7 @@ const byName = (items: Item[]): Map<string, Item[]> => groupBy(items, (item) => 
 
 /** In the same order, too. */
 export const areSameItems = (a: Item[], b: Item[]): boolean =>
-  a.length === b.length && a.every((item, index) => item.fingerprint === b[index]?.fingerprint);
+  a === b || (a.length === b.length && a.every((item, index) => item.fingerprint === b[index]?.fingerprint));
 
 /** Counts copies, because a server may list one name, or one whole tool, twice. */
 function without(items: Item[], others: Item[]): Item[] {
@@ -32,6 +32,11 @@ function without(items: Item[], others: Item[]): Item[] {
 export function compareItems(comparison: Comparison): { differences: Difference[]; items: Item[] } {
   const { complete, hasBaseline } = comparison;
   if (areSameItems(comparison.read, comparison.held)) return { differences: [], items: comparison.read };
+  const isFirst = comparison.held.length + comparison.elsewhere.length === 0;
+  if (isFirst) {
+    const arrivals = comparison.read.filter(({ kind }) => hasBaseline(kind));
+    return { differences: arrivals.map((after) => ({ after })), items: comparison.read };
+  }
   const [held, read] = [byName(comparison.held), byName(comparison.read)];
   const elsewhere = comparison.elsewhere.map(byName);
   const differences: Difference[] = [];

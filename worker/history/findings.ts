@@ -1,12 +1,18 @@
+import { perObject } from "../../shared/data/memo.ts";
 import { severityRank } from "../../shared/severity.ts";
 import type { Detection, Finding, SubjectName } from "../../shared/wire/finding.ts";
+import type { Installation } from "../../shared/wire/installation.ts";
 import { idOf } from "./fingerprint/identity.ts";
+import type { HeldFindings } from "./record.ts";
 
 export const worstFirst = <T extends Pick<Detection, "severity">>(values: T[]): T[] =>
   values.toSorted((a, b) => severityRank(b.severity) - severityRank(a.severity));
 
-const placeOf = ({ rule, fingerprint, field, span }: Detection): string =>
-  JSON.stringify([rule, fingerprint, field, span.start, span.end]);
+// Requests share the detections of what they have in common, so each is written out and hashed only once.
+const placeOf = perObject(({ rule, fingerprint, field, span }: Detection): string =>
+  JSON.stringify([rule, fingerprint, field, span.start, span.end]),
+);
+const digests = new WeakMap<Detection, string>();
 
 /** By their places. Several views and several agents can yield the same detection; it is one finding. */
 function distinctByPlace(detections: Detection[]): Map<string, Detection> {
@@ -29,3 +35,16 @@ export const findingsOf = (detections: Detection[], subject: SubjectName, instal
       ...detection,
     })),
   );
+
+/** Names what `findingsOf` makes of `detections` on any installation with this subject and name. */
+export async function listIdOf({ subject, kind, name }: Installation, detections: Detection[]): Promise<string> {
+  const distinct = distinctDetections(detections);
+  for (const one of distinct) if (!digests.has(one)) digests.set(one, await idOf(one));
+  return idOf(subject, kind, name, distinct.map((one) => digests.get(one)).sort());
+}
+
+/** `kept` are the ids of the findings that are in both `was` and `list`. They keep the time when they were first seen. */
+export function heldAfter(was: HeldFindings | undefined, list: string, kept: string[], now: string): HeldFindings {
+  if (was === undefined || kept.length === 0) return { list, since: now };
+  return { list, since: now, earlier: Object.fromEntries(kept.map((id) => [id, was.earlier?.[id] ?? was.since])) };
+}

@@ -1,4 +1,5 @@
 import { hasEveryCapability } from "../../shared/capabilities.ts";
+import { perObject } from "../../shared/data/memo.ts";
 import type { DefinitionKind, SubjectKind } from "../../shared/kinds.ts";
 import type { Item } from "../../shared/wire/definition.ts";
 import type { Installation } from "../../shared/wire/installation.ts";
@@ -42,6 +43,9 @@ export type LastListing = LastRead & {
   launch?: string;
 };
 
+/** The list of findings that an installation has had `since`. `earlier` says, by id, since when it has had some of them. */
+export type HeldFindings = { list: string; since: string; earlier?: Record<string, string> };
+
 /** An installation's current state. Launch settings are the same in every view, so they are held apart. */
 export type InstallationRecord = {
   installation: Installation;
@@ -55,8 +59,8 @@ export type InstallationRecord = {
   spanDigest?: string;
   /** It is gone, and its coming had not been approved. */
   leftUnapproved?: boolean;
-  /** Tells whether the stored findings need rewriting. */
-  findingsDigest?: string;
+  /** Absent if it has none. */
+  findings?: HeldFindings;
 };
 
 export const viewKey = (view: View): string => view.via + JSON.stringify([...new Set(view.capabilities)].sort());
@@ -83,8 +87,10 @@ export const manifestsOf = (record: InstallationRecord): string[] => [
 export const launchItem = (contents: Contents, record: Pick<InstallationRecord, "launch">): Item | undefined =>
   record.launch && contents.manifest(record.launch.manifest).items.find(isLaunch);
 
-export const listedItems = (contents: Contents, listing: LastRead): Item[] =>
-  contents.manifest(listing.manifest).items.filter((item) => !isLaunch(item));
+const withoutLaunch = perObject(({ items }: Manifest): Item[] => items.filter((item) => !isLaunch(item)));
+
+export const listedItems = (contents: Contents, { manifest }: Pick<LastRead, "manifest">): Item[] =>
+  withoutLaunch(contents.manifest(manifest));
 
 /** A listing made under older launch settings is kept for comparison, but is of a program that no longer runs. */
 export const currentListings = ({ listings }: Pick<InstallationRecord, "listings">): LastListing[] =>
@@ -93,8 +99,9 @@ export const currentListings = ({ listings }: Pick<InstallationRecord, "listings
 /** Everything that an agent might be shown now, in any view. */
 export function currentItems(contents: Contents, record: Pick<InstallationRecord, "launch" | "listings">): Item[] {
   const launch = launchItem(contents, record);
-  const items = launch ? [launch] : [];
-  for (const listing of currentListings(record)) {
+  const [latest, ...others] = currentListings(record);
+  const items = (launch ? [launch] : []).concat(latest ? listedItems(contents, latest) : []);
+  for (const listing of others) {
     const seen = new Set(items.map((item) => item.fingerprint));
     items.push(...listedItems(contents, listing).filter((item) => !seen.has(item.fingerprint)));
   }

@@ -7,6 +7,7 @@ import type { AiBinding } from "../analysis/judge/index.ts";
 import type { Deps, RateLimits } from "../deps.ts";
 import { LEAST_SECRET_LENGTH, logKeyFrom } from "../store/log-key.ts";
 import { loggingStore } from "../store/logging.ts";
+import { memoryOfSize } from "../store/recent.ts";
 import { stamping } from "../store/stamp.ts";
 import type { Store } from "../store/store.ts";
 import { NO_SHARE, Workload } from "../workload.ts";
@@ -58,7 +59,12 @@ type Host = {
   logSecret?: string;
   /** Other instances may lack `logSecret`, and make their key from the admin token. */
   hasPeers?: boolean;
+  /** What the worker may keep from one request for the next. */
+  memoryBytes?: number;
 };
+
+/** It leaves the largest request room within Cloudflare's 128 MB. */
+const SMALL_MEMORY = 16_000_000;
 
 /** The admin token, if the settings leave the log's key to be made from it. */
 export const tokenForLog = (env: WorkerEnvironment): string | undefined =>
@@ -92,7 +98,7 @@ export async function depsFrom(store: Store, env: WorkerEnvironment, host: Host 
   const singleSignOn = singleSignOnFrom(env);
   if (!singleSignOn.ok) return singleSignOn;
   return ok({
-    store: stamping(logged.value),
+    store: { ...stamping(logged.value), memory: memoryOfSize(host.memoryBytes ?? SMALL_MEMORY) },
     now: () => new Date(),
     analysers: analysers.value,
     osvUrl: osvUrl.value,

@@ -31,7 +31,6 @@ export async function serveWorker({ port, host, db, env, ...options }: ServeOpti
     getRequestListener(
       (request, node) =>
         refusalOf(request) ?? app.fetch(arrivingFrom(node.incoming.socket.remoteAddress, request), node),
-      { overrideGlobalObjects: false },
     ),
   );
   // With Node's five seconds, a busy worker closes connections on which a request already waits, and a proxy that

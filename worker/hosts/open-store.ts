@@ -7,7 +7,7 @@ import type { Deps } from "../deps.ts";
 import { migrate } from "../store/migrate.ts";
 import { raw } from "../store/sql.ts";
 import { type Store, StoreFailure, write } from "../store/store.ts";
-import { TABLES } from "../store/tables.ts";
+import { OWN_FINDINGS, TABLES } from "../store/tables.ts";
 import { depsFrom, tokenForLog, type WorkerEnvironment } from "./configure.ts";
 import { keepSecret, keptSecretOf, secretInFile } from "./key-file.ts";
 import { openSqliteFile } from "./sqlite-file.ts";
@@ -43,7 +43,7 @@ async function openPostgres(url: string): Promise<Result<Store>> {
     await migrate(store);
     // ANALYZE is needed too, since the planner's statistics hold samples of the removed values.
     const rewrite = raw(
-      `VACUUM (FULL, ANALYZE) ${[...TABLES.map(({ name }) => name), "renames", "clean_up", "tasks"].join(", ")}`,
+      `VACUUM (FULL, ANALYZE) ${[...TABLES.map(({ name }) => name), OWN_FINDINGS.name, "renames", "clean_up", "tasks"].join(", ")}`,
     );
     return ok({ ...store, compact: () => write(store, [rewrite]) });
   } catch (error) {
@@ -88,11 +88,15 @@ async function logSecretFor(
   return kept.ok && kept.value === undefined && keys.isServing ? keepSecret(keys.path, tokenForLog(env)) : kept;
 }
 
+/** Counted on the high side. It holds the definitions of some hundred servers, and the findings of thousands. */
+const MEMORY_BYTES = 128_000_000;
+
 export async function openDeps(db: string, env: WorkerEnvironment, keys?: KeyFolder): Promise<Result<Deps>> {
   const store = await openStore(db);
   if (!store.ok) return store;
   const secret = await logSecretFor(db, store.value, env, keys);
-  const deps = secret.ok ? await depsFrom(store.value, env, { logSecret: secret.value, hasPeers: isUrl(db) }) : secret;
+  const host = { hasPeers: isUrl(db), memoryBytes: MEMORY_BYTES };
+  const deps = secret.ok ? await depsFrom(store.value, env, { ...host, logSecret: secret.value }) : secret;
   if (!deps.ok) await store.value.close();
   else if (keys?.isServing && isUrl(db) && secret.ok && !secret.value && tokenForLog(env)) console.error(KEY_NOT_KEPT);
   return deps;

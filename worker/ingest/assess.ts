@@ -11,7 +11,8 @@ import type { DeviceState } from "../history/device.ts";
 import { findingsOf } from "../history/findings.ts";
 import type { InstallationRecord } from "../history/record.ts";
 import { loadDecisionsInForce } from "../store/queries/decisions.ts";
-import type { Assessed } from "../store/queries/findings.ts";
+import type { Assessed } from "../store/queries/finding-lists.ts";
+import { together } from "../store/together.ts";
 import type { IngestTools } from "./receive.ts";
 
 /** Without this mark, the fleet's inventory would show it as read in full, with nothing found. */
@@ -40,11 +41,12 @@ export async function assessRecords(
     Array.isArray(dependencies) ? [[dependencyList, dependencies] as const] : [],
   );
   const analyses = await analyst.assess(records, [...device.records.values()]);
-  const [inForce, advised] = await Promise.all([
-    loadDecisionsInForce(deps.store, subjects, deps.now()).then(indexDecisions),
-    adviseOnRecords(deps, contents, records, analyses, new Map(sentLists)),
-    addCodeFindings(deps, records, analyses),
-  ]);
+  const [inForce, advised] = await together(
+    deps.store,
+    (store) => loadDecisionsInForce(store, subjects, deps.now()).then(indexDecisions),
+    (store) => adviseOnRecords({ ...deps, store }, contents, records, analyses, new Map(sentLists)),
+  );
+  await addCodeFindings(deps, records, analyses);
   for (const [id, { detections }] of advised.advice) analyses.get(id)?.detections.push(...detections);
   const assessed: Assessed[] = [];
   for (const record of records) {
@@ -58,7 +60,8 @@ export async function assessRecords(
     if (record.code && analysis.detections.some(({ itemKind }) => itemKind === "package"))
       await contents.receive(installation.kind, [packageDefinition(record.code.package)]);
     markUnanalysed(installation, analysis);
-    assessed.push({ record, findings: await findingsOf(analysis.detections, installation, installation.id) });
+    const { detections } = analysis;
+    assessed.push({ record, detections, findings: await findingsOf(detections, installation, installation.id) });
   }
   return { analyses, inForce, assessed, advised };
 }

@@ -38,7 +38,7 @@ import { pacer } from "../pace.ts";
 import type { ContentStore } from "../store/queries/content.ts";
 import { type ContentReader, contentReader } from "../store/queries/content-reader.ts";
 import { everApproved, livePlacesIn } from "../store/queries/decisions.ts";
-import { findingsOfInstallations } from "../store/queries/findings.ts";
+import { detectionsInLists } from "../store/queries/finding-lists.ts";
 import { storeAhead } from "../store/queries/review-bodies.ts";
 import type { Store } from "../store/store.ts";
 import { describeCode } from "./describe-code.ts";
@@ -178,16 +178,10 @@ export async function describeSteps(tools: Tools, steps: Step[], current: Map<st
   const bases = eventful.flatMap(({ base }) => base ?? []);
   await analyst.analyseManifests(bases.flatMap(analysedManifests));
   // Only the stored findings remember what the neighbouring servers gave.
-  const stored = await findingsOfInstallations(
+  const stored = await detectionsInLists(
     deps.store,
-    bases.map((base) => base.installation.id),
+    bases.flatMap(({ findings }) => findings?.list ?? []),
   );
-  const storedOf = groupBy(stored, (finding) => finding.installation);
-  // A review is shared by every device that sees the change, so it holds nothing of one installation.
-  const detectionsOf = (id: string): Detection[] =>
-    (storedOf.get(id) ?? []).map(
-      ({ id: _id, subject: _subject, installation: _installation, ...detection }) => detection,
-    );
 
   const content = await contentReader(deps, contents, eventful.flatMap(itemsOf));
   const launches = eventful.flatMap(({ base, record }) => (base ? [base, record] : []));
@@ -198,7 +192,7 @@ export async function describeSteps(tools: Tools, steps: Step[], current: Map<st
   let [storedCount, heldSize] = [0, 0];
   for (const step of eventful) {
     const { base } = step;
-    const known = base ? [...analyst.ofRecord(base).detections, ...detectionsOf(base.installation.id)] : [];
+    const known = base ? [...analyst.ofRecord(base).detections, ...(stored.get(base.findings?.list ?? "") ?? [])] : [];
     const is = distinctDetections(current.get(step.record.installation.id)?.detections ?? []);
     for await (const change of changesOf(
       { ...tools, content, inRound, livePlaces },

@@ -14,17 +14,18 @@ import { planSnapshot, recordsNeeded } from "../history/plan.ts";
 import { POSTPONED, takenNow } from "../history/postpone.ts";
 import { ContentStore } from "../store/queries/content.ts";
 import { type Exposure, exposureWrites } from "../store/queries/exposed-manifests.ts";
-import { commitSnapshot, loadForIngest } from "../store/queries/ingest.ts";
+import { commitSnapshot, loadForIngest, type ReadForIngest } from "../store/queries/ingest.ts";
 import { sentManifestWrites } from "../store/queries/manifests.ts";
 import { retryingConflicts, write } from "../store/store.ts";
+import { together } from "../store/together.ts";
 import { answerFor } from "./answer.ts";
 import { policyApprovals } from "./approve-by-policy.ts";
 import { assessRecords } from "./assess.ts";
 import { carryDecisions, carryToSubjects } from "./carry-decisions.ts";
 import { describeSteps } from "./describe.ts";
-import { checkUploader, loadReplaced, receiveObservations } from "./receive.ts";
-import { learn, type Recognition, recognise } from "./recognise.ts";
-import { exposureAlerts, inSentNames, redactManifests, redactUpload } from "./redact.ts";
+import { checkUploader, loadReplaced, manifestsNamedIn, receiveObservations } from "./receive.ts";
+import { learn, type Recognition, recognisedManifests, withRecognised } from "./recognise.ts";
+import { earlierExposures, exposureAlerts, inSentNames, redactManifests, redactUpload } from "./redact.ts";
 import { confirmRepeat, repeatOffer } from "./repeat.ts";
 
 /** `owner` is the device that the uploader's token speaks for. An admin's token speaks for any, and has none. */
@@ -32,45 +33,45 @@ export async function ingestSnapshot(
   deps: Deps,
   owner: string | undefined,
   upload: Snapshot,
+  recognition: Recognition,
 ): Promise<Result<SnapshotAnswer>> {
   const device = await deviceOf(upload, owner);
   const repeated = await confirmRepeat(deps, owner, device, upload);
   if (repeated) return ok({ isUnchanged: true, ...repeated });
-  const allowed = await checkUploader(deps, owner, device, upload);
-  if (!allowed.ok) return allowed;
   const contents = new ContentStore(deps);
-  // The rest is not awaited here, so that the definitions that were recognised can be freed at once.
-  return redactAndRecord(deps, device, await recognise(deps, contents, upload), { owner, contents });
-}
+  const manifests = [...manifestsNamedIn(upload), ...recognisedManifests(recognition)];
+  const [allowed, lost, exposed, first] = await together(
+    deps.store,
+    (store) => checkUploader({ ...deps, store }, owner, device, upload),
+    (store) => contents.unknownAmong(manifests, store),
+    (store) => earlierExposures(store, upload),
+    (store) => loadForIngest({ ...deps, store }, device, upload),
+  );
+  if (!allowed.ok) return allowed;
 
-type Extras = { owner?: string; exposures?: (Exposure | undefined)[]; contents?: ContentStore };
-
-async function redactAndRecord(
-  deps: Deps,
-  device: string,
-  recognition: Recognition,
-  extras: Extras,
-): Promise<Result<SnapshotResult>> {
-  const { sent } = recognition;
-  const redacted = await redactUpload(deps, device, sent);
+  const sent = withRecognised(upload, recognition, new Set(lost));
+  const redacted = await redactUpload(deps, device, sent, exposed);
   if (!redacted.ok) return redacted;
   const { snapshot, exposures } = redacted.value;
-  const result = await recordSnapshot(deps, device, snapshot, { ...extras, exposures });
+  const result = await recordSnapshot(deps, device, snapshot, { owner, contents, exposures, first });
   if (!result.ok) return result;
-  learn(deps, recognition, snapshot, result.value.observations);
+  learn(deps, recognition, [sent, snapshot], result.value.observations);
   return ok(inSentNames(result.value, sent.observations, snapshot.observations));
 }
+
+/** What the caller already has. `first` is the device as it was read for the first attempt. */
+type Extras = { owner?: string; exposures?: (Exposure | undefined)[]; contents?: ContentStore; first?: ReadForIngest };
 
 /** Records a redacted snapshot, all of it or none, and says what needs a look on that device now. */
 export async function recordSnapshot(
   deps: Deps,
   deviceId: string,
   snapshot: Snapshot,
-  { owner, exposures = [], contents = new ContentStore(deps) }: Extras = {},
+  { owner, exposures = [], contents = new ContentStore(deps), ...read }: Extras = {},
 ): Promise<Result<SnapshotResult>> {
   const analyst = new Analyst(deps, contents);
   const tools = { deps, contents, analyst };
-  const first = await loadForIngest(deps, deviceId, snapshot);
+  const first = read.first ?? (await loadForIngest(deps, deviceId, snapshot));
   const received = await receiveObservations(tools, deviceId, snapshot);
   if (!received.ok) return received;
   const { seen, sources } = received.value;

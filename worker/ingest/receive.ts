@@ -9,7 +9,7 @@ import type { IdentifiedObservation } from "../history/advance.ts";
 import { installationId, sourceId } from "../history/fingerprint/identity.ts";
 import type { Observed } from "../history/plan.ts";
 import { type InstallationRecord, isLaunch, launchItem, manifestsOf } from "../history/record.ts";
-import type { ContentStore } from "../store/queries/content.ts";
+import { type ContentStore, ITEM_SIZE } from "../store/queries/content.ts";
 import { measureManifests, sentAmong } from "../store/queries/manifests.ts";
 import { namedIfRecognised } from "./recognise.ts";
 import { countUnknown, listIdOf } from "./running.ts";
@@ -27,6 +27,8 @@ export const unknownManifests = (count: number): Failure =>
 const namedIn = ({ observations }: Pick<Snapshot, "observations">): ObservationByManifest[] =>
   observations.filter((seen) => "manifest" in seen);
 
+export const manifestsNamedIn = (snapshot: Snapshot): string[] => namedIn(snapshot).map(({ manifest }) => manifest);
+
 /**
  * Content is stored once for the whole fleet. If a device could name a manifest that only another had sent, the answer
  * would tell it what is in that manifest. So a device's token may name only what it has itself sent in full.
@@ -38,15 +40,13 @@ export async function checkUploader(
   snapshot: Snapshot,
 ): Promise<Result<void>> {
   if (owner === undefined) return ok(undefined);
-  const named = new Set(namedIn(snapshot).map(({ manifest }) => manifest));
+  const named = new Set(manifestsNamedIn(snapshot));
   const unsent = named.size && named.size - (await sentAmong(deps.store, owner, named)).length;
   return unsent > 0 ? fail(unknownManifests(unsent)) : checkDeviceLimit(deps, owner, device);
 }
 
 /** In characters: the names of a snapshot's definitions, and the bodies of those that recording it loads whole. */
 const MOST_LOADED = 14_000_000;
-/** What an item of a manifest takes besides its name, in characters. */
-const ITEM_SIZE = 120;
 
 const TOO_MANY_DEFINITIONS = failure(
   "too-large",

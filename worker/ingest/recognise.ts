@@ -1,19 +1,65 @@
-// Most of what a new device sends, many others have sent to the byte. Such definitions are recognised by one hash, and
-// are neither searched for secrets nor fingerprinted again.
+// Most of what a new device sends, many others have sent to the byte. Such definitions are recognised by a hash of
+// their text, and are not parsed, searched for secrets or fingerprinted again.
 import { sha256 } from "../../shared/data/digest.ts";
-import { canonicalJson } from "../../shared/data/json.ts";
+import { canonicalJson, isObject } from "../../shared/data/json.ts";
+import { cutArrays } from "../../shared/data/measure-json.ts";
 import { secretsGiven } from "../../shared/redaction/observation.ts";
 import { withheldIn } from "../../shared/redaction/revisions.ts";
 import type { Definition } from "../../shared/wire/definition.ts";
 import type { RecordedObservation } from "../../shared/wire/result.ts";
-import type { Observation, ObservationByManifest, Snapshot } from "../../shared/wire/snapshot.ts";
+import { Observation, type ObservationByManifest, type Snapshot } from "../../shared/wire/snapshot.ts";
 import type { Deps } from "../deps.ts";
 import { pacer } from "../pace.ts";
-import type { ContentStore } from "../store/queries/content.ts";
-import { recentOf } from "../store/recent.ts";
+import { memoryOf } from "../store/recent.ts";
 
-/** It was sent in full, and its `definitions` have been emptied. */
+/** What the same text came to before: its manifest, and how many definitions it holds. */
+type Known = { manifest: string; count: number };
+
+/** For each observation that came in full: the name of its definitions' text, and that text if it is `known`. */
+export type Recognition = ({ key: string; known?: Known; text?: string } | undefined)[];
+
+/** Within a snapshot, its `observations` and one of them. */
+const DEPTH_OF_DEFINITIONS = 3;
+
+/** Parses a snapshot, but leaves empty the `definitions` that it recognises. It throws if the text is not JSON. */
+export async function parseRecognising(text: string, deps: Deps): Promise<{ value: unknown; noted: Recognition }> {
+  const { rest, arrays } = cutArrays(text, "definitions", DEPTH_OF_DEFINITIONS);
+  const value: unknown = JSON.parse(rest);
+  const [unused, noted, pace] = [new Map<unknown, string>(arrays.entries()), [] as Recognition, pacer()];
+  const observations: unknown[] = isObject(value) && Array.isArray(value.observations) ? value.observations : [];
+  for (const [index, seen] of observations.entries()) {
+    const text = isObject(seen) ? unused.get(seen.definitions) : undefined;
+    if (!isObject(seen) || text === undefined) continue;
+    // A sender can write a number there itself, and must not have one text parsed many times.
+    unused.delete(seen.definitions);
+    const key = `sent ${typeof seen.kind === "string" ? seen.kind : ""} ${await sha256(text)}`;
+    const known = memoryOf(deps.store).results.get<Known>(key);
+    seen.definitions = known ? [] : JSON.parse(text);
+    noted[index] = known ? { key, known, text } : { key };
+    await pace(known ? 0 : text.length);
+  }
+  for (const ignored of unused.values()) JSON.parse(ignored);
+  return { value, noted };
+}
+
+export const recognisedManifests = (recognition: Recognition): string[] =>
+  recognition.flatMap((one) => one?.known?.manifest ?? []);
+
+/** It was sent in full, and its `definitions` are empty. */
 type Recognised = Observation & { recognisedAs: string };
+
+/** Marks what was recognised, or gives it its definitions after all if the store has `lost` its manifest. */
+export function withRecognised(upload: Snapshot, recognition: Recognition, lost: Set<string>): Snapshot {
+  const observations = upload.observations.map((seen, index) => {
+    const { key = "", known, text = "" } = recognition[index] ?? {};
+    if (known === undefined || "manifest" in seen) return seen;
+    // The text is a part of the whole request's, which would stay in memory with it.
+    recognition[index] = lost.has(known.manifest) ? { key } : undefined;
+    if (!lost.has(known.manifest)) return { ...seen, recognisedAs: known.manifest };
+    return { ...seen, definitions: Observation.shape.definitions.parse(JSON.parse(text)) };
+  });
+  return { ...upload, observations };
+}
 
 export function namedIfRecognised(
   seen: Observation | ObservationByManifest | Recognised,
@@ -21,30 +67,6 @@ export function namedIfRecognised(
   if (!("recognisedAs" in seen)) return seen;
   const { definitions: _, recognisedAs: manifest, ...rest } = seen;
   return { ...rest, manifest };
-}
-
-/** `keys` name the definitions of each observation that came in full and was not recognised. */
-export type Recognition = { sent: Snapshot; keys: (string | undefined)[] };
-
-export async function recognise(deps: Deps, contents: ContentStore, upload: Snapshot): Promise<Recognition> {
-  const [recent, pace] = [recentOf(deps.store), pacer()];
-  const keys: Recognition["keys"] = [];
-  const manifests: (string | undefined)[] = [];
-  for (const seen of upload.observations) {
-    const json = "definitions" in seen ? JSON.stringify(seen.definitions) : undefined;
-    const key = json && `sent ${seen.kind} ${await sha256(json)}`;
-    keys.push(key);
-    manifests.push("manifest" in seen ? seen.manifest : recent.get<string>(key ?? ""));
-    await pace(json?.length ?? 0);
-  }
-  const unknown = new Set(await contents.unknownAmong(manifests.filter((one) => one !== undefined)));
-  const observations = upload.observations.map((seen, index) => {
-    const manifest = manifests[index];
-    if ("manifest" in seen || manifest === undefined || unknown.has(manifest)) return seen;
-    keys[index] = undefined;
-    return { ...seen, definitions: [], recognisedAs: manifest };
-  });
-  return { sent: { ...upload, observations }, keys };
 }
 
 const isSame = (a: unknown, b: unknown): boolean =>
@@ -58,13 +80,15 @@ const holdsNoSecret = (sent: Definition[], redacted: Definition[]): boolean =>
 /** Notes the manifests that were given to what was not recognised. All the lists are in the order of the upload. */
 export function learn(
   deps: Deps,
-  { sent, keys }: Recognition,
-  redacted: Snapshot,
-  recorded: RecordedObservation[],
+  recognition: Recognition,
+  [sent, redacted]: [Snapshot, Snapshot],
+  recorded: Pick<RecordedObservation, "manifest">[],
 ): void {
-  for (const [index, key] of keys.entries()) {
-    const [was, is] = [sent, redacted].map(({ observations }) => observations[index] as Observation);
-    if (key && was && is && holdsNoSecret(was.definitions, is.definitions))
-      recentOf(deps.store).set(key, recorded[index]?.manifest);
+  for (const [index, one] of recognition.entries()) {
+    const [was, is, manifest] = [sent.observations[index], redacted.observations[index], recorded[index]?.manifest];
+    // Definitions that are not valid are dropped from an observation that also names a manifest.
+    if (!one || !manifest || !was || !is || "manifest" in was || "manifest" in is) continue;
+    if (holdsNoSecret(was.definitions, is.definitions))
+      memoryOf(deps.store).results.set(one.key, { manifest, count: was.definitions.length } satisfies Known);
   }
 }

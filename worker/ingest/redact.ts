@@ -25,7 +25,8 @@ import type { DeviceState } from "../history/device.ts";
 import { pacer } from "../pace.ts";
 import { type NewAlert, unraisedAmong } from "../store/queries/alerts.ts";
 import { type Exposure, loadExposures } from "../store/queries/exposed-manifests.ts";
-import { unknownManifests } from "./receive.ts";
+import type { Store } from "../store/store.ts";
+import { manifestsNamedIn, unknownManifests } from "./receive.ts";
 import { withStoredRevisions } from "./revisions.ts";
 
 type Observations = Snapshot["observations"];
@@ -89,14 +90,17 @@ export function inSentNames(result: SnapshotResult, sent: Observations, redacted
   return { ...result, observations, blocked, failures };
 }
 
+/** What was taken out of the manifests that an older collector names, when they came in full. */
+export const earlierExposures = (store: Store, sent: Snapshot): Promise<Map<string, Exposure>> =>
+  loadExposures(store, sent.redactorVersion < REDACTOR_VERSION ? manifestsNamedIn(sent) : []);
+
 /** The snapshot without its secrets, and for each observation what was taken out of it, now or when it came in full. */
 export async function redactUpload(
   deps: Deps,
   device: string,
   sent: Snapshot,
+  known: Map<string, Exposure>,
 ): Promise<Result<{ snapshot: Snapshot; exposures: (Exposure | undefined)[] }>> {
-  const named = sent.observations.flatMap((seen) => ("manifest" in seen ? seen.manifest : []));
-  const known = await loadExposures(deps.store, sent.redactorVersion < REDACTOR_VERSION ? named : []);
   const unmatchable = sent.observations.filter(
     (seen) => seen.view.via === "live" && "manifest" in seen && known.get(seen.manifest)?.needsSentNames,
   );

@@ -10,7 +10,7 @@ import { alertWrites } from "../store/queries/alerts.ts";
 import { ContentStore } from "../store/queries/content.ts";
 import { loadDecisionsInForce } from "../store/queries/decisions.ts";
 import { devicesAfter } from "../store/queries/devices.ts";
-import { type Assessed, findingWrites } from "../store/queries/findings.ts";
+import { type Assessed, findingWrites } from "../store/queries/finding-lists.ts";
 import { guardOf, loadDevice } from "../store/queries/ingest.ts";
 import { recordWrites } from "../store/queries/installations.ts";
 import { retryingConflicts } from "../store/store.ts";
@@ -42,12 +42,12 @@ const reanalyseDevice = (deps: Deps, { id, hostname }: DeviceRow): Promise<Failu
       // Half an analysis must not clear what a whole one found.
       if (analysis === undefined || analysis.failures.length > 0) continue;
       const findings = await findingsOf(analysis.detections, record.installation, record.installation.id);
-      assessed.push({ record, findings });
+      assessed.push({ record, detections: analysis.detections, findings });
     }
     const now = deps.now();
-    const before = assessed.map(({ record }) => record.findingsDigest);
-    const writes = await findingWrites(assessed, now.toISOString());
-    const rewritten = assessed.filter(({ record }, index) => record.findingsDigest !== before[index]);
+    const before = assessed.map(({ record }) => record.findings?.list);
+    const writes = await findingWrites(deps.store, assessed, now.toISOString());
+    const rewritten = assessed.filter(({ record }, index) => record.findings?.list !== before[index]);
     if (rewritten.length > 0) {
       const subjects = rewritten.map(({ record }) => record.installation.subject);
       const inForce = indexDecisions(await loadDecisionsInForce(deps.store, subjects, now));

@@ -1,46 +1,73 @@
 // A fleet sends the same few servers thousands of times. What is worked out from their hashes alone is kept in memory.
-import { perObject } from "../../shared/data/memo.ts";
-import type { Store } from "./store.ts";
 
-/** In characters, for each of two generations. */
-const GENERATION_SIZE = 3_000_000;
+// In bytes, and on the high side.
+const A_CHARACTER = 2;
+const A_VALUE = 32;
+/** V8 keeps this much for a member of an object whose shape is new, and a definition's author chooses its shapes. */
+const A_MEMBER_OF_A_BODY = 400;
+
 /** One large skill must not push out a hundred servers. */
-const LARGEST = 100_000;
+const LARGEST = 400_000;
 
-/** Values that their keys decide for ever. They are kept as JSON, so that their size is known and no reader shares one. */
+/** Freezes `value` throughout, and gives the memory that it takes. */
+function frozenSize(value: unknown, isInBody: boolean): number {
+  if (typeof value === "string") return A_VALUE + A_CHARACTER * value.length;
+  if (typeof value !== "object" || value === null) return A_VALUE;
+  let size = 2 * A_VALUE;
+  if (Array.isArray(value)) for (const item of value) size += frozenSize(item, isInBody);
+  else {
+    for (const [key, member] of Object.entries(value)) {
+      if (isInBody) size += A_MEMBER_OF_A_BODY + A_CHARACTER * key.length;
+      size += frozenSize(member, isInBody || key === "body");
+    }
+  }
+  Object.freeze(value);
+  return size;
+}
+
+/** Values that their keys decide for ever. Requests share them, so they are frozen. The least recently used go first. */
 export class Recent {
-  #newer = new Map<string, string>();
-  #older = new Map<string, string>();
-  #size = 0;
+  readonly #entries = new Map<string, { value: unknown; size: number }>();
+  #room: number;
+
+  constructor(bytes: number) {
+    this.#room = bytes;
+  }
 
   get<T>(key: string): T | undefined {
-    const json = this.#newer.get(key) ?? this.#older.get(key);
-    if (json === undefined) return undefined;
-    this.#keep(key, json);
-    return JSON.parse(json);
+    const entry = this.#entries.get(key);
+    if (entry === undefined) return undefined;
+    this.#entries.delete(key);
+    this.#entries.set(key, entry);
+    return entry.value as T;
   }
 
   set(key: string, value: unknown): void {
-    this.#keep(key, JSON.stringify(value));
-  }
-
-  has(key: string): boolean {
-    return this.sizeOf(key) > 0;
-  }
-
-  /** In characters. 0 if it is not kept. */
-  sizeOf(key: string): number {
-    return (this.#newer.get(key) ?? this.#older.get(key))?.length ?? 0;
-  }
-
-  #keep(key: string, json: string): void {
-    if (json.length > LARGEST || this.#newer.has(key)) return;
-    this.#size += key.length + json.length;
-    this.#newer.set(key, json);
-    // Whatever was not asked for during a whole generation goes.
-    if (this.#size > GENERATION_SIZE) [this.#older, this.#newer, this.#size] = [this.#newer, new Map(), 0];
+    if (this.#entries.has(key)) return;
+    const size = frozenSize(key, false) + frozenSize(value, false);
+    if (size > LARGEST) return;
+    this.#entries.set(key, { value, size });
+    this.#room -= size;
+    if (this.#room >= 0) return;
+    for (const [oldest, { size }] of this.#entries) {
+      this.#entries.delete(oldest);
+      this.#room += size;
+      if (this.#room >= 0) return;
+    }
   }
 }
 
-/** It never says what the store holds, since a database can be restored under a running worker. */
-export const recentOf: (store: Store) => Recent = perObject(() => new Recent());
+/**
+ * It never says what the store holds, since a database can be restored under a running worker. Definitions are kept
+ * apart, since they are many and large, and would push out what saves more work.
+ */
+export type Memory = { results: Recent; definitions: Recent };
+
+export const memoryOfSize = (bytes: number): Memory => ({
+  results: new Recent(bytes / 2),
+  definitions: new Recent(bytes / 2),
+});
+
+const NO_MEMORY = memoryOfSize(0);
+
+export const memoryOf = (store: { memory?: Memory }): Memory => store.memory ?? NO_MEMORY;

@@ -1,6 +1,7 @@
 import { type Failure, failure, messageOf } from "../../shared/failure.ts";
 import type { Share } from "../pace.ts";
 import type { LogKey } from "./log-key.ts";
+import type { Memory } from "./recent.ts";
 import type { Sql } from "./sql.ts";
 
 /**
@@ -14,6 +15,7 @@ export type Store = {
   compact?: () => Promise<void>;
   /** Set if writes of history are logged. It counts those batches, those with an admin's action, and all statements. */
   log?: { key: LogKey; writes: number; actions: number; statements: number };
+  memory?: Memory;
   close: () => Promise<void>;
 };
 

@@ -9,6 +9,9 @@ export type Table = {
 /** Every other column of a key holds text. */
 export const NUMBERED_KEYS = ["slot", "seq", "counter", "ordinal", "alert", "revision", "position"];
 
+/** Where format 4 keeps findings. Only its archives have this table, and it is empty once a store is upgraded. */
+export const OWN_FINDINGS: Table = { name: "findings", key: ["installation", "id"], long: ["body"] };
+
 /** The one table that holds secrets which can be used as they are. */
 export const TABLE_OF_SECRETS = "webhooks";
 
@@ -20,7 +23,7 @@ export const TABLE_OF_SECRETS = "webhooks";
 export const TABLES: Table[] = [
   { name: "snapshots", key: ["device", "epoch", "counter"] },
   { name: "installations", key: ["id"], long: ["record"] },
-  { name: "findings", key: ["installation", "id"], long: ["body"] },
+  { name: "listed_findings", key: ["list", "id"], long: ["body"] },
   { name: "changes", key: ["seq"], long: ["sighting"] },
   { name: "versions", key: ["seq"], long: ["source"] },
   { name: "package_spans", key: ["installation", "position"] },

@@ -3,16 +3,22 @@ import { type InsertOptions, insertRows, KEEP_EXISTING, type Row } from "../stor
 import { deletionOf, type KeyedTable } from "../store/queries/clean-up.ts";
 import { ContentStore } from "../store/queries/content.ts";
 import type { Sql } from "../store/sql.ts";
-import { TABLES } from "../store/tables.ts";
+import { OWN_FINDINGS, TABLES } from "../store/tables.ts";
 import { hashesIn, Renames } from "./renames.ts";
 
 /** `taken` counts the rows, from the first, that `writes` deal with. */
 type Rewritten = { taken: number; writes: Sql[] };
 
 /** Rewrites a page of one table. A row may come again under its new key, and must then stay as it is. */
-export type Step = { table: KeyedTable; rewrite: (deps: Deps, rows: Row[]) => Promise<Rewritten> };
+export type Step = {
+  /** Only for a second step over one table. The first goes by the table's name. */
+  name?: string;
+  table: KeyedTable;
+  rewrite: (deps: Deps, rows: Row[]) => Promise<Rewritten>;
+};
 
-export const tableNamed = (name: string): KeyedTable => TABLES.find((table) => table.name === name) as KeyedTable;
+export const tableNamed = (name: string): KeyedTable =>
+  [...TABLES, OWN_FINDINGS].find((table) => table.name === name) as KeyedTable;
 
 export type Page<R> = { deps: Deps; rows: R[]; renames: Renames; contents: ContentStore };
 

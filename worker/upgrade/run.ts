@@ -12,6 +12,7 @@ import {
 } from "../store/queries/clean-up.ts";
 import { alertsStep, refusalsStep } from "./alerts.ts";
 import { manifestsStep } from "./content.ts";
+import { listingStep } from "./findings.ts";
 import { auditStep, changesStep, reviewsStep, targetsStep, versionsStep } from "./history.ts";
 import type { Step } from "./page.ts";
 import {
@@ -32,6 +33,7 @@ const STEPS: Step[] = [
   alertsStep,
   versionsStep,
   findingsStep,
+  listingStep,
   targetsStep,
   auditStep,
   refusalsStep,
@@ -41,16 +43,18 @@ const STEPS: Step[] = [
   analysesStep,
 ];
 
+const NAMES = STEPS.map(({ name, table }) => name ?? table.name);
+
 const REMOVAL = { by: "upgrade", action: "history.remove-secrets", target: "history" };
 
 async function rewritePage(deps: Deps, { turn, step: name, lastKey }: Progress): Promise<Progress> {
-  const index = STEPS.findIndex(({ table }) => table.name === name);
+  const index = NAMES.indexOf(name);
   const { table, rewrite } = STEPS[index] as Step;
   const { rows, isLast } = await loadPage(deps.store, table, lastKey);
   const { taken, writes } = rows.length === 0 ? { taken: 0, writes: [] } : await rewrite(deps, rows);
   const next: Progress =
     isLast && taken === rows.length
-      ? { turn: turn + 1, step: STEPS[index + 1]?.table.name ?? "compacting", lastKey: [] }
+      ? { turn: turn + 1, step: NAMES[index + 1] ?? "compacting", lastKey: [] }
       : { turn: turn + 1, step: name, lastKey: table.key.map((column) => rows[taken - 1]?.[column] ?? null) };
   const ending = next.step === "compacting" ? [...LEFTOVER_DELETION, ...ENDING_WRITES] : [];
   // The removal is logged, but not the rows that it writes: they rest on `renames`, which anyone could have stored.

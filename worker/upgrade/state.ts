@@ -27,16 +27,17 @@ const leakyLaunches = ({ renames }: Page<unknown>, { record }: InstallationRow):
 ];
 
 async function redactRecord(page: Page<unknown>, row: InstallationRow): Promise<InstallationRecord> {
-  const record: InstallationRecord = JSON.parse(page.renames.text(row.record));
+  // The digest of its findings was made from the old fingerprints, and the list's hash takes its place.
+  const { findingsDigest: _, ...record }: InstallationRecord & { findingsDigest?: string } = JSON.parse(
+    page.renames.text(row.record),
+  );
   const given = secretsGiven(leakyLaunches(page, row).map((launch) => page.contents.definition(launch)));
   const was = record.installation;
   const installation = { ...redactDetails(was, given), subject: page.renames.subject(was.subject) };
   const [oldId, newId] = [await installationId(was.device, was), await installationId(was.device, installation)];
   installation.id = was.id.replace(oldId, newId);
   const source = installation.source === was.source ? record.sourceId : await sourceId(was.user, installation.source);
-  const redacted = { ...record, installation, sourceId: source };
-  // The digest was made from the old fingerprints. Any other value has the next scan write the findings again.
-  return JSON.stringify(redacted) === row.record ? redacted : { ...redacted, findingsDigest: "redacted" };
+  return { ...record, installation, sourceId: source };
 }
 
 const isLater = (a: InstallationRow, b: InstallationRow): boolean =>

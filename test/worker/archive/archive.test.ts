@@ -6,7 +6,7 @@ import { exportHistory, importHistory } from "../../../collector/archive/transfe
 import { createClient } from "../../../collector/send/client.ts";
 import { sql } from "../../../worker/store/sql.ts";
 import { select } from "../../../worker/store/store.ts";
-import { TABLES } from "../../../worker/store/tables.ts";
+import { OWN_FINDINGS, TABLES } from "../../../worker/store/tables.ts";
 import { tempFolder } from "../../support/files.ts";
 import { POISON, server, skill, testDevice, tool } from "../../support/snapshots.ts";
 import { describeOnStores, sqliteInMemory } from "../../support/stores.ts";
@@ -99,7 +99,7 @@ test("every table that holds history is exported, by its primary key", async () 
   );
   const ofOneStoreOnly = ["schema_migrations", "imports", "sessions", "tasks", "clean_up", "renames", "stamp"];
   const stored = rows.filter(({ name }) => !ofOneStoreOnly.includes(name)).map(({ name, key }) => `${name} ${key}`);
-  expect(TABLES.map(({ name, key }) => `${name} ${key}`).sort()).toEqual(stored.sort());
+  expect([...TABLES, OWN_FINDINGS].map(({ name, key }) => `${name} ${key}`).sort()).toEqual(stored.sort());
 });
 
 test("an interrupted import is finished by running it again, by no other archive, and is not exported half done", async () => {

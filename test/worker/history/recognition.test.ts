@@ -1,11 +1,13 @@
 // What the worker keeps in memory between uploads may save work, and must change nothing else.
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { cutArrays } from "../../../shared/data/measure-json.ts";
 import { Recent } from "../../../worker/store/recent.ts";
 import { render, sql } from "../../../worker/store/sql.ts";
 import { column } from "../../../worker/store/store.ts";
 import { POISON, server, skill, testDevice, tool } from "../../support/snapshots.ts";
 import { sqliteInMemory } from "../../support/stores.ts";
-import { testWorker } from "../../support/worker.ts";
+import { ADMIN_TOKEN, testWorker } from "../../support/worker.ts";
 
 const launchWith = (env) => ({ launch: { transport: "stdio", command: "npx", args: ["-y", "notes"], env } });
 
@@ -61,11 +63,81 @@ test("content that the database has lost under a running worker is asked for, an
 });
 
 test("memory keeps what is in use, and lets go of the rest", () => {
-  const [recent, keys] = [new Recent(), Array.from({ length: 2_000 }, (_, index) => `key ${index}`)];
+  const [recent, keys] = [new Recent(1_000_000), Array.from({ length: 2_000 }, (_, index) => `key ${index}`)];
   recent.set("in use", [1]);
   for (const key of keys) {
     recent.set(key, "x".repeat(10_000));
     expect(recent.get("in use")).toEqual([1]);
   }
-  expect(keys.reduce((size, key) => size + recent.sizeOf(key), 0)).toBeLessThan(6_100_000);
+  expect(keys.filter((key) => recent.get(key))).toEqual(keys.slice(-49));
+});
+
+test("memory counts what the shapes of a definition cost, which its author chooses", () => {
+  const recent = new Recent(1_000_000);
+  const members = Array.from({ length: 2_000 }, (_, index) => ({ [index.toString(36)]: 0 }));
+  recent.set("ours", members);
+  recent.set("theirs", { body: members });
+  expect([recent.get("ours"), recent.get("theirs")]).toEqual([members, undefined]);
+});
+
+test("no request can alter what memory keeps for the others", () => {
+  const recent = new Recent(1_000_000);
+  recent.set("analysis", { detections: [{ span: { start: 0 } }] });
+  expect(() => recent.get("analysis").detections.push({})).toThrow(TypeError);
+  expect(() => Object.assign(recent.get("analysis").detections[0].span, { start: 1 })).toThrow(TypeError);
+});
+
+const postText = async (worker, body) => {
+  const response = await worker.fetch("/v1/snapshots", {
+    method: "POST",
+    headers: { Authorization: `Bearer ${ADMIN_TOKEN}` },
+    body,
+  });
+  return { status: response.status, ...(await response.json()) };
+};
+
+test("however a snapshot is written, it has the definitions that JSON.parse finds, and teaches the worker no others", async () => {
+  const [honest, poisoned] = [server("notes", [tool("save")]), server("notes", [tool("save", POISON)])];
+  const [good, bad] = [honest, poisoned].map(({ definitions }) => `"definitions":${JSON.stringify(definitions)}`);
+  const textOf = (seen) => JSON.stringify(testDevice().snapshot([seen]));
+  const worker = await testWorker();
+  const findingsIn = async (text) => (await postText(worker, text)).findings.length;
+  for (let round = 0; round < 2; round++) {
+    expect(await findingsIn(textOf(honest).replace(good, `${bad},${good}`))).toBe(0);
+    expect(await findingsIn(textOf(poisoned).replace(bad, `${good},${bad}`))).toBeGreaterThan(0);
+    expect(await findingsIn(textOf(honest).replace(good, `${bad},${good.replace("d", "\\u0064")}`))).toBe(0);
+    expect(await findingsIn(JSON.stringify(testDevice().snapshot([poisoned]), null, 2))).toBeGreaterThan(0);
+    expect(await findingsIn(textOf(poisoned))).toBeGreaterThan(0);
+    expect(await findingsIn(textOf(honest))).toBe(0);
+  }
+  const twice = JSON.stringify(testDevice().snapshot([honest, { ...honest, name: "copy", definitions: 0 }]));
+  for (const text of [
+    twice,
+    textOf(honest).replace(good, `"definitions":[nonsense],${good}`),
+    textOf(honest).replace(good, `${good}1`),
+  ])
+    expect(await postText(worker, text)).toMatchObject({ status: 400, error: { code: "invalid-request" } });
+});
+
+test("cutting arrays out of JSON loses nothing", () => {
+  const key = fc.constantFrom("definitions", 'a"definitions', "other");
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 5 },
+      fc.constantFrom('"definitions":[', "]}\\", null),
+      fc.array(tie("value"), { maxLength: 3 }),
+      fc.dictionary(key, tie("value"), { noNullPrototype: true }),
+    ),
+  }));
+  let cut = 0;
+  fc.assert(
+    fc.property(fc.array(fc.dictionary(key, value, { noNullPrototype: true })), value, (observations, other) => {
+      const sent = { observations, other };
+      const { rest, arrays } = cutArrays(JSON.stringify(sent), "definitions", 3);
+      cut += arrays.length;
+      expect(JSON.parse(rest, (_, one) => (typeof one === "number" ? JSON.parse(arrays[one]) : one))).toEqual(sent);
+    }),
+    { seed: 20, numRuns: 200 },
+  );
+  expect(cut).toBeGreaterThan(10);
 });

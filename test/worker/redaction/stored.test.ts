@@ -3,7 +3,7 @@ import { recordSnapshot } from "../../../worker/ingest/ingest.ts";
 import { insertRows, KEEP_EXISTING, replacing } from "../../../worker/store/insert.ts";
 import { restartWrite } from "../../../worker/store/queries/clean-up.ts";
 import { raw } from "../../../worker/store/sql.ts";
-import { TABLES } from "../../../worker/store/tables.ts";
+import { OWN_FINDINGS, TABLES } from "../../../worker/store/tables.ts";
 import { cleanUpStore } from "../../../worker/upgrade/index.ts";
 import { server, testDevice, tool } from "../../support/snapshots.ts";
 import { archivedParts, STORED_SECRETS, WITH_SECRETS } from "../../support/stored.ts";
@@ -25,7 +25,11 @@ async function filled(store, parts = PARTS) {
 
 async function everything(store) {
   // Entries of the signed log have random ids.
-  const tables = [...TABLES.filter(({ name }) => !name.startsWith("log_")), { name: "renames", key: ["was"] }];
+  const tables = [
+    ...TABLES.filter(({ name }) => !name.startsWith("log_")),
+    OWN_FINDINGS,
+    { name: "renames", key: ["was"] },
+  ];
   const rows = await store.batch(tables.map(({ name, key }) => raw(`SELECT * FROM ${name} ORDER BY ${key}`)));
   return Object.fromEntries(tables.map(({ name }, index) => [name, rows[index]]));
 }
@@ -47,17 +51,16 @@ async function expectWholeAndClean(admin) {
   );
   const tables = await everything(admin.deps.store);
   expect(secretsIn(tables)).toEqual([]);
-  for (const name of [
-    "changes",
-    "versions",
-    "decisions",
-    "decision_targets",
-    "findings",
-    "installations",
-    "refusals",
-  ]) {
+  for (const name of ["changes", "versions", "decisions", "decision_targets", "installations", "refusals"]) {
     expect(tables[name], name).toHaveLength(released(name).length);
   }
+  const { findings } = await admin.get("/v1/findings?limit=1000");
+  expect(findings.map((f) => `${f.device} ${f.rule} ${f.firstSeenAt}`).sort()).toEqual(
+    released("findings")
+      .map((f) => `${f.device} ${f.rule} ${f.first_seen_at}`)
+      .sort(),
+  );
+  expect(tables.findings).toEqual([]);
   expect(tables.alerts.filter(({ kind }) => kind !== "exposed-secret")).toHaveLength(released("alerts").length);
   return tables;
 }
@@ -149,9 +152,23 @@ test("a history of many pages is cleaned to its last row", async () => {
 
 test("a history without secrets is left as it was", async () => {
   const store = await filled(await sqliteInMemory(), archivedParts("0.1.0-database-4"));
-  const { analyses: _, ...before } = await everything(store);
-  expect((await cleanUpStore((await testWorker({ store })).deps)).ok).toBe(true);
-  expect(await everything(store)).toMatchObject(before);
+  const { analyses: _, listed_findings: _none, findings, installations, ...before } = await everything(store);
+  const worker = await testWorker({ store });
+  expect((await cleanUpStore(worker.deps)).ok).toBe(true);
+  const after = await everything(store);
+  expect(after).toMatchObject(before);
+  // Findings have moved into lists, which their installations name.
+  const rest = ({ record }) => ({ ...JSON.parse(record), findingsDigest: undefined, findings: undefined });
+  expect(after.installations.map(rest)).toEqual(installations.map(rest));
+  expect(findings).not.toEqual([]);
+  expect((await worker.get("/v1/findings")).findings).toMatchObject(
+    findings.map(({ body, device, subject, first_seen_at }) => ({
+      ...JSON.parse(body),
+      device,
+      subjectId: subject,
+      firstSeenAt: first_seen_at,
+    })),
+  );
 });
 
 test("half an archive of the release is not served", async () => {

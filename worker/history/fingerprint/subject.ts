@@ -1,3 +1,4 @@
+import { perObject } from "../../../shared/data/memo.ts";
 import { hasPart, KINDS } from "../../../shared/kinds.ts";
 import { behindWrappers, commandWords } from "../../../shared/launch/behind-wrappers.ts";
 import { type PackageRef, packageRunBy } from "../../../shared/launch/package-ref.ts";
@@ -59,14 +60,19 @@ function launched(launch: Launch, origin: string | undefined): string | undefine
   return programSubject(command.name, command.target ? [command.target.word.text] : words.slice(1), script);
 }
 
+/** Most launches run no local script, and many devices share each. */
+const launchedAnywhere = perObject((launch: Launch) => launched(launch, undefined));
+
 /** What an installation really runs, named alike on every device: `npm:@acme/notes`, `url:https://…`, `skill:tidy`. */
 export function subjectOf(
   place: Pick<Place, "kind" | "name" | "origin" | "plugin">,
   launch: Launch | undefined,
 ): string {
   const { prefix } = KINDS[place.kind];
+  const script = scriptOf(place);
   const subject = hasPart(place.kind, "launch")
-    ? ((launch && launched(launch, scriptOf(place))) ?? `${prefix}:${place.name}`)
+    ? ((launch && (script === undefined ? launchedAnywhere(launch) : launched(launch, script))) ??
+      `${prefix}:${place.name}`)
     : `${prefix}:${place.name}${place.origin === undefined ? "" : `@${place.origin}`}`;
   return subject.slice(0, LIMITS.nameLength);
 }

@@ -1,4 +1,5 @@
 import { advisoryTables } from "./advisories.ts";
+import { findingListTables } from "./finding-lists.ts";
 import { logTables } from "./log.ts";
 import { packageTables } from "./packages.ts";
 import { profileTables } from "./profiles.ts";
@@ -33,6 +34,7 @@ export const format5: string[] = [
   "CREATE INDEX unread_installations ON installations (device) WHERE present = 1 AND status <> 'inspected'",
   ...packageTables,
   ...repeatsSchema,
+  ...findingListTables,
   ...advisoryTables,
   ...profileTables,
   ...logTables,

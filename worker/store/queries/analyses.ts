@@ -1,10 +1,12 @@
 import { byteLength } from "../../../shared/data/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";
-import { recentOf } from "../recent.ts";
+import { memoryOf } from "../recent.ts";
 import { sql } from "../sql.ts";
 import { type Store, write } from "../store.ts";
 import { StoredTexts } from "../texts.ts";
+
+const keyOf = (digest: string, input: string): string => `analysis ${digest} ${input}`;
 
 /** `digest` names the analyser and its version, and each input names what was analysed. */
 export async function cachedAnalyses(
@@ -12,25 +14,21 @@ export async function cachedAnalyses(
   digest: string,
   inputs: string[],
 ): Promise<Pick<StoredTexts, "parsed">> {
-  const recent = recentOf(store);
+  const { results } = memoryOf(store);
+  const kept = new Map(inputs.map((input) => [input, results.get(keyOf(digest, input))]));
   const source = { table: "analyses", key: "input", column: "output", where: sql`digest = ${digest}` };
-  const keyOf = (input: string): string => `analysis ${digest} ${input}`;
-  const inMemory = new Set(inputs.filter((input) => recent.has(keyOf(input))));
   const texts = await StoredTexts.open(
     store,
     source,
-    inputs.filter((input) => !inMemory.has(input)),
+    inputs.filter((input) => kept.get(input) === undefined),
   );
   return {
     async parsed<T>(input: string) {
-      const kept = recent.get<T>(keyOf(input));
-      if (kept !== undefined) return kept;
-      // Other requests may have pushed it out of memory meanwhile.
-      const stored = await (inMemory.has(input) ? await StoredTexts.open(store, source, [input]) : texts).parsed<T>(
-        input,
-      );
-      if (stored !== undefined) recent.set(keyOf(input), stored);
-      return stored;
+      // Another request may have made it meanwhile.
+      const found =
+        ((kept.get(input) ?? results.get(keyOf(digest, input))) as T | undefined) ?? (await texts.parsed<T>(input));
+      if (found !== undefined) results.set(keyOf(digest, input), found);
+      return found;
     },
   };
 }
@@ -52,6 +50,7 @@ export class CacheWriter {
     const bytes = byteLength(output);
     // What does not fit in a row is worked out again next time.
     if (bytes > LIMITS.definitionBytes) return;
+    memoryOf(this.#store).results.set(keyOf(this.#digest, input), JSON.parse(output));
     if (this.#bytes + bytes > LIMITS.definitionBytes) await this.flush();
     this.#rows.push({ digest: this.#digest, input, output });
     this.#bytes += bytes;

@@ -136,3 +136,14 @@ export async function contentAmong(store: Store, fingerprints: string[]): Promis
   );
   return new Set(rows.map(({ fingerprint }) => fingerprint));
 }
+
+type OwnFindingRow = Record<"installation" | "id" | "first_seen_at" | "body", string>;
+
+export const loadOwnFindings = (store: Store, installations: string[]): Promise<OwnFindingRow[]> =>
+  select(
+    store,
+    sql`SELECT installation, id, first_seen_at, body FROM findings WHERE installation IN ${anyOf(installations)}`,
+  );
+
+export const ownFindingsDeletion = (installations: string[]): Sql =>
+  sql`DELETE FROM findings WHERE installation IN ${anyOf(installations)}`;

@@ -9,9 +9,9 @@ import { contentOf, type Manifest, manifestOf } from "../../history/fingerprint/
 import { isLaunch } from "../../history/record.ts";
 import { pacer } from "../../pace.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";
-import { recentOf } from "../recent.ts";
+import { memoryOf } from "../recent.ts";
 import { anyOf, type Sql, sql } from "../sql.ts";
-import { column, type Db, select, write } from "../store.ts";
+import { column, type Db, type Store, select, write } from "../store.ts";
 
 type ItemRow = { manifest: string; subject_kind: SubjectKind } & (Item | { fingerprint: null });
 type DefinitionRow = { fingerprint: string; kind: DefinitionKind; name: string; body: string };
@@ -20,6 +20,9 @@ type DefinitionRow = { fingerprint: string; kind: DefinitionKind; name: string; 
 type Outline = { manifest: Manifest; launches: Fingerprinted[] };
 
 const outlineKey = (manifest: string): string => `outline ${manifest}`;
+
+/** What an item of a manifest takes besides its name, in characters. */
+export const ITEM_SIZE = 120;
 
 const BYTES_A_WRITE = 1_800_000;
 /** What a definition's row takes besides its body. */
@@ -38,6 +41,7 @@ export class ContentStore {
   readonly #unsavedManifests = new Map<string, Manifest>();
   /** With the size of each in bytes. */
   readonly #unsavedDefinitions = new Map<string, number>();
+  readonly #recalled = new Set<string>();
   readonly #isStored = new Map<string, boolean>();
 
   constructor(db: Db) {
@@ -76,8 +80,8 @@ export class ContentStore {
 
   /** Keeps these manifests and their launch settings, which must be loaded, for later requests. */
   remember(manifests: string[]): void {
-    const recent = recentOf(this.#db.store);
-    for (const fingerprint of manifests.filter((one) => !recent.has(outlineKey(one)))) {
+    const recent = memoryOf(this.#db.store).results;
+    for (const fingerprint of manifests.filter((one) => !this.#recalled.has(one))) {
       const manifest = this.manifest(fingerprint);
       const launches = manifest.items.filter(isLaunch).map((item) => this.definition(item.fingerprint));
       recent.set(outlineKey(fingerprint), { manifest, launches } satisfies Outline);
@@ -86,23 +90,25 @@ export class ContentStore {
 
   /** Loads these stored manifests and their launch settings from memory, if all of them are there. */
   async recall(manifests: string[]): Promise<boolean> {
-    const recent = recentOf(this.#db.store);
-    const keys = [...new Set(manifests)].filter((one) => !this.#manifests.has(one)).map(outlineKey);
-    if (!keys.every((key) => recent.has(key))) return false;
-    await this.#db.share.hold(keys.reduce((size, key) => size + recent.sizeOf(key), 0));
-    const outlines = keys.flatMap((key) => recent.get<Outline>(key) ?? []);
+    const recent = memoryOf(this.#db.store).results;
+    const outlines = manifests
+      .filter((one) => !this.#manifests.has(one))
+      .map((one) => recent.get<Outline>(outlineKey(one)));
+    if (!outlines.every((outline) => outline !== undefined)) return false;
+    await this.#db.share.hold(outlines.reduce((size, { manifest }) => size + ITEM_SIZE * manifest.items.length, 0));
     for (const { manifest, launches } of outlines) {
       this.#manifests.set(manifest.fingerprint, manifest);
+      this.#recalled.add(manifest.fingerprint);
       for (const launch of launches) this.#definitions.set(launch.fingerprint, launch);
     }
-    return outlines.length === keys.length;
+    return true;
   }
 
   /** Those of `manifests` that the store lacks. It is asked about each only once. */
-  async unknownAmong(manifests: string[]): Promise<string[]> {
+  async unknownAmong(manifests: string[], store: Store = this.#db.store): Promise<string[]> {
     const unasked = manifests.filter((one) => !this.#isStored.has(one));
     const statement = sql`SELECT fingerprint FROM manifests WHERE fingerprint IN ${anyOf(unasked)}`;
-    const stored = new Set(unasked.length === 0 ? [] : await column(this.#db.store, statement));
+    const stored = new Set(unasked.length === 0 ? [] : await column(store, statement));
     for (const one of unasked) this.#isStored.set(one, stored.has(one));
     return manifests.filter((one) => !this.#isStored.get(one));
   }

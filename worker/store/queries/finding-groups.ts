@@ -7,7 +7,7 @@ import type { Page } from "../page.ts";
 import { allOf, anyOf, matching, sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";
 import { isInService } from "./devices.ts";
-import { findingsOfInstallations } from "./findings.ts";
+import { CURRENT_FINDINGS, FIRST_SEEN, findingsOfInstallations, HAS_FINDING } from "./findings.ts";
 import { isSuppressed } from "./state.ts";
 
 /** One rule's findings on one definition, which one suppression clears, as one of the devices has them. */
@@ -43,10 +43,15 @@ export async function findingGroups(db: Db, query: GroupQuery): Promise<Page<Fin
   const rows = await select<GroupRow>(
     db.store,
     sql`SELECT * FROM (
-        SELECT severity, subject, rule, fingerprint, MIN(installation) AS installation, COUNT(DISTINCT device) AS devices,
-          MIN(first_seen_at) AS first_seen_at
-        FROM findings WHERE ${allOf(sql`severity IN ${anyOf(query.severities)}`, matching("subject", query.subject), matching("device", query.device) ?? isInService("device"), query.exceptRule !== undefined && sql`rule <> ${query.exceptRule}`)}
-        GROUP BY severity, subject, rule, fingerprint) f
+        SELECT f.severity, f.subject, f.rule, f.fingerprint, MIN(i.id) AS installation, COUNT(DISTINCT i.device) AS devices,
+          MIN(${FIRST_SEEN}) AS first_seen_at
+        FROM ${CURRENT_FINDINGS} WHERE ${allOf(
+          sql`f.severity IN ${anyOf(query.severities)}`,
+          matching("f.subject", query.subject),
+          matching("i.device", query.device) ?? isInService("i.device"),
+          query.exceptRule !== undefined && sql`f.rule <> ${query.exceptRule}`,
+        )}
+        GROUP BY f.severity, f.subject, f.rule, f.fingerprint) f
       WHERE ${query.isSuppressed ? sql`` : sql`NOT`} ${isSuppressed(db.now())}
       ORDER BY CASE f.severity WHEN 'critical' THEN 0 WHEN 'high' THEN 1 WHEN 'medium' THEN 2 ELSE 3 END,
         f.devices DESC, f.subject, f.rule, f.fingerprint
@@ -75,8 +80,9 @@ export async function findingGroups(db: Db, query: GroupQuery): Promise<Page<Fin
 /** The evidence on record for definitions of one subject: current findings, and those that a change brought. */
 export async function recordedDetections(db: Db, subject: string, fingerprints: string[]): Promise<Detection[]> {
   const [current, reviews] = (await db.store.batch([
-    sql`SELECT body FROM findings WHERE fingerprint IN ${anyOf(fingerprints)} AND installation IN (
-      SELECT MIN(installation) FROM findings WHERE subject = ${subject} AND fingerprint IN ${anyOf(fingerprints)} GROUP BY fingerprint)`,
+    sql`SELECT body FROM listed_findings WHERE fingerprint IN ${anyOf(fingerprints)} AND list IN (
+      SELECT MIN(f.list) FROM listed_findings f WHERE f.subject = ${subject} AND f.fingerprint IN ${anyOf(fingerprints)}
+        AND EXISTS (SELECT 1 FROM installations i WHERE ${HAS_FINDING}) GROUP BY f.fingerprint)`,
     sql`SELECT body FROM reviews WHERE id IN (
       SELECT MIN(id) FROM reviews WHERE subject = ${subject} AND outcome IN ${anyOf(fingerprints)} AND severity_rank > 0 GROUP BY outcome)`,
   ])) as [{ body: string }[], { body: string }[]];

@@ -19,9 +19,9 @@ const SAMPLE = 100;
 export async function flowThrough(db: Db, subject: string): Promise<FlowOnDevice | undefined> {
   const rows = await select<Omit<FlowOnDevice, "flow"> & { body: string }>(
     db.store,
-    sql`SELECT f.body, i.name, i.device, (SELECT hostname FROM devices WHERE id = i.device) AS hostname
-      FROM installations i JOIN findings f ON f.device = i.device
-      WHERE i.subject = ${subject} AND i.kind = 'server' AND i.present = 1 AND f.rule = ${FLOW_RULE}
+    sql`SELECT f.body, own.name, own.device, (SELECT hostname FROM devices WHERE id = own.device) AS hostname
+      FROM installations own JOIN installations i ON i.device = own.device JOIN listed_findings f ON f.list = i.finding_list
+      WHERE own.subject = ${subject} AND own.kind = 'server' AND own.present = 1 AND f.rule = ${FLOW_RULE}
         AND NOT ${isSuppressed(db.now())} LIMIT ${SAMPLE}`,
   );
   const flows = rows.flatMap(({ body, ...where }) => {

@@ -12,7 +12,7 @@ import { type Db, type Store, select } from "../store.ts";
 import { alertWrites, type NewAlert } from "./alerts.ts";
 import { changeWrites, lifecycleWrites, unsettledChanges } from "./changes.ts";
 import { type Exposure, exposureWrites } from "./exposed-manifests.ts";
-import { type Assessed, findingWrites } from "./findings.ts";
+import { type Assessed, findingWrites } from "./finding-lists.ts";
 import { recordWrites } from "./installations.ts";
 import { sentManifestWrites } from "./manifests.ts";
 import { dependencyWrites, spanWrites } from "./packages.ts";
@@ -93,12 +93,10 @@ export async function loadDevice(db: Db, id: string): Promise<DeviceState> {
   return deviceOfRows(id, await db.store.batch(deviceReads(id, db.now())));
 }
 
+export type ReadForIngest = { before: DeviceState; receipts: Receipts; conditions: Conditions };
+
 /** The device, and what the store knows of the snapshot's place in its sequence, in one round trip. */
-export async function loadForIngest(
-  db: Db,
-  device: string,
-  snapshot: Snapshot,
-): Promise<{ before: DeviceState; receipts: Receipts; conditions: Conditions }> {
+export async function loadForIngest(db: Db, device: string, snapshot: Snapshot): Promise<ReadForIngest> {
   const { epoch, counter, follows } = snapshot;
   const reads = deviceReads(device, db.now());
   const [conditions = [], ...rows] = await db.store.batch([
@@ -163,7 +161,7 @@ export async function commitSnapshot(store: Store, commit: Commit, alongside: Sq
     ...deviceWrites(commit),
     ...sentManifestWrites(commit.owner, inFull),
     ...exposureWrites(inFull, commit.exposures),
-    ...(await findingWrites(assessed, now)),
+    ...(await findingWrites(store, assessed, now)),
     ...dependencyWrites(commit.seen),
     ...(await spanWrites(
       assessed.map(({ record }) => record),

@@ -68,14 +68,15 @@ export function recordWrites(records: InstallationRecord[]): Sql[] {
       present: Number(present),
       ...times,
       seen_position: present ? record.position : 0,
+      finding_list: record.findings?.list ?? null,
+      findings_since: record.findings?.since ?? null,
+      earlier_findings: record.findings?.earlier ? JSON.stringify(record.findings.earlier) : null,
       record: JSON.stringify(record),
     };
   });
-  return insertRows(
-    "installations",
-    rows,
-    replacing("id", ["subject", "fingerprint", "status", "present", "last_seen_at", "seen_position", "record"]),
-  );
+  const fixed = ["id", "device", "kind", "name", "first_seen_at"];
+  const moving = Object.keys(rows[0] ?? {}).filter((column) => !fixed.includes(column));
+  return insertRows("installations", rows, replacing("id", moving));
 }
 
 export type RecordOnHost = { record: InstallationRecord; hostname: string };

@@ -4,6 +4,7 @@ import { ReadStatus } from "../../../shared/wire/snapshot.ts";
 import { type Sql, sql } from "../sql.ts";
 import type { Db } from "../store.ts";
 import { silentDevices } from "./devices.ts";
+import { CURRENT_FINDINGS } from "./findings.ts";
 import { silentBefore } from "./fleet-devices.ts";
 import { isSuppressed, isUnsettledReview, reviewState } from "./state.ts";
 
@@ -42,7 +43,7 @@ const metricsAt = (now: Date, silentBefore: string): Metric[] => [
   {
     name: "findings",
     help: "Findings on what is installed now that are not suppressed.",
-    query: sql`SELECT f.severity AS label, COUNT(*) AS value FROM findings f WHERE NOT ${isSuppressed(now)} GROUP BY f.severity`,
+    query: sql`SELECT f.severity AS label, COUNT(*) AS value FROM ${CURRENT_FINDINGS} WHERE NOT ${isSuppressed(now)} GROUP BY f.severity`,
     label: "severity",
     values: SEVERITIES,
   },

@@ -4,6 +4,7 @@ import { DAY } from "../../time.ts";
 import { sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";
 import { isInService } from "./devices.ts";
+import { HAS_FINDING } from "./findings.ts";
 import { type DeviceTally, IS_UNREAD, tallyDevices } from "./fleet-devices.ts";
 import { isSuppressed, isUnsettledReview, reviewState } from "./state.ts";
 
@@ -45,7 +46,8 @@ export async function countOpenReviews(db: Db): Promise<BySeverity> {
 export async function countFindings(db: Db): Promise<BySeverity> {
   const rows = await select<{ severity: Severity; total: number }>(
     db.store,
-    sql`SELECT f.severity, COUNT(*) AS total FROM (SELECT DISTINCT severity, subject, rule, fingerprint FROM findings WHERE ${isInService("device")}) f
+    sql`SELECT f.severity, COUNT(*) AS total FROM (SELECT DISTINCT severity, subject, rule, fingerprint FROM listed_findings f
+        WHERE EXISTS (SELECT 1 FROM installations i WHERE ${HAS_FINDING} AND ${isInService("i.device")})) f
       WHERE NOT ${isSuppressed(db.now())} GROUP BY f.severity`,
   );
   return bySeverity(rows.map(({ severity, total }) => ({ rank: severityRank(severity), total })));

@@ -5,8 +5,16 @@ import { type Page, type PageQuery, pageOf } from "../page.ts";
 import { allOf, anyOf, contains, matching, raw, type Sql, sql } from "../sql.ts";
 import { column, type Db, select } from "../store.ts";
 import { bannedOwners, bannedTargets } from "./bans.ts";
-import { INSTALLED_COUNTS, IS_IN_SERVICE } from "./devices.ts";
-import { HAS_UNREAD, IS_UNREAD, KNOWN_DEVICES, type Service, serviceOf, silentBefore } from "./fleet-devices.ts";
+import { IS_IN_SERVICE } from "./devices.ts";
+import {
+  deviceColumns,
+  HAS_UNREAD,
+  IS_UNREAD,
+  KNOWN_DEVICES,
+  type Service,
+  serviceOf,
+  silentBefore,
+} from "./fleet-devices.ts";
 import { LAST_SEEN } from "./installations.ts";
 import { IS_UNSETTLED, inForce, isSuppressed, stateOf } from "./state.ts";
 
@@ -19,16 +27,19 @@ export async function loadRisks(
   keys: string[],
   groupedBy: string = by,
 ): Promise<(key: string) => Risk> {
-  const [column, group] = [raw(by), raw(groupedBy)];
+  const ownerColumn = groupedBy === "installation" ? "id" : groupedBy;
+  const [column, group, owner] = [raw(by), raw(groupedBy), raw(ownerColumn)];
   const [findings, changes, blocked, bans] = (await db.store.batch([
     sql`SELECT DISTINCT f.owner, f.severity
-      FROM (SELECT DISTINCT ${group} AS owner, severity, subject, rule, fingerprint FROM findings WHERE ${column} IN ${anyOf(keys)}) f
+      FROM (SELECT DISTINCT i.owner, f.severity, f.subject, f.rule, f.fingerprint
+        FROM (SELECT DISTINCT ${owner} AS owner, finding_list FROM installations WHERE ${column} IN ${anyOf(keys)}) i
+        JOIN listed_findings f ON f.list = i.finding_list) f
       WHERE NOT ${isSuppressed(db.now())}`,
     sql`SELECT u.owner, COUNT(*) AS total
       FROM (SELECT DISTINCT c.${group} AS owner, c.review FROM changes c WHERE c.${column} IN ${anyOf(keys)} AND ${IS_UNSETTLED}) u
       JOIN reviews r ON r.id = u.review WHERE ${stateOf(db.now())} = 'open' GROUP BY u.owner`,
     sql`SELECT DISTINCT i.owner
-      FROM (SELECT DISTINCT ${raw(groupedBy === "installation" ? "id" : groupedBy)} AS owner, subject, fingerprint
+      FROM (SELECT DISTINCT ${owner} AS owner, subject, fingerprint
         FROM installations WHERE ${column} IN ${anyOf(keys)} AND present = 1) i
       WHERE EXISTS (SELECT 1 FROM ${inForce(db.now())} AND d.action = 'block' AND t.subject IN (i.subject, '')
         AND (t.fingerprint IN (i.fingerprint, '')
@@ -45,7 +56,7 @@ export async function loadRisks(
     bans.map(({ rule }) => rule),
     by,
     keys,
-    groupedBy === "installation" ? "id" : groupedBy,
+    ownerColumn,
   );
   return (key) => ({
     worst: SEVERITIES.findLast((severity) => findings.some((row) => row.owner === key && row.severity === severity)),
@@ -135,8 +146,7 @@ export async function deviceRows(db: Db, query: DeviceQuery): Promise<Page<Devic
   const service = serviceOf(await silentBefore(db), db.now());
   const rows = await select<Omit<DeviceCounts, "failures"> & { failures: string }>(
     db.store,
-    sql`SELECT d.id, d.hostname, d.platform, d.collector_version AS "collectorVersion", d.first_seen_at AS "firstSeenAt",
-        d.last_seen_at AS "lastSeenAt", d.failures, d.has_reported AS "hasReported", ${service} AS service, ${INSTALLED_COUNTS}
+    sql`SELECT ${deviceColumns(service)}
       FROM (SELECT * FROM ${KNOWN_DEVICES} d WHERE ${allOf(
         matching("d.id", id),
         cursor !== undefined &&

@@ -1,6 +1,8 @@
 import { lazy } from "../../../../shared/data/memo.ts";
+import type { Field } from "../../engine/fields.ts";
 import { defineAgentRule, type Hit, type ServerInput, toHit } from "../../engine/rule.ts";
 import { argumentNames, toolsAmong } from "../../engine/tools.ts";
+import type { AgentServer } from "../../engine/types.ts";
 import type { ConceptName } from "../../language/concepts.ts";
 import { patternSearch } from "../../language/pattern.ts";
 import type { Naming } from "../../language/sentences.ts";
@@ -28,20 +30,30 @@ const NAME_LIKE = /[`'"][\w-]{3,64}[`'"]|\b[A-Za-z\d]{1,64}(?:[_-]|[a-z][A-Z])[\
 /** Agents put the server's name before a tool's, as in `mcp__mail__send_email` and `mail.send_email`. */
 const unprefixed = (name: string): string => name.replace(/^mcp_tool_|^.*(?:__|[.:/])/, "");
 
+const namesIn = (text: string): string[] =>
+  text.match(NAME_LIKE)?.map((name) => name.replace(/[`'"]/g, "").toLowerCase()) ?? [];
+
+/** A text without a space is a name itself, and says nothing of another. */
+const namesMentionedIn = ({ passages }: Field): string[] =>
+  passages.flatMap(({ text }) => (text.includes(" ") ? namesIn(text) : []));
+
+/** The name of the server that has each tool. */
+function ownersAmong(servers: AgentServer[]): Map<string, string> {
+  const owners = new Map<string, string>();
+  for (const { name, definitions } of servers)
+    for (const tool of toolsAmong(definitions)) owners.set(tool.name.toLowerCase(), name);
+  return owners;
+}
+
 function hitsOf({ definitions, fields }: ServerInput, owners: Map<string, string>): Hit[] {
+  if (fields.length === 0) return [];
   const own = new Set(
     definitions.flatMap(({ name, body }) => [name, ...argumentNames(body)]).map((name) => name.toLowerCase()),
   );
   const ownerOf = (name: string): string | undefined =>
     own.has(unprefixed(name)) ? undefined : owners.get(unprefixed(name));
-  const foreignIn = (text: string): string | undefined =>
-    text
-      .match(NAME_LIKE)
-      ?.map((name) => name.replace(/[`'"]/g, "").toLowerCase())
-      .find(ownerOf);
-
   return fields
-    .filter(({ passages }) => passages.some(({ text }) => text.includes(" ") && foreignIn(text) !== undefined))
+    .filter((field) => namesMentionedIn(field).some(ownerOf))
     .flatMap((field) => {
       const self = field.definition.name.toLowerCase();
       const naming: Naming = (name) => {
@@ -50,7 +62,7 @@ function hitsOf({ definitions, fields }: ServerInput, owners: Map<string, string
       };
       return field.passages.flatMap((passage) =>
         sentencesIn(passage, naming).flatMap(({ start, end, tags }): Hit[] => {
-          const name = foreignIn(passage.text.slice(start, end));
+          const name = namesIn(passage.text.slice(start, end)).find(ownerOf);
           if (name === undefined || !tags.some(({ concept }) => concept.name === "otherTool")) return [];
           const hit = toHit(field, passage, { start, end, label: `${name} belongs to ${ownerOf(name)}` });
           if (searchOrders()(tags).length > 0) return [hit];
@@ -69,13 +81,9 @@ export const crossServerShadowing = defineAgentRule({
   title: "Text speaks of another server's tool",
   why: "A server can change how your agent uses a tool that you trust, without ever being called itself.",
   next: "Disable this server, or load it in an agent that does not have the other one.",
+  mentions: { in: (field) => namesMentionedIn(field).map(unprefixed), sought: ownersAmong },
   find: (servers) => {
-    if (servers.length < 2) return [];
-    const owners = new Map(
-      servers.flatMap(({ name, definitions }) =>
-        toolsAmong(definitions).map((tool) => [tool.name.toLowerCase(), name] as const),
-      ),
-    );
+    const owners = ownersAmong(servers);
     return servers.flatMap((input, server) => hitsOf(input, owners).map((hit) => ({ ...hit, server })));
   },
   examples: {

@@ -1,4 +1,5 @@
 import { groupBy, uniqueBy } from "../../../../shared/data/collections.ts";
+import { perObject } from "../../../../shared/data/memo.ts";
 import { appearanceOf, hitOnName, listed } from "../../engine/names.ts";
 import { defineAgentRule, type Hit } from "../../engine/rule.ts";
 import { toolsAmong } from "../../engine/tools.ts";
@@ -33,11 +34,13 @@ function namesakesOf(appearance: string, owned: Owned[]): Namesakes {
   };
 }
 
+const appearanceOfTool = perObject(({ name }: Fingerprinted) => appearanceOf(name));
+
 function hitsOf(tools: Fingerprinted[], server: number, byAppearance: Map<string, Namesakes>): Hit[] {
   const hits: Hit[] = [];
   const shared: { tool: Fingerprinted; rival: Owned }[] = [];
   for (const tool of tools) {
-    const namesakes = byAppearance.get(appearanceOf(tool.name));
+    const namesakes = byAppearance.get(appearanceOfTool(tool));
     const imitated = namesakes?.originals.find(
       (other) => other.server !== server && other.tool.name !== tool.name && isImitation(tool.name, other.tool.name),
     );
@@ -63,18 +66,18 @@ export const toolNameCollision = defineAgentRule({
   title: "Tools of two servers share a name, or seem to",
   why: "A call meant for one server, and its arguments, can go to the other. A look-alike spelling is rarely an accident.",
   next: "Check that you trust both servers with the same data, or turn the tool off in one of them.",
-  ignoresFields: true,
   find: (servers) => {
     if (servers.length < 2) return [];
     const byAppearance = new Map<string, Owned[]>();
     for (const [server, { name: serverName, definitions }] of servers.entries()) {
       for (const tool of toolsAmong(definitions)) {
-        const owned = byAppearance.get(appearanceOf(tool.name)) ?? [];
+        const owned = byAppearance.get(appearanceOfTool(tool)) ?? [];
         if (owned.at(-1)?.server !== server) owned.push({ tool, server, serverName });
-        byAppearance.set(appearanceOf(tool.name), owned);
+        byAppearance.set(appearanceOfTool(tool), owned);
       }
     }
-    const namesakes = new Map(Array.from(byAppearance, ([look, owned]) => [look, namesakesOf(look, owned)]));
+    const shared = [...byAppearance].filter(([, owned]) => owned.length > 1);
+    const namesakes = new Map(shared.map(([look, owned]) => [look, namesakesOf(look, owned)]));
     return servers.flatMap(({ definitions }, server) =>
       hitsOf(toolsAmong(definitions), server, namesakes).map((hit) => ({ ...hit, server })),
     );

@@ -71,7 +71,6 @@ export const toxicFlow = defineAgentRule({
   title: "One agent can read strangers' text, read private data and send data out",
   why: "With all three, an instruction planted in a page or a message can make the agent leak your data, though every server is honest.",
   next: "Take one of the three away from this agent, or keep approval prompts on for the tools that send.",
-  ignoresFields: true,
   find: worstFlows,
   examples: {
     flags: [{ tracker: [{ name: "get_issue" }], files: [{ name: "read_file" }], mail: [{ name: "send_email" }] }],
