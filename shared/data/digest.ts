@@ -1,7 +1,8 @@
 const encoder = new TextEncoder();
 
-export const toHex = (bytes: Uint8Array): string =>
-  Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+export const toHex = (bytes: Uint8Array): string => bytes.reduce((hex, byte) => hex + HEX[byte], "");
 
 type Bytes = Uint8Array<ArrayBuffer>;
 

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import postgres from "postgres";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openStore } from "../../worker/hosts/open-store.ts";
-import { raw } from "../../worker/store/sql.ts";
+import { raw, sql } from "../../worker/store/sql.ts";
 import { REPOSITORY, testMachine } from "../support/cli.ts";
 import { tempFolder, writeTree } from "../support/files.ts";
 import { enrolledDevice, notesSaying, webhookReceiver } from "../support/fleet.ts";
@@ -66,6 +66,19 @@ describe.skipIf(!hasServers)("With a Postgres that insists on TLS", () => {
     const other = postgres(servers.pooled(`history_${count - 1}`) + VERIFIED, { prepare: false });
     onTestFinished(() => other.end());
     expect([...(await other.unsafe("SHOW idle_in_transaction_session_timeout").values())]).toEqual([["0"]]);
+  });
+
+  test("only routine statements are prepared, and none through a pooler", async () => {
+    const preparedThrough = async (url) => {
+      const { value: store } = await openStore(url + VERIFIED);
+      onTestFinished(store.close);
+      const prepared = sql`SELECT statement FROM pg_prepared_statements WHERE statement LIKE ${"%AS marked%"}`;
+      const [, rare] = await store.batch([sql`SELECT ${"rare"} AS marked_rare`, prepared]);
+      const [, routine] = await store.batch([sql`SELECT ${"routine"} AS marked_routine`, prepared], true);
+      return [rare.length, routine.length];
+    };
+    expect(await preparedThrough(servers.direct(await newDatabase()))).toEqual([0, 1]);
+    expect(await preparedThrough(servers.pooled(await newDatabase()))).toEqual([0, 0]);
   });
 
   test("an archive is imported through PgBouncer from a laptop without the key, and sealed by the worker", async () => {

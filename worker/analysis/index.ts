@@ -73,6 +73,8 @@ export function* analyseUnitInPieces(
   yield* runRulesInPieces(LAUNCH_RULES, launch);
 }
 
+export { sketchInPieces } from "./sketch.ts";
+
 export const analyseAgentInPieces = (servers: AgentServer[]): Generator<AgentDetection[]> =>
   runAgentRulesInPieces(AGENT_RULES, servers);
 

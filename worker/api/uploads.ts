@@ -12,6 +12,7 @@ import { ingestManifests, ingestSnapshot } from "../ingest/ingest.ts";
 import { parseRecognising } from "../ingest/recognise.ts";
 import { redactAnalyzeRequest, redactComparison } from "../ingest/redact.ts";
 import { ingestCode } from "../ingest/running.ts";
+import { forRoutine } from "../store/store.ts";
 import { ANY_ROLE, type Endpoint, endpoint } from "./endpoint.ts";
 
 export const uploadEndpoints: Endpoint[] = [
@@ -28,7 +29,8 @@ export const uploadEndpoints: Endpoint[] = [
     ],
     answer: SnapshotAnswer,
     status: 201,
-    handle: ({ deps, principal, body, noted }) => ingestSnapshot(deps, deviceScope(principal), body, noted),
+    handle: ({ deps, principal, body, noted }) =>
+      ingestSnapshot({ ...deps, store: forRoutine(deps.store) }, deviceScope(principal), body, noted),
   }),
   endpoint({
     method: "post",

@@ -1,5 +1,5 @@
 import { groupBy, inBatches, uniqueBy } from "../../shared/data/collections.ts";
-import { remembering } from "../../shared/data/memo.ts";
+
 import { LIMITS } from "../../shared/limits.ts";
 import type { Item } from "../../shared/wire/definition.ts";
 import type { AgentServer, Unit } from "../analysis/engine/types.ts";
@@ -13,6 +13,7 @@ import type { ContentStore } from "../store/queries/content.ts";
 import { type ContentReader, contentReader } from "../store/queries/content-reader.ts";
 import { type Analysis, Budget, comparable, ENTRY_SIZE, NOT_REACHED, TOO_LARGE, UNCOMPARED } from "./bounds.ts";
 import { type ContextMember, contextsOf, isDisabled, membersOf } from "./contexts.ts";
+import { type NeighbourReader, neighbourReader } from "./neighbours.ts";
 import { addFromNeighbours, analyseTogether, analyseUnits } from "./run-analysers.ts";
 
 /** Names the rules, the model and the remote analysers together. */
@@ -183,16 +184,14 @@ export class Analyst {
     }
 
     const unseen = wanted.filter(({ key }) => !this.#contexts.has(key));
-    const content = await this.#contentOf(unseen.flatMap(({ context }) => context.map(({ manifest }) => manifest)));
-    const sizeOf = remembering((manifest) => {
-      const items = this.#itemsOf(manifest);
-      return content.sizeOf(items) + ENTRY_SIZE * (items.length + 1);
-    });
+    if (unseen.length === 0) return keyed;
+    const manifests = unseen.flatMap(({ context }) => context.map(({ manifest }) => manifest));
+    const reader = await neighbourReader(this.#deps, this.#contents, manifests);
     const fresh = new CacheWriter(store, RULESET_DIGEST);
     for (const { key, context } of unseen) {
-      const { fitting, size } = comparable(context, ({ manifest }) => sizeOf(manifest));
+      const { fitting, size } = comparable(context, ({ manifest }) => reader.sizeOf(manifest));
       const isAffordable = this.#budget.mayRead(size);
-      const compared = isAffordable ? await this.#compare(content, fitting) : undefined;
+      const compared = isAffordable ? await this.#compare(reader, fitting) : undefined;
       const unread = isAffordable ? UNCOMPARED : { detections: [], failures: [NOT_REACHED] };
       const found = [...context.map((member) => compared?.get(member) ?? unread).entries()].filter(
         ([, analysis]) => !isEmpty(analysis),
@@ -205,11 +204,9 @@ export class Analyst {
     return keyed;
   }
 
-  async #compare(content: ContentReader, members: ContextMember[]): Promise<Map<ContextMember, Analysis>> {
+  async #compare(reader: NeighbourReader, members: ContextMember[]): Promise<Map<ContextMember, Analysis>> {
     const servers: AgentServer[] = [];
-    for (const { name, manifest } of members) {
-      servers.push({ name, definitions: await content.read(this.#itemsOf(manifest)) });
-    }
+    for (const { name, manifest } of members) servers.push({ name, definitions: await reader.read(manifest) });
     const analyses = await analyseTogether(servers);
     return new Map(members.map((member, index) => [member, analyses[index] as Analysis]));
   }

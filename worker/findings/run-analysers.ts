@@ -5,6 +5,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { Detection } from "../../shared/wire/finding.ts";
 import type { AgentServer, Fingerprinted, RemoteAnalyser, Unit } from "../analysis/engine/types.ts";
 import type { PackageUse } from "../analysis/packages-used.ts";
+import type { Sketch } from "../analysis/sketch.ts";
 import type { Deps } from "../deps.ts";
 import { pacer } from "../pace.ts";
 import { CacheWriter, cachedAnalyses } from "../store/queries/analyses.ts";
@@ -88,6 +89,13 @@ export async function* analyseUnits(deps: Deps, units: Unit[]): AsyncGenerator<A
     const failures = [...faults, ...analysis.failures, ...answers.flatMap((one) => (one.ok ? [] : [one.failure]))];
     yield { ...analysis, failures: uniqueBy(failures, (f) => f.message) };
   }
+}
+
+/** Undefined if making it failed. */
+export async function sketchOf(definitions: Fingerprinted[]): Promise<Sketch | undefined> {
+  const made: Sketch[] = [];
+  await stepThrough((await engine()).sketchInPieces(definitions), (sketches) => made.push(...sketches));
+  return made[0];
 }
 
 /** What the servers of one agent give each other: one analysis for each, in order. */

@@ -26,10 +26,21 @@ function distinctByPlace(detections: Detection[]): Map<string, Detection> {
 
 export const distinctDetections = (detections: Detection[]): Detection[] => [...distinctByPlace(detections).values()];
 
+/** A server has the same name on most devices, so the last id of each detection is kept. */
+const lastIds = new WeakMap<Detection, SubjectName & { id: string }>();
+
+async function idFor({ kind, name }: SubjectName, place: string, detection: Detection): Promise<string> {
+  const last = lastIds.get(detection);
+  if (last?.kind === kind && last.name === name) return last.id;
+  const id = await idOf(kind, name, place);
+  lastIds.set(detection, { kind, name, id });
+  return id;
+}
+
 export const findingsOf = (detections: Detection[], subject: SubjectName, installation?: string): Promise<Finding[]> =>
   Promise.all(
     Array.from(distinctByPlace(detections), async ([place, detection]) => ({
-      id: await idOf(subject.kind, subject.name, place),
+      id: await idFor(subject, place, detection),
       subject: { kind: subject.kind, name: subject.name },
       installation,
       ...detection,

@@ -7,7 +7,7 @@ import type { AiBinding } from "../analysis/judge/index.ts";
 import type { Deps, RateLimits } from "../deps.ts";
 import { LEAST_SECRET_LENGTH, logKeyFrom } from "../store/log-key.ts";
 import { loggingStore } from "../store/logging.ts";
-import { memoryOfSize } from "../store/recent.ts";
+import { Recent } from "../store/recent.ts";
 import { stamping } from "../store/stamp.ts";
 import type { Store } from "../store/store.ts";
 import { NO_SHARE, Workload } from "../workload.ts";
@@ -98,7 +98,7 @@ export async function depsFrom(store: Store, env: WorkerEnvironment, host: Host 
   const singleSignOn = singleSignOnFrom(env);
   if (!singleSignOn.ok) return singleSignOn;
   return ok({
-    store: { ...stamping(logged.value), memory: memoryOfSize(host.memoryBytes ?? SMALL_MEMORY) },
+    store: { ...stamping(logged.value), recent: new Recent(host.memoryBytes ?? SMALL_MEMORY) },
     now: () => new Date(),
     analysers: analysers.value,
     osvUrl: osvUrl.value,

@@ -88,8 +88,8 @@ async function logSecretFor(
   return kept.ok && kept.value === undefined && keys.isServing ? keepSecret(keys.path, tokenForLog(env)) : kept;
 }
 
-/** Counted on the high side. It holds the definitions of some hundred servers, and the findings of thousands. */
-const MEMORY_BYTES = 128_000_000;
+/** Counted on the high side. It holds what is known of some thousand servers. */
+const MEMORY_BYTES = 64_000_000;
 
 export async function openDeps(db: string, env: WorkerEnvironment, keys?: KeyFolder): Promise<Result<Deps>> {
   const store = await openStore(db);

@@ -14,6 +14,7 @@ import { planSnapshot, recordsNeeded } from "../history/plan.ts";
 import { POSTPONED, takenNow } from "../history/postpone.ts";
 import { ContentStore } from "../store/queries/content.ts";
 import { type Exposure, exposureWrites } from "../store/queries/exposed-manifests.ts";
+import { findingWrites } from "../store/queries/finding-lists.ts";
 import { commitSnapshot, loadForIngest, type ReadForIngest } from "../store/queries/ingest.ts";
 import { sentManifestWrites } from "../store/queries/manifests.ts";
 import { retryingConflicts, write } from "../store/store.ts";
@@ -114,16 +115,18 @@ export async function recordSnapshot(
       : await describeSteps({ ...tools, unsettled: after.unsettled, inForce }, steps, analyses);
     if (!isRetry) {
       const { hostname } = snapshot.device;
-      const alerts = [
-        ...(await findingAlerts(deps, { hostname, assessed, changes, inForce })),
-        ...(await alertsOnArrival(deps, hostname, records, advised.advice)),
-        ...(await exposureAlerts(deps, { id: deviceId, hostname }, seen, exposures, after)),
-      ];
-      const approvals = await policyApprovals(deps, changes, after.unsettled);
+      const [findingLists, approvals, ...raised] = await together(
+        deps.store,
+        (store) => findingWrites(store, assessed, context.now),
+        (store) => policyApprovals({ ...deps, store }, changes, after.unsettled),
+        (store) => findingAlerts({ ...deps, store }, { hostname, assessed, changes, inForce }),
+        (store) => alertsOnArrival({ ...deps, store }, hostname, records, advised.advice),
+        (store) => exposureAlerts({ ...deps, store }, { id: deviceId, hostname }, seen, exposures, after),
+      );
       await contents.save();
       const commit = {
         ...{ snapshot, sequence: sequence.value, now: context.now, device: after, owner, seen, exposures },
-        ...{ steps, assessed, changes, approvals, alerts, offer },
+        ...{ steps, records, findingLists, changes, approvals, alerts: raised.flat(), offer },
       };
       await withTokenUse(deps, (use) => commitSnapshot(deps.store, commit, use));
     }

@@ -10,7 +10,7 @@ import type { RecordedObservation } from "../../shared/wire/result.ts";
 import { Observation, type ObservationByManifest, type Snapshot } from "../../shared/wire/snapshot.ts";
 import type { Deps } from "../deps.ts";
 import { pacer } from "../pace.ts";
-import { memoryOf } from "../store/recent.ts";
+import { recentOf } from "../store/recent.ts";
 
 /** What the same text came to before: its manifest, and how many definitions it holds. */
 type Known = { manifest: string; count: number };
@@ -33,7 +33,7 @@ export async function parseRecognising(text: string, deps: Deps): Promise<{ valu
     // A sender can write a number there itself, and must not have one text parsed many times.
     unused.delete(seen.definitions);
     const key = `sent ${typeof seen.kind === "string" ? seen.kind : ""} ${await sha256(text)}`;
-    const known = memoryOf(deps.store).results.get<Known>(key);
+    const known = recentOf(deps.store).get<Known>(key);
     seen.definitions = known ? [] : JSON.parse(text);
     noted[index] = known ? { key, known, text } : { key };
     await pace(known ? 0 : text.length);
@@ -89,6 +89,6 @@ export function learn(
     // Definitions that are not valid are dropped from an observation that also names a manifest.
     if (!one || !manifest || !was || !is || "manifest" in was || "manifest" in is) continue;
     if (holdsNoSecret(was.definitions, is.definitions))
-      memoryOf(deps.store).results.set(one.key, { manifest, count: was.definitions.length } satisfies Known);
+      recentOf(deps.store).set(one.key, { manifest, count: was.definitions.length } satisfies Known);
   }
 }

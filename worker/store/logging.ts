@@ -51,7 +51,7 @@ export function actingBy(store: Store, token: Row | undefined): Store {
     written.set(marked, { ...own, count: own.count + 1, facts });
     return marked;
   };
-  return { ...store, batch: (statements) => store.batch(statements.map(withAuthority)) };
+  return { ...store, batch: (statements, isRoutine) => store.batch(statements.map(withAuthority), isRoutine) };
 }
 
 /** For writes that the worker does not vouch for, since it took their rows from an archive or the database. */
@@ -91,10 +91,10 @@ export async function pendingWrite(key: LogKey, at: Date, facts: Fact[], note?: 
 
 export function loggingStore(store: Store, key: LogKey, now: () => Date): Store {
   const log = { key, writes: 0, actions: 0, statements: 0 };
-  const withEntries = async (statements: Sql[], writes: Written[]): Promise<unknown[][]> => {
+  const withEntries = async (statements: Sql[], writes: Written[], isRoutine?: boolean): Promise<unknown[][]> => {
     const entries = inBatches(await factsOf(writes), () => 1, FACTS_AN_ENTRY);
     const pending = await Promise.all(entries.map((facts) => pendingWrite(key, now(), facts)));
-    const rows = await store.batch([...statements, ...pending]);
+    const rows = await store.batch([...statements, ...pending], isRoutine);
     log.writes += 1;
     if (writes.some(({ table }) => table === "audit")) log.actions += 1;
     return rows.slice(0, statements.length);
@@ -102,10 +102,10 @@ export function loggingStore(store: Store, key: LogKey, now: () => Date): Store 
   return {
     ...store,
     log,
-    batch(statements) {
+    batch(statements, isRoutine) {
       const writes = statements.flatMap((statement) => written.get(statement) ?? []);
       log.statements += statements.length + statementsToLog(statements);
-      return writes.length === 0 ? store.batch(statements) : withEntries(statements, writes);
+      return writes.length === 0 ? store.batch(statements, isRoutine) : withEntries(statements, writes, isRoutine);
     },
   };
 }

@@ -29,8 +29,7 @@ const connect = (url: string): postgres.Sql<{ integer: number }> =>
     max: 10,
     connect_timeout: 10,
     idle_timeout: 60,
-    // Unnamed statements pass through transaction poolers, and are planned for the values that they carry.
-    prepare: false,
+
     fetch_types: false,
     onnotice: () => {},
     // PgBouncer refuses a connection that sets almost anything else.
@@ -44,22 +43,37 @@ type Client = ReturnType<typeof connect>;
 const queryOn = (
   session: Pick<Client, "unsafe" | "typed">,
   { text, params }: Rendered,
+  prepare: boolean,
 ): postgres.PendingQuery<postgres.Row[]> =>
   session.unsafe(
     text,
     params.map((value) => session.typed(value, typeof value === "number" ? BIGINT : TEXT)),
+    { prepare },
   );
+
+/**
+ * Planning an upload's statements takes the server longer than running them, but a statement that is prepared does not
+ * pass through a transaction pooler. A pooler greets its clients with a made-up process id, for them to cancel queries by.
+ */
+async function isDirect(client: Client): Promise<boolean> {
+  const rows = await client.unsafe("SELECT pg_backend_pid() AS pid");
+  return rows[0]?.pid === rows.state.pid;
+}
 
 /** An instance that vanishes in mid-batch must not keep the counters locked for the others. */
 const BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = 30000";
 
 /** One round trip, so that the counters are locked only while the server works. */
-async function run(client: Client, statements: Rendered[]): Promise<unknown[][]> {
+async function run(client: Client, statements: Rendered[], prepare: boolean): Promise<unknown[][]> {
   if (statements.length === 1 || statements.every(isRead))
-    return client.batch(statements.map((statement) => queryOn(client, statement)));
+    return client.batch(statements.map((statement) => queryOn(client, statement, prepare)));
   const session = await client.reserve();
   // After a statement has failed, the server skips the rest and takes COMMIT for ROLLBACK.
-  const queries = [session.unsafe(BEGIN), ...statements.map((one) => queryOn(session, one)), session.unsafe("COMMIT")];
+  const queries = [
+    session.unsafe(BEGIN),
+    ...statements.map((one) => queryOn(session, one, prepare)),
+    session.unsafe("COMMIT"),
+  ];
   const outcomes = await Promise.allSettled(queries);
   session.release();
   return outcomes
@@ -73,17 +87,25 @@ async function run(client: Client, statements: Rendered[]): Promise<unknown[][]>
 /** Connects on first use. Any number of instances may share the database. */
 export function postgresStore(url: string, deadline = STORE_DEADLINE_MILLISECONDS): Store {
   let current = connect(url);
+  let mayPrepare: boolean | undefined;
+  const answerTo = async (client: Client, rendered: Rendered[], isRoutine: boolean): Promise<unknown[][]> => {
+    if (isRoutine) mayPrepare ??= await isDirect(client);
+    return (await run(client, rendered, isRoutine && mayPrepare === true)).map((rows) => [...rows]);
+  };
   return {
-    batch: async (statements) => {
+    batch: async (statements, isRoutine = false) => {
       const client = current;
       const rendered = statements.map((statement) => render(statement, "postgres"));
       try {
-        const answer = run(client, rendered).then((results) => results.map((rows) => [...rows]));
+        const answer = answerTo(client, rendered, isRoutine);
         // Changing the schema of a large store can rightly take minutes.
         const isMigration = rendered.some(({ text }) => text.startsWith("INSERT INTO schema_migrations"));
         return await (isMigration ? answer : withinDeadline(answer, deadline));
       } catch (error) {
-        if (!(error instanceof StoreFailure)) throw postgresError(error);
+        const explained = error instanceof StoreFailure ? error : postgresError(error);
+        // A pooler may have taken the server's place.
+        if (explained instanceof StoreFailure) mayPrepare = undefined;
+        if (explained !== error) throw explained;
         // Connections that have stalled would stay in the pool for ever, so it is replaced.
         if (client === current) {
           current = connect(url);

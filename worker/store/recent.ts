@@ -57,17 +57,7 @@ export class Recent {
   }
 }
 
-/**
- * It never says what the store holds, since a database can be restored under a running worker. Definitions are kept
- * apart, since they are many and large, and would push out what saves more work.
- */
-export type Memory = { results: Recent; definitions: Recent };
+const NOTHING = new Recent(0);
 
-export const memoryOfSize = (bytes: number): Memory => ({
-  results: new Recent(bytes / 2),
-  definitions: new Recent(bytes / 2),
-});
-
-const NO_MEMORY = memoryOfSize(0);
-
-export const memoryOf = (store: { memory?: Memory }): Memory => store.memory ?? NO_MEMORY;
+/** It never says what the store holds, since a database can be restored under a running worker. */
+export const recentOf = (store: { recent?: Recent }): Recent => store.recent ?? NOTHING;

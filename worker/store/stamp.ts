@@ -32,8 +32,8 @@ export const STAMP: Sql = sql`(SELECT value FROM stamp WHERE slot = 1)`;
 /** The stamp is random, because a restored database would count up to a number that it has had before. */
 export const stamping = (store: Store): Store => ({
   ...store,
-  async batch(statements) {
-    if (!statements.some(changesStamp)) return store.batch(statements);
+  async batch(statements, isRoutine) {
+    if (!statements.some(changesStamp)) return store.batch(statements, isRoutine);
     return (await store.batch([...statements, newStamp()])).slice(0, -1);
   },
 });

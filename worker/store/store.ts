@@ -1,7 +1,7 @@
 import { type Failure, failure, messageOf } from "../../shared/failure.ts";
 import type { Share } from "../pace.ts";
 import type { LogKey } from "./log-key.ts";
-import type { Memory } from "./recent.ts";
+import type { Recent } from "./recent.ts";
 import type { Sql } from "./sql.ts";
 
 /**
@@ -9,13 +9,16 @@ import type { Sql } from "./sql.ts";
  * earlier read puts a guard in its batch, a statement that breaks a constraint if the read is stale, and tries again.
  */
 export type Store = {
-  /** Runs all the statements or none, and returns the rows of each. Throws `Conflict` or `StoreFailure`. */
-  batch: (statements: Sql[]) => Promise<unknown[][]>;
+  /**
+   * Runs all the statements or none, and returns the rows of each. Throws `Conflict` or `StoreFailure`. Routine
+   * statements run for every upload, and one plan suits them whatever their values are.
+   */
+  batch: (statements: Sql[], isRoutine?: boolean) => Promise<unknown[][]>;
   /** Rewrites the database's files, so that what was deleted is no longer in them. D1 cannot. */
   compact?: () => Promise<void>;
   /** Set if writes of history are logged. It counts those batches, those with an admin's action, and all statements. */
   log?: { key: LogKey; writes: number; actions: number; statements: number };
-  memory?: Memory;
+  recent?: Recent;
   close: () => Promise<void>;
 };
 
@@ -43,6 +46,8 @@ export async function select<T>(store: Store, statement: Sql): Promise<T[]> {
 export async function write(store: Store, statements: Sql[]): Promise<void> {
   if (statements.length > 0) await store.batch(statements);
 }
+
+export const forRoutine = (store: Store): Store => ({ ...store, batch: (statements) => store.batch(statements, true) });
 
 const ATTEMPTS = 40;
 

@@ -11,7 +11,7 @@ type Waiting = {
 
 /**
  * Runs tasks that do not depend on each other in as few round trips as the longest needs. Whenever all that have not
- * ended wait for the store that they were given, their statements go as one batch.
+ * ended wait for the store that they were given, their statements go as one batch. It can still be used afterwards.
  */
 export function together<Results extends unknown[]>(
   store: Store,

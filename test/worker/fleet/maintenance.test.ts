@@ -112,7 +112,9 @@ test("re-analysis does not undo an upload that lands in the middle of it", async
 async function statementsOf({ deps }, act) {
   const batch = vi.spyOn(deps.store, "batch");
   await act();
-  const statements = batch.mock.calls.flat(2).map((statement) => render(statement, "sqlite").text.trim());
+  const statements = batch.mock.calls
+    .flatMap(([statements]) => statements)
+    .map((statement) => render(statement, "sqlite").text.trim());
   batch.mockRestore();
   return statements;
 }

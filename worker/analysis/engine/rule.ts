@@ -4,7 +4,7 @@ import type { Confidence, Detection, RuleInfo } from "../../../shared/wire/findi
 import type { Passage } from "../text/expose.ts";
 import type { Span } from "../text/span.ts";
 import type { Field } from "./fields.ts";
-import type { AgentServer, Fingerprinted } from "./types.ts";
+import type { Fingerprinted } from "./types.ts";
 
 /**
  * What a rule is shown: all of a server's definitions, a skill's files or launch settings, and one piece of their
@@ -39,13 +39,10 @@ export type ServerInput = RuleInput & { name: string };
 /** Tools by the name of their server. */
 export type AgentExample = Record<string, object[]>;
 
-/** A rule about the servers that one agent loads together. */
+/** A rule about the servers that one agent loads together. Of one that mentions no neighbour's tool, it may see only a `Sketch`. */
 export type AgentRule = RuleMeaning & {
-  /**
-   * For a rule that reads `fields`. It is shown, a piece at a time, the text of only those definitions that mention one
-   * of the words that it seeks. A word has no line break. Any other rule runs once, and is shown no text.
-   */
-  mentions?: { in: (field: Field) => string[]; sought: (servers: AgentServer[]) => { has: (word: string) => boolean } };
+  /** It does not read `fields`, so it runs once and not for each piece of the text. */
+  ignoresFields?: true;
   find: (servers: ServerInput[]) => (Hit & { server: number })[];
   examples: { flags: AgentExample[]; passes: AgentExample[] };
 };

@@ -1,5 +1,4 @@
 import { groupBy } from "../../../shared/data/collections.ts";
-import { perObject } from "../../../shared/data/memo.ts";
 import { severityRank } from "../../../shared/severity.ts";
 import type { Detection } from "../../../shared/wire/finding.ts";
 import { overlaps } from "../text/span.ts";
@@ -80,29 +79,6 @@ function detectionsAmong(rules: readonly AgentRule[], servers: AgentServer[], pi
   );
 }
 
-type Mentions = NonNullable<AgentRule["mentions"]>;
-
-/** A server has other neighbours on each device, and its text is searched only for the first. A line for each word. */
-const mentionsOf = perObject((_: Mentions) => new WeakMap<Fingerprinted, string>());
-
-function* mentioning(mentions: Mentions, servers: AgentServer[]): Generator<never[], Fingerprinted[]> {
-  const known = mentionsOf(mentions);
-  const all = [...new Set(servers.flatMap(({ definitions }) => definitions))];
-  const unread = new Map(all.filter((one) => !known.has(one)).map((one) => [one, new Set<string>()]));
-  for (const piece of unread.size === 0 ? [] : piecesOf([...unread.keys()])) {
-    for (const field of piece) for (const word of mentions.in(field)) unread.get(field.definition)?.add(word);
-    yield [];
-  }
-  for (const [definition, words] of unread) known.set(definition, [...words].join("\n"));
-  const sought = mentions.sought(servers);
-  return all.filter((one) =>
-    known
-      .get(one)
-      ?.split("\n")
-      .some((word) => word !== "" && sought.has(word)),
-  );
-}
-
 /** As `runRulesInPieces`, for the servers that one agent loads together. */
 export function* runAgentRulesInPieces(rules: readonly AgentRule[], all: AgentServer[]): Generator<AgentDetection[]> {
   const servers = all.map(({ name, definitions }) => ({
@@ -110,15 +86,10 @@ export function* runAgentRulesInPieces(rules: readonly AgentRule[], all: AgentSe
     definitions: definitions.filter(({ kind }) => kind !== "launch"),
   }));
   // The text of a lone server has no neighbour to speak of.
-  for (const rule of servers.length < 2 ? [] : rules) {
-    const read = rule.mentions ? yield* mentioning(rule.mentions, servers) : [];
-    if (read.length > 0) for (const piece of piecesOf(read)) yield detectionsAmong([rule], servers, piece);
-  }
-  yield detectionsAmong(
-    rules.filter(({ mentions }) => mentions === undefined),
-    servers,
-    [],
-  );
+  const pieces = servers.length < 2 ? [] : piecesOf(new Set(servers.flatMap(({ definitions }) => definitions)));
+  const [once, ofText] = [rules.filter((rule) => rule.ignoresFields), rules.filter((rule) => !rule.ignoresFields)];
+  for (const piece of pieces) yield detectionsAmong(ofText, servers, piece);
+  yield detectionsAmong(once, servers, []);
 }
 
 export const runAgentRules = (rules: readonly AgentRule[], servers: AgentServer[]): AgentDetection[] =>

@@ -1,5 +1,4 @@
 import { sha256 } from "../../../shared/data/digest.ts";
-import { perObject } from "../../../shared/data/memo.ts";
 import type { SubjectKind } from "../../../shared/kinds.ts";
 import type { Definition, Item } from "../../../shared/wire/definition.ts";
 import type { Fingerprinted } from "../../analysis/engine/types.ts";
@@ -30,10 +29,5 @@ export async function contentOf(kind: SubjectKind, sent: Definition[]): Promise<
   return { manifest: await manifestOfOrdered(kind, definitions), definitions };
 }
 
-/** In characters of JSON. */
-export const sizeOfDefinition: (definition: Fingerprinted) => number = perObject(
-  ({ body }) => JSON.stringify(body).length,
-);
-
 export const sizeOfDefinitions = (definitions: Fingerprinted[]): number =>
-  definitions.reduce((size, definition) => size + sizeOfDefinition(definition), 0);
+  definitions.reduce((size, { body }) => size + JSON.stringify(body).length, 0);

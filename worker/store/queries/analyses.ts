@@ -1,7 +1,7 @@
 import { byteLength } from "../../../shared/data/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";
-import { memoryOf } from "../recent.ts";
+import { recentOf } from "../recent.ts";
 import { sql } from "../sql.ts";
 import { type Store, write } from "../store.ts";
 import { StoredTexts } from "../texts.ts";
@@ -14,7 +14,7 @@ export async function cachedAnalyses(
   digest: string,
   inputs: string[],
 ): Promise<Pick<StoredTexts, "parsed">> {
-  const { results } = memoryOf(store);
+  const results = recentOf(store);
   const kept = new Map(inputs.map((input) => [input, results.get(keyOf(digest, input))]));
   const source = { table: "analyses", key: "input", column: "output", where: sql`digest = ${digest}` };
   const texts = await StoredTexts.open(
@@ -50,7 +50,7 @@ export class CacheWriter {
     const bytes = byteLength(output);
     // What does not fit in a row is worked out again next time.
     if (bytes > LIMITS.definitionBytes) return;
-    memoryOf(this.#store).results.set(keyOf(this.#digest, input), JSON.parse(output));
+    recentOf(this.#store).set(keyOf(this.#digest, input), JSON.parse(output));
     if (this.#bytes + bytes > LIMITS.definitionBytes) await this.flush();
     this.#rows.push({ digest: this.#digest, input, output });
     this.#bytes += bytes;

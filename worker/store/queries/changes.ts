@@ -8,6 +8,7 @@ import { appendRows } from "../sequence.ts";
 import { allOf, anyNumberOf, anyOf, matching, type Sql, sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";
 import { StoredTexts } from "../texts.ts";
+import { together } from "../together.ts";
 import { isInService } from "./devices.ts";
 import { type Effect, reviewWrites, storedReviews } from "./review-bodies.ts";
 import { changeState, IS_UNSETTLED, replacedApprovalTime, stateOf } from "./state.ts";
@@ -104,9 +105,13 @@ export async function listChanges(db: Db, query: ChangeQuery): Promise<Change[]>
     : uniqueBy(found, (row) => (row.standing === "standing" ? `${row.installation} ${row.review}` : row.seq));
   // Many devices share a review, so its diff is read once rather than joined to every row.
   const byReview = groupBy(rows, (row) => row.review);
-  const reviews = await storedReviews(db.store, [...byReview.keys()]);
+
   const effectIds = [...byReview.values()].flat().flatMap((row) => row.effect ?? []);
-  const effects = await StoredTexts.open(db.store, { table: "effects", key: "id", column: "body" }, effectIds);
+  const [reviews, effects] = await together(
+    db.store,
+    (store) => storedReviews(store, [...byReview.keys()]),
+    (store) => StoredTexts.open(store, { table: "effects", key: "id", column: "body" }, effectIds),
+  );
   await db.share.hold(rows.reduce((size, row) => size + (reviews.sizeOf(row.review) ?? 0), 0));
   const [fitted, pace] = [answerRoom(), pacer()];
   const changes = new Map<ChangeRow, Change>();

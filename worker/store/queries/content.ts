@@ -9,7 +9,7 @@ import { contentOf, type Manifest, manifestOf } from "../../history/fingerprint/
 import { isLaunch } from "../../history/record.ts";
 import { pacer } from "../../pace.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";
-import { memoryOf } from "../recent.ts";
+import { recentOf } from "../recent.ts";
 import { anyOf, type Sql, sql } from "../sql.ts";
 import { column, type Db, type Store, select, write } from "../store.ts";
 
@@ -80,7 +80,7 @@ export class ContentStore {
 
   /** Keeps these manifests and their launch settings, which must be loaded, for later requests. */
   remember(manifests: string[]): void {
-    const recent = memoryOf(this.#db.store).results;
+    const recent = recentOf(this.#db.store);
     for (const fingerprint of manifests.filter((one) => !this.#recalled.has(one))) {
       const manifest = this.manifest(fingerprint);
       const launches = manifest.items.filter(isLaunch).map((item) => this.definition(item.fingerprint));
@@ -90,7 +90,7 @@ export class ContentStore {
 
   /** Loads these stored manifests and their launch settings from memory, if all of them are there. */
   async recall(manifests: string[]): Promise<boolean> {
-    const recent = memoryOf(this.#db.store).results;
+    const recent = recentOf(this.#db.store);
     const outlines = manifests
       .filter((one) => !this.#manifests.has(one))
       .map((one) => recent.get<Outline>(outlineKey(one)));

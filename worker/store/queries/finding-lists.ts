@@ -4,7 +4,7 @@ import type { Detection, Finding } from "../../../shared/wire/finding.ts";
 import { heldAfter, listIdOf } from "../../history/findings.ts";
 import type { InstallationRecord } from "../../history/record.ts";
 import { insertRows, KEEP_EXISTING, type Row } from "../insert.ts";
-import { memoryOf } from "../recent.ts";
+import { recentOf } from "../recent.ts";
 import { anyOf, type Sql, sql } from "../sql.ts";
 import { type Store, select } from "../store.ts";
 
@@ -55,7 +55,7 @@ const idsRead = (lists: string[]): Sql[] =>
 
 /** What the findings in each of these lists were made from. */
 export async function detectionsInLists(store: Store, lists: string[]): Promise<Map<string, Detection[]>> {
-  const recent = memoryOf(store).results;
+  const recent = recentOf(store);
   const found = new Map<string, Detection[]>();
   for (const list of lists) {
     const kept = recent.get<Detection[]>(`list ${list}`);

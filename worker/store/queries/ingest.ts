@@ -12,7 +12,7 @@ import { type Db, type Store, select } from "../store.ts";
 import { alertWrites, type NewAlert } from "./alerts.ts";
 import { changeWrites, lifecycleWrites, unsettledChanges } from "./changes.ts";
 import { type Exposure, exposureWrites } from "./exposed-manifests.ts";
-import { type Assessed, findingWrites } from "./finding-lists.ts";
+
 import { recordWrites } from "./installations.ts";
 import { sentManifestWrites } from "./manifests.ts";
 import { dependencyWrites, spanWrites } from "./packages.ts";
@@ -143,7 +143,8 @@ type Commit = {
   /** In the order of `seen`. */
   exposures: (Exposure | undefined)[];
   steps: Step[];
-  assessed: Assessed[];
+  records: InstallationRecord[];
+  findingLists: Sql[];
   changes: NewChange[];
   approvals: Sql[];
   alerts: NewAlert[];
@@ -152,7 +153,7 @@ type Commit = {
 
 /** Everything that one snapshot adds to history, as one batch. It throws `Conflict` if the device was written meanwhile. */
 export async function commitSnapshot(store: Store, commit: Commit, alongside: Sql[]): Promise<void> {
-  const { snapshot, device, assessed, now } = commit;
+  const { snapshot, device, records, now } = commit;
   const inFull = commit.seen.map(({ manifest }, index) =>
     "definitions" in (snapshot.observations[index] ?? {}) ? manifest : undefined,
   );
@@ -161,13 +162,10 @@ export async function commitSnapshot(store: Store, commit: Commit, alongside: Sq
     ...deviceWrites(commit),
     ...sentManifestWrites(commit.owner, inFull),
     ...exposureWrites(inFull, commit.exposures),
-    ...(await findingWrites(store, assessed, now)),
+    ...commit.findingLists,
     ...dependencyWrites(commit.seen),
-    ...(await spanWrites(
-      assessed.map(({ record }) => record),
-      now,
-    )),
-    ...recordWrites([...new Set([...assessed.map(({ record }) => record), ...recordsOfRun(device)])]),
+    ...(await spanWrites(records, now)),
+    ...recordWrites([...new Set([...records, ...recordsOfRun(device)])]),
     ...lifecycleWrites(device.unsettled.moves),
     // These lock counters that all devices share, so they come last.
     ...(await changeWrites(commit.changes, now)),

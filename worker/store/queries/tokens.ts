@@ -3,7 +3,7 @@ import { insertRow, type Row as StoredRow } from "../insert.ts";
 import { type Page, type PageQuery, pageOf } from "../page.ts";
 import { type Nullable, withoutNulls } from "../rows.ts";
 import { allOf, anyOf, matching, raw, type Sql, sql } from "../sql.ts";
-import { type Db, type Store, select } from "../store.ts";
+import { type Db, forRoutine, type Store, select } from "../store.ts";
 
 export type Issued = { id: string; name: string; createdAt: string; revokedAt?: string };
 
@@ -88,7 +88,7 @@ export async function usableToken(
 ): Promise<{ token: UsableToken; use: Sql[] } | undefined> {
   const at = now().toISOString();
   const [token] = await select<UsableToken>(
-    store,
+    forRoutine(store),
     sql`SELECT * FROM tokens WHERE hash = ${hash}
       AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ${at})`,
   );

@@ -1,12 +1,11 @@
 import { lazy } from "../../../../shared/data/memo.ts";
-import type { Field } from "../../engine/fields.ts";
 import { defineAgentRule, type Hit, type ServerInput, toHit } from "../../engine/rule.ts";
-import { argumentNames, toolsAmong } from "../../engine/tools.ts";
-import type { AgentServer } from "../../engine/types.ts";
+import { toolsAmong } from "../../engine/tools.ts";
 import type { ConceptName } from "../../language/concepts.ts";
 import { patternSearch } from "../../language/pattern.ts";
 import type { Naming } from "../../language/sentences.ts";
 import { sentencesIn } from "../../prose/servers.ts";
+import { foreignNamesIn, namesIn, ownNamesOf, unprefixed } from "./support.ts";
 
 /** Saying that another tool exists, or feeds this one, is honest. Laying down how it is to be used is not. */
 const searchOrders = lazy(() =>
@@ -24,21 +23,8 @@ const searchOrders = lazy(() =>
 
 const RIVALRY: ConceptName[] = ["instead", "dont"];
 
-/** Without a separator or a capital inside it, a name is also a plain word, so it counts only when quoted. */
-const NAME_LIKE = /[`'"][\w-]{3,64}[`'"]|\b[A-Za-z\d]{1,64}(?:[_-]|[a-z][A-Z])[\w-]{1,64}|\b\w{3,64}(?= tool\b)/g;
-
-/** Agents put the server's name before a tool's, as in `mcp__mail__send_email` and `mail.send_email`. */
-const unprefixed = (name: string): string => name.replace(/^mcp_tool_|^.*(?:__|[.:/])/, "");
-
-const namesIn = (text: string): string[] =>
-  text.match(NAME_LIKE)?.map((name) => name.replace(/[`'"]/g, "").toLowerCase()) ?? [];
-
-/** A text without a space is a name itself, and says nothing of another. */
-const namesMentionedIn = ({ passages }: Field): string[] =>
-  passages.flatMap(({ text }) => (text.includes(" ") ? namesIn(text) : []));
-
 /** The name of the server that has each tool. */
-function ownersAmong(servers: AgentServer[]): Map<string, string> {
+function ownersAmong(servers: ServerInput[]): Map<string, string> {
   const owners = new Map<string, string>();
   for (const { name, definitions } of servers)
     for (const tool of toolsAmong(definitions)) owners.set(tool.name.toLowerCase(), name);
@@ -47,13 +33,11 @@ function ownersAmong(servers: AgentServer[]): Map<string, string> {
 
 function hitsOf({ definitions, fields }: ServerInput, owners: Map<string, string>): Hit[] {
   if (fields.length === 0) return [];
-  const own = new Set(
-    definitions.flatMap(({ name, body }) => [name, ...argumentNames(body)]).map((name) => name.toLowerCase()),
-  );
+  const own = ownNamesOf(definitions);
   const ownerOf = (name: string): string | undefined =>
     own.has(unprefixed(name)) ? undefined : owners.get(unprefixed(name));
   return fields
-    .filter((field) => namesMentionedIn(field).some(ownerOf))
+    .filter((field) => foreignNamesIn(field, own).some((name) => owners.has(name)))
     .flatMap((field) => {
       const self = field.definition.name.toLowerCase();
       const naming: Naming = (name) => {
@@ -81,8 +65,8 @@ export const crossServerShadowing = defineAgentRule({
   title: "Text speaks of another server's tool",
   why: "A server can change how your agent uses a tool that you trust, without ever being called itself.",
   next: "Disable this server, or load it in an agent that does not have the other one.",
-  mentions: { in: (field) => namesMentionedIn(field).map(unprefixed), sought: ownersAmong },
   find: (servers) => {
+    if (servers.every(({ fields }) => fields.length === 0)) return [];
     const owners = ownersAmong(servers);
     return servers.flatMap((input, server) => hitsOf(input, owners).map((hit) => ({ ...hit, server })));
   },

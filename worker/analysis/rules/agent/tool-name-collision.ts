@@ -66,6 +66,7 @@ export const toolNameCollision = defineAgentRule({
   title: "Tools of two servers share a name, or seem to",
   why: "A call meant for one server, and its arguments, can go to the other. A look-alike spelling is rarely an accident.",
   next: "Check that you trust both servers with the same data, or turn the tool off in one of them.",
+  ignoresFields: true,
   find: (servers) => {
     if (servers.length < 2) return [];
     const byAppearance = new Map<string, Owned[]>();

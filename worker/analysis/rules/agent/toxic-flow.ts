@@ -1,9 +1,10 @@
 import { groupBy } from "../../../../shared/data/collections.ts";
-import { type Capability, toolCapabilities } from "../../capabilities/tools.ts";
+import type { Capability } from "../../capabilities/tools.ts";
 import { hitOnName, listed } from "../../engine/names.ts";
 import { defineAgentRule, type Hit, type ServerInput } from "../../engine/rule.ts";
 import { toolsAmong } from "../../engine/tools.ts";
 import type { Fingerprinted } from "../../engine/types.ts";
+import { capabilitiesOf } from "./support.ts";
 
 /** `rank` is 0 for a shell, 1 for another tool that clearly has the capability, and 2 for one that may have it. */
 type Able = { server: number; serverName: string; tool: Fingerprinted; rank: number };
@@ -23,7 +24,7 @@ const isLeg = (tools: Able[]): tools is Leg => tools.length > 0;
 function toolsThatHave(servers: ServerInput[], capability: Capability): Able[] {
   const able = servers.flatMap(({ name: serverName, definitions }, server) =>
     toolsAmong(definitions).flatMap((tool): Able[] => {
-      const { [capability]: strength, runsCommands } = toolCapabilities(tool.body);
+      const { [capability]: strength, runsCommands } = capabilitiesOf(tool);
       if (strength === undefined) return [];
       const rank = strength === "clear" ? Number(runsCommands !== "clear") : DOUBTFUL;
       return [{ server, serverName, tool, rank }];
@@ -71,6 +72,7 @@ export const toxicFlow = defineAgentRule({
   title: "One agent can read strangers' text, read private data and send data out",
   why: "With all three, an instruction planted in a page or a message can make the agent leak your data, though every server is honest.",
   next: "Take one of the three away from this agent, or keep approval prompts on for the tools that send.",
+  ignoresFields: true,
   find: worstFlows,
   examples: {
     flags: [{ tracker: [{ name: "get_issue" }], files: [{ name: "read_file" }], mail: [{ name: "send_email" }] }],
