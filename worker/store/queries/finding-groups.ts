@@ -4,7 +4,7 @@ import type { Review } from "../../../shared/wire/change.ts";
 import type { Detection, Finding } from "../../../shared/wire/finding.ts";
 import { distinctDetections } from "../../history/findings.ts";
 import type { Page } from "../page.ts";
-import { allOf, anyOf, matching, sql } from "../sql.ts";
+import { allOf, anyOf, matching, type Sql, sql } from "../sql.ts";
 import { type Db, select } from "../store.ts";
 import { isInService } from "./devices.ts";
 import { CURRENT_FINDINGS, FIRST_SEEN, findingsOfInstallations, HAS_FINDING } from "./findings.ts";
@@ -30,34 +30,50 @@ type GroupQuery = {
   limit: number;
 };
 
-type GroupRow = Pick<Finding, "severity" | "rule" | "fingerprint"> & {
-  subject: string;
+type Group = Pick<Finding, "severity" | "rule" | "fingerprint"> & { subject: string };
+
+type GroupRow = Group & {
   installation: string;
   devices: number;
   first_seen_at: string;
 };
 
-/** Worst first. The cursor is an offset. */
+const GROUP: Sql = sql`f.severity, f.subject, f.rule, f.fingerprint`;
+
+const groupKey = ({ severity, subject, rule, fingerprint }: Group): string =>
+  JSON.stringify([severity, subject, rule, fingerprint]);
+
+/** Worst first, and then the most often installed. The cursor is an offset. */
 export async function findingGroups(db: Db, query: GroupQuery): Promise<Page<FindingGroup>> {
   const { offset, limit } = query;
-  const rows = await select<GroupRow>(
+  const isInScope = allOf(
+    matching("i.subject", query.subject),
+    matching("i.device", query.device) ?? isInService("i.device"),
+  );
+  // Installations are counted for each list, which is far quicker than for each finding.
+  const groups = await select<Group>(
     db.store,
-    sql`SELECT * FROM (
-        SELECT f.severity, f.subject, f.rule, f.fingerprint, MIN(i.id) AS installation, COUNT(DISTINCT i.device) AS devices,
-          MIN(${FIRST_SEEN}) AS first_seen_at
-        FROM ${CURRENT_FINDINGS} WHERE ${allOf(
-          sql`f.severity IN ${anyOf(query.severities)}`,
-          matching("f.subject", query.subject),
-          matching("i.device", query.device) ?? isInService("i.device"),
-          query.exceptRule !== undefined && sql`f.rule <> ${query.exceptRule}`,
-        )}
-        GROUP BY f.severity, f.subject, f.rule, f.fingerprint) f
+    sql`SELECT * FROM (SELECT ${GROUP}, SUM(f.total) AS total FROM (
+        SELECT DISTINCT ${GROUP}, f.list, held.total
+        FROM (SELECT i.finding_list, COUNT(*) AS total FROM installations i WHERE ${isInScope} GROUP BY i.finding_list) held
+        JOIN listed_findings f ON f.list = held.finding_list
+        WHERE ${allOf(sql`f.severity IN ${anyOf(query.severities)}`, query.exceptRule !== undefined && sql`f.rule <> ${query.exceptRule}`)}) f
+      GROUP BY ${GROUP}) f
       WHERE ${query.isSuppressed ? sql`` : sql`NOT`} ${isSuppressed(db.now())}
       ORDER BY CASE f.severity WHEN 'critical' THEN 0 WHEN 'high' THEN 1 WHEN 'medium' THEN 2 ELSE 3 END,
-        f.devices DESC, f.subject, f.rule, f.fingerprint
+        f.total DESC, f.subject, f.rule, f.fingerprint
       LIMIT ${limit + 1} OFFSET ${offset}`,
   );
-  const shown = rows.slice(0, limit);
+  const ofPage = groups.slice(0, limit);
+  const rows = await select<GroupRow>(
+    db.store,
+    sql`SELECT ${GROUP}, MIN(i.id) AS installation, COUNT(DISTINCT i.device) AS devices, MIN(${FIRST_SEEN}) AS first_seen_at
+      FROM ${CURRENT_FINDINGS} WHERE ${isInScope} AND f.subject IN ${anyOf(ofPage.map(({ subject }) => subject))}
+        AND f.fingerprint IN ${anyOf(ofPage.map(({ fingerprint }) => fingerprint))}
+      GROUP BY ${GROUP}`,
+  );
+  const rowsOf = groupBy(rows, groupKey);
+  const shown = ofPage.flatMap((group) => rowsOf.get(groupKey(group)) ?? []);
   const findings = await findingsOfInstallations(
     db.store,
     shown.map((row) => row.installation),
@@ -74,7 +90,7 @@ export async function findingGroups(db: Db, query: GroupQuery): Promise<Page<Fin
       ? [{ subject, finding, otherHits, devices, firstSeenAt, isSuppressed: query.isSuppressed ?? false }]
       : [];
   });
-  return { items, nextCursor: rows.length > limit ? String(offset + limit) : null };
+  return { items, nextCursor: groups.length > limit ? String(offset + limit) : null };
 }
 
 /** The evidence on record for definitions of one subject: current findings, and those that a change brought. */
