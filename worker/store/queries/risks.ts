@@ -38,12 +38,14 @@ export async function loadRisks(
     sql`SELECT u.owner, COUNT(*) AS total
       FROM (SELECT DISTINCT c.${group} AS owner, c.review FROM changes c WHERE c.${column} IN ${anyOf(keys)} AND ${IS_UNSETTLED}) u
       JOIN reviews r ON r.id = u.review WHERE ${stateOf(db.now())} = 'open' GROUP BY u.owner`,
-    sql`SELECT DISTINCT i.owner
-      FROM (SELECT DISTINCT ${owner} AS owner, subject, fingerprint
-        FROM installations WHERE ${column} IN ${anyOf(keys)} AND present = 1) i
-      WHERE EXISTS (SELECT 1 FROM ${inForce(db.now())} AND d.action = 'block' AND t.subject IN (i.subject, '')
-        AND (t.fingerprint IN (i.fingerprint, '')
-          OR EXISTS (SELECT 1 FROM manifest_items m WHERE m.manifest = i.fingerprint AND m.fingerprint = t.fingerprint AND m.kind <> 'connection')))`,
+    // The blocks are gathered first, or every approval that a subject ever had would be read for each installation.
+    sql`SELECT owner FROM (
+      WITH blocks AS MATERIALIZED (SELECT t.subject, t.fingerprint FROM ${inForce(db.now())}
+        AND d.id IN (SELECT id FROM decisions WHERE action = 'block'))
+      SELECT DISTINCT i.owner
+      FROM (SELECT DISTINCT ${owner} AS owner, subject, fingerprint FROM installations WHERE ${column} IN ${anyOf(keys)} AND present = 1) i
+      WHERE EXISTS (SELECT 1 FROM blocks t WHERE t.subject IN (i.subject, '') AND (t.fingerprint IN (i.fingerprint, '')
+        OR EXISTS (SELECT 1 FROM manifest_items m WHERE m.manifest = i.fingerprint AND m.fingerprint = t.fingerprint AND m.kind <> 'connection')))) blocked`,
     bannedTargets(db.now()),
   ])) as [
     { owner: string; severity: Severity }[],
