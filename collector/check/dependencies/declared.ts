@@ -29,6 +29,15 @@ function tomlOrNothing(text: string): unknown {
   return parsed.ok ? parsed.value.value : undefined;
 }
 
+/** A file that does not parse lists nothing here, though an installer may make sense of it. */
+const unparsedAmong = (entries: Entry[], ecosystem: Dependency["ecosystem"], names: string[]): Requirement[] =>
+  entries.flatMap((entry) => {
+    const parse = entry.path.endsWith(".json") ? jsonOrNothing : tomlOrNothing;
+    const text = names.includes(entry.path) ? textOf(entry) : undefined;
+    const isUnparsed = text !== undefined && parse(text) === undefined;
+    return isUnparsed ? { ecosystem, name: entry.path, obstacle: "does not parse, so what it lists is unknown" } : [];
+  });
+
 const listAt = (value: unknown, ...path: string[]): unknown[] => [fieldOf(value, ...path) ?? []].flat();
 const linesAt = (value: unknown, ...path: string[]): string[] => listAt(value, ...path).map(String);
 
@@ -79,7 +88,10 @@ function ofNpm(entries: Entry[], isSource: boolean, listed: Requirement[]): Decl
   const isMet = ({ range, obstacle, ...named }: Requirement): boolean =>
     !obstacle && (byName.get(packageKey(named)) ?? []).some(({ version }) => inRange("npm", version, range) === "yes");
   return {
-    requirements: [...listed, ...npmRequirements(manifest), ...fetchedByScripts(manifest)].filter((one) => !isMet(one)),
+    requirements: [
+      ...[...listed, ...npmRequirements(manifest), ...fetchedByScripts(manifest)].filter((one) => !isMet(one)),
+      ...unparsedAmong(entries, "npm", ["npm-shrinkwrap.json", ...(isSource ? ["package-lock.json"] : [])]),
+    ],
     // `npm ci` in a clone goes by its lockfile, and `npx` of the same repository does not, so both count.
     fixed: [...binding, ...(isSource ? lockedByNpm(lock) : [])],
   };
@@ -121,7 +133,8 @@ export function pythonLinesIn(entries: Entry[]): string[] | undefined {
     Object.keys(objectAt(toml, "tool", "poetry", "dependencies")).some((name) => name !== "python");
   // A source distribution's metadata was written by its build, and since version 2.2 it must list them.
   const isBuilt = ofWheel !== undefined || /^Metadata-Version: *2\.[2-9]/im.test(metadata ?? "");
-  return lines.length === 0 && isComputed && !isBuilt ? undefined : lines;
+  const hasOnlyExtras = lines.every((line) => /;.*\bextra *==/.test(line));
+  return hasOnlyExtras && isComputed && !isBuilt ? undefined : lines;
 }
 
 export const KNOWN_TO_BUILD = "has dependencies that only running its build would tell";
@@ -148,6 +161,7 @@ function ofPython(entries: Entry[], isSource: boolean, extras: string[], machine
       ...own,
       ...ofBuild.map((each) => ({ ...each, isApart: true })),
       ...(lines || fixed.length > 0 ? [] : unknown),
+      ...unparsedAmong(entries, "pypi", ["pyproject.toml", ...(isSource ? ["uv.lock", "poetry.lock"] : [])]),
     ],
   };
 }

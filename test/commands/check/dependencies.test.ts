@@ -144,6 +144,20 @@ describe("npm", () => {
   });
 });
 
+test.each([
+  ["pyproject.toml", '[project]\ndependencies\u00a0= ["made-up-evil<2"]\n', "pyproject.toml does not parse"],
+  ["uv.lock", "<<<<<<< HEAD\n", "uv.lock does not parse"],
+  ["package-lock.json", '{ "packages": {}, }', "package-lock.json does not parse"],
+  [
+    "pyproject.toml",
+    '[project]\ndynamic = ["dependencies"]\noptional-dependencies.dev = ["a"]\n',
+    "only running its build",
+  ],
+])("a folder whose %s hides its dependencies is not clean", async (name, text, cause) => {
+  const { check } = await laptop({ files: { "project/notes/server.py": "x = 1\n", [`project/notes/${name}`]: text } });
+  expect(await check("./notes")).toMatchObject({ code: 3, gaps: expect.stringContaining(cause) });
+});
+
 describe("PyPI", () => {
   const pypi = {
     middle: { "1.0": requiring("Made_Up.Evil (>=1,<2)") },
