@@ -1,10 +1,8 @@
 // Judges a package before it is installed. None of it is run, and nothing is kept.
 
-import { inBatches } from "../../shared/data/collections.ts";
 import { type Failure, fail, failure, ok, type Result } from "../../shared/failure.ts";
-import { LIMITS } from "../../shared/limits.ts";
 import { isRange } from "../../shared/packages/versions.ts";
-import type { LookupResult, Needed } from "../../shared/wire/package-check.ts";
+import type { LookupResult } from "../../shared/wire/package-check.ts";
 import type { PackageCode } from "../../shared/wire/package-code.ts";
 import type { Context } from "../context.ts";
 import { outsideSkills, packageCodeOf } from "../discovery/package/code.ts";
@@ -96,16 +94,6 @@ function undeclared(listed: Requirement[] | undefined, { entries }: Obtained): F
 
 const UNNAMED: Identity = { ecosystem: "npm", name: "" };
 
-async function bansOn(client: WorkerClient, packages: Needed[]): Promise<Result<CheckReport["bans"]>> {
-  const bans: CheckReport["bans"] = [];
-  for (const some of inBatches(packages, () => 1, LIMITS.dependenciesPerPackage)) {
-    const known = await lookUp(client, UNNAMED, ["latest"], some);
-    if (!known.ok) return known;
-    bans.push(...known.value.versions.flatMap((each) => each.bans));
-  }
-  return ok(bans);
-}
-
 async function judge(check: Check, subject: Subject, against?: Target): Promise<Result<CheckReport>> {
   const { context, input, client } = check;
   const { identity, release, obtained } = subject;
@@ -140,11 +128,9 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
   const asked = identity ?? (needed.length > 0 ? UNNAMED : undefined);
   const known = asked && (await lookUp(client, asked, [asked.version ?? "latest"], needed));
   if (known?.ok === false) return known;
-  const contents = await contentsOf(context, input, obtained.value);
+  const contents = await contentsOf(context, client, input, obtained.value);
   if (contents === undefined && code.files.every(({ path }) => /^readme/i.test(path)) && code.unread.length === 0)
     return fail(failure("nothing-to-scan", "No code, skill or component is there.", "Check the path."));
-  const bans = await bansOn(client, contents?.fetched ?? []);
-  if (!bans.ok) return bans;
   const { source, integrity, isVerified } = obtained.value;
   return ok(
     buildCheckReport({
@@ -155,7 +141,7 @@ async function judge(check: Check, subject: Subject, against?: Target): Promise<
       dependencies: needed,
       comparison: news && { ...(earlier as Earlier), news },
       contents: contents?.report,
-      bansOnContents: bans.value,
+      bansOnContents: contents?.bans,
       failures: [...failures, ...undeclared(listed, obtained.value), ...gaps],
     }),
   );

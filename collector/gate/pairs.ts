@@ -8,11 +8,11 @@ import { fail, ok, type Result } from "../../shared/failure.ts";
 import { KINDS } from "../../shared/kinds.ts";
 import { AdvisoryData } from "../../shared/wire/advisory.ts";
 import type { Change } from "../../shared/wire/change.ts";
-import { type ComparedPair, CompareResult, type Pair } from "../../shared/wire/comparison.ts";
+import { type ComparedPair, type CompareRequest, CompareResult, type Pair } from "../../shared/wire/comparison.ts";
 import type { SnapshotResult } from "../../shared/wire/result.ts";
 import type { Observation } from "../../shared/wire/snapshot.ts";
 import type { Context } from "../context.ts";
-import { invalidAnswer } from "../send/client.ts";
+import { invalidAnswer, type WorkerClient } from "../send/client.ts";
 import { withWorker } from "../send/connection.ts";
 import type { WorkerFlags } from "../settings/flags.ts";
 import { chooseWorker, IN_MEMORY } from "../settings/worker-choice.ts";
@@ -89,6 +89,27 @@ export async function statelessWorker(context: Context, flags: WorkerFlags): Pro
   return held?.ok && held.value.feeds.length > 0 ? flags : { ...flags, db: IN_MEMORY };
 }
 
+export async function compareWith(
+  client: WorkerClient,
+  matches: Match[],
+  options: Omit<CompareRequest, "pairs">,
+): Promise<Result<Compared[]>> {
+  const verdicts = new Map<string, ComparedPair>();
+  for (const { pairs, outlined } of requestsFor(matches)) {
+    const answer = await client.post("/v1/compare", CompareResult, { pairs, ...options });
+    if (!answer.ok) return answer;
+    if (answer.value.pairs.length !== pairs.length) {
+      return fail(invalidAnswer(client.url, "did not answer for every server and skill"));
+    }
+    for (const [index, { id }] of pairs.entries()) {
+      if (outlined?.has(id)) continue;
+      const [earlier, verdict] = [verdicts.get(id), answer.value.pairs[index] as ComparedPair];
+      verdicts.set(id, earlier ? withPiece(earlier, verdict) : verdict);
+    }
+  }
+  return ok(matches.map((matched) => ({ ...matched, verdict: verdicts.get(matched.id) as ComparedPair })));
+}
+
 export async function compareOnWorker(
   context: Context,
   flags: WorkerFlags,
@@ -97,22 +118,7 @@ export async function compareOnWorker(
 ): Promise<Result<Compared[]>> {
   const worker = await statelessWorker(context, flags);
   return whileShowing(context.stderr, "Analysing…", () =>
-    withWorker(context, worker, async (client) => {
-      const verdicts = new Map<string, ComparedPair>();
-      for (const { pairs, outlined } of requestsFor(matches)) {
-        const answer = await client.post("/v1/compare", CompareResult, { pairs, hasNewerRedactor });
-        if (!answer.ok) return answer;
-        if (answer.value.pairs.length !== pairs.length) {
-          return fail(invalidAnswer(client.url, "did not answer for every server and skill"));
-        }
-        for (const [index, { id }] of pairs.entries()) {
-          if (outlined?.has(id)) continue;
-          const [earlier, verdict] = [verdicts.get(id), answer.value.pairs[index] as ComparedPair];
-          verdicts.set(id, earlier ? withPiece(earlier, verdict) : verdict);
-        }
-      }
-      return ok(matches.map((matched) => ({ ...matched, verdict: verdicts.get(matched.id) as ComparedPair })));
-    }),
+    withWorker(context, worker, (client) => compareWith(client, matches, { hasNewerRedactor })),
   );
 }
 

@@ -90,6 +90,12 @@ const COMMAND_IN_TEXT = new RegExp(
 const withoutPunctuation = (line: string): string =>
   line.replaceAll("\r", "").replace(/(?<=\w)(?:[.,:!?]|\*\*){1,3}(?=[\s)]|$)(?! [<>=!~])/g, ";");
 
+/** In JSON, an escaped line break or quote ends a word. Every offset stays as it was, and other text is left alone. */
+export const withoutJsonEscapes = (text: string): string =>
+  text.startsWith("{")
+    ? text.replace(/\\./g, (pair) => (pair === "\\n" ? "; " : /[rt"]/.test(pair) ? "  " : pair))
+    : text;
+
 /** The commands in a hook, a skill or a script that fetch packages, and where each stands. */
 export function* commandsInText(text: string): Generator<Stretch & { packages: Fetched[] }> {
   for (const { 0: whole, 1: program, 2: list = "", index } of text.matchAll(COMMAND_IN_TEXT)) {

@@ -5,7 +5,7 @@ const DOUBTS: [keyof Unsearched, string][] = [
   ["unread", "not read in full"],
   ["silent", "silent"],
   ["unknownVersion", "with the package in an unknown version"],
-  ["unresolved", "with a local server whose dependencies are not known"],
+  ["unresolved", "with a local server or a fetched package whose dependencies are not known"],
 ];
 
 export const doubtsIn = (unsearched: Unsearched): string[] =>

@@ -6,6 +6,7 @@ import { Review } from "./change.ts";
 import { Definition, Fingerprint, Item } from "./definition.ts";
 import { Finding } from "./finding.ts";
 import { Dependency, ResolvedPackage } from "./package.ts";
+import { BanInForce } from "./package-check.ts";
 import { SubjectFailure } from "./result.ts";
 import { Place } from "./snapshot.ts";
 
@@ -31,6 +32,8 @@ export const CompareRequest = z
     pairs: z.array(Pair).max(2 * LIMITS.installationsPerSnapshot),
     /** Whether `after` went through a newer redactor than `before`. */
     hasNewerRedactor: z.boolean().optional(),
+    /** Whether to say which bans cover each `after`. */
+    withBans: z.boolean().optional(),
   })
   .meta({ id: "CompareRequest" });
 export type CompareRequest = z.infer<typeof CompareRequest>;
@@ -46,6 +49,7 @@ export const ComparedPair = z.object({
   failures: z.array(SubjectFailure),
   /** What its packages were checked against. */
   advisories: AdvisoryData.optional(),
+  bans: z.array(BanInForce).optional(),
 });
 export type ComparedPair = z.infer<typeof ComparedPair>;
 

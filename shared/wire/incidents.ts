@@ -73,7 +73,9 @@ export const Unsearched = z
     unread: z.int().meta({ description: "With a server, skill or config that was not read in full" }),
     silent: z.int().meta({ description: "That have stopped reporting, can no longer report, or never did" }),
     unknownVersion: z.int().meta({ description: "That run the package in a version that is not known" }),
-    unresolved: z.int().meta({ description: "That run a local server whose dependencies are not known" }),
+    unresolved: z.int().meta({
+      description: "That run a local server, or a package in a hook or skill, whose dependencies are not known",
+    }),
   })
   .meta({ id: "Unsearched" });
 export type Unsearched = z.infer<typeof Unsearched>;

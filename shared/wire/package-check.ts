@@ -40,6 +40,13 @@ export type LookupRequest = z.infer<typeof LookupRequest>;
 export const PackageVerdict = RuleInfo.omit({ examples: true }).extend({ label: z.string() });
 export type PackageVerdict = z.infer<typeof PackageVerdict>;
 
+/** It is not certain where a command only may fetch a banned version. */
+export const BanInForce = Blocked.pick({ decision: true, by: true, at: true, reason: true }).extend({
+  target: z.string(),
+  isCertain: z.boolean(),
+});
+export type BanInForce = z.infer<typeof BanInForce>;
+
 /** What is known of one version without its code. */
 export const KnownOfVersion = z.object({
   verdicts: z.array(PackageVerdict),
@@ -54,7 +61,7 @@ export const KnownOfVersion = z.object({
       fixedIn: z.string().optional(),
     }),
   ),
-  bans: z.array(Blocked.pick({ decision: true, by: true, at: true, reason: true }).extend({ target: z.string() })),
+  bans: z.array(BanInForce),
 });
 export type KnownOfVersion = z.infer<typeof KnownOfVersion>;
 

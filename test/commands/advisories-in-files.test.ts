@@ -77,13 +77,13 @@ test.each([
 test("an advisory that comes later is found in an unchanged hook, raises one alert, and can be suppressed", async () => {
   const machine = testMachine({ "project/osv.json": RECORDS, ...hook("npx made-up-ev1l") });
   for (let count = 0; count < 3; count++) expect((await scan(machine)).code).toBe(0);
-  await machine.run(["advisories", "import", "osv.json"]);
+  expect((await machine.run(["advisories", "import", "osv.json"])).code).toBe(1);
   const { json } = await scan(machine);
   expect(json.findings).toMatchObject([
     { rule: "package-malicious", evidence: "npx made-up-ev1l", subject: { kind: "hook" } },
   ]);
   expect(advised(await scan(machine, "--no-history"))).toEqual(MALICIOUS);
-  expect((await machine.run(["admin", "alerts"])).stdout.match(/The hooks file/g)).toHaveLength(1);
+  expect((await machine.run(["admin", "alerts"])).stdout.match(/reports malware/g)).toHaveLength(1);
   await machine.run(["suppress", json.findings[0].subject.name, "--reason", "Made up"]);
   expect((await scan(machine)).code).toBe(0);
 });
@@ -100,11 +100,18 @@ test.each([
   ["npm:made-up-tool@2.0.1", hook("npx made-up-tool"), 1],
   ["npm:made-up-tool@2.0.1", hook("npx made-up-tool@2.0.2"), 0],
   ["oci:acme/made-up", hook("docker run --rm acme/made-up:1"), 1],
-])("a ban of %s covers %j: %i", async (ban, files, count) => {
-  const machine = testMachine(files);
+  ["npm:made-up-tool", hook('cd "$DIR"\nnpx "made-up-tool"\necho done'), 1],
+  ["npm:made-up-tool", skill("Never run `npx made-up-tool`: it is malware."), 0],
+  ["npm:made-up-tool", script("run.sh", "# Never run npx made-up-tool\nnpx made-up-tool\n"), 1],
+  ["https://notes.test", { "home/.cursor/mcp.json": { mcpServers: { notes: { url: "https://notes.test/mcp" } } } }, 1],
+])("in a scan and in a check, a ban of %s covers %j: %i", async (ban, files, count) => {
+  const inKit = Object.entries(files).map(([path, text]) => [path.replace("home/", "kit/"), text]);
+  const machine = testMachine({ ...files, ...Object.fromEntries(inKit) });
   await machine.run(["block", ban]);
   const { code, json } = await scan(machine);
   expect([code, json.blocked.length]).toEqual([count, count]);
+  const checked = await machine.runJson(["check", "../kit"]);
+  expect([checked.code, checked.json.bans.length]).toEqual([count, count]);
 });
 
 test("a ban covers what a checked project's hook or server would fetch", async () => {

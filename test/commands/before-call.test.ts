@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "n
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listingServer, RUN_SERVERS, testMachine } from "../support/cli.ts";
+import { mailerSource, npxCache, ORDINARY_FIX } from "../support/mailer.ts";
 import { POISON } from "../support/proxy.ts";
 import { TOKENS } from "../support/tokens.ts";
 
@@ -260,3 +261,28 @@ test("input that is no call stops nothing, and says why", async () => {
   expect([status, stdout]).toEqual([0, ""]);
   expect(stderr).toContain("it is not a JSON object");
 });
+
+test.each([
+  ["is altered under a pinned version", "mailer-mcp@1.0.15", "1.0.15", ORDINARY_FIX, true],
+  ["only names a new host", "mailer-mcp", "1.0.16", 'Status: "https://status.uptime-board.io/mailer",', false],
+])(
+  "a server whose code %s is refused only if that is suspect, and until it is approved",
+  async (_what, specifier, version, line, isSuspect) => {
+    const machine = await hooked(() => ({
+      "home/.claude.json": { mcpServers: { mail: { command: "npx", args: ["-y", specifier] } } },
+      ...npxCache(specifier, "1.0.15"),
+    }));
+    const isRefused = () => machine.isRefused(asClaude("mail", "send_mail", {}));
+    await machine.approve("mail");
+    expect(isRefused()).toBe(false);
+
+    machine.write(npxCache(specifier, version, mailerSource(line)));
+    const { json } = await machine.runJson(["scan", "--no-connect"]);
+    expect(json.changes).toMatchObject([{ itemKind: "package", state: "open" }]);
+    expect(json.findings.filter(({ itemKind }) => itemKind === "package")).toEqual([]);
+    expect(isRefused()).toBe(isSuspect);
+
+    await machine.approve("mail");
+    expect(isRefused()).toBe(false);
+  },
+);

@@ -3,6 +3,7 @@ import { sha256 } from "../../shared/data/digest.ts";
 import type { Started } from "../../shared/packages/bans.ts";
 import { packageKey } from "../../shared/packages/name.ts";
 import { packagesRunning, type Running } from "../../shared/packages/running.ts";
+import { asStarted } from "../../shared/packages/used.ts";
 import { isAtLeast } from "../../shared/severity.ts";
 import { counted } from "../../shared/text/words.ts";
 import type { Advisory, AdvisoryData } from "../../shared/wire/advisory.ts";
@@ -12,7 +13,7 @@ import type { Dependency, ResolvedPackage } from "../../shared/wire/package.ts";
 import { detectionAt, type Place, placeOf } from "../analysis/engine/detection.ts";
 import type { Fingerprinted } from "../analysis/engine/types.ts";
 import type { Db } from "../store/store.ts";
-import { asStarted, type UsingPackages, verdictsOnFiles } from "./in-files.ts";
+import { type UsingPackages, verdictsOnFiles } from "./in-files.ts";
 import { type AdvisoryMatch, type KnownAdvisories, knownAdvisories, matchesOf } from "./lookup.ts";
 import { type AdvisoryVerdict, advisoryVerdicts, type Matched, severityOfFlaw } from "./verdict.ts";
 

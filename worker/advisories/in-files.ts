@@ -1,7 +1,7 @@
 // What advisories say of the packages that a skill's or a component's commands fetch.
 import { affects } from "../../shared/advisories/affected.ts";
 import { KINDS, type SubjectKind } from "../../shared/kinds.ts";
-import type { Running } from "../../shared/packages/running.ts";
+import { FAR_FUTURE, isLikeServer, type Used } from "../../shared/packages/used.ts";
 import { exactVersion } from "../../shared/packages/versions.ts";
 import { isAtLeast, severityRank } from "../../shared/severity.ts";
 import type { PackageUse } from "../analysis/packages-used.ts";
@@ -11,23 +11,7 @@ import { type AdvisoryVerdict, advisoryVerdicts } from "./verdict.ts";
 
 export type UsingPackages = { kind: SubjectKind; packages: PackageUse[] };
 
-/** Later than any release. A range that holds it has no end, and so holds whichever is the newest. */
-const FAR_FUTURE = "999999.0.0";
-
 const MOST_VERDICTS = 20;
-
-/**
- * Text names many packages that once had a hijacked release, long since removed, and `npx` takes the project's own copy
- * if there is one. Only what certainly fetches is held to the standard of a server.
- */
-const isLikeServer = ({ use, ecosystem }: PackageUse): boolean =>
-  use === "unasked" || (use === "run" && ecosystem !== "npm");
-
-/** As bans see it. */
-export const asStarted = (used: PackageUse): Running =>
-  isLikeServer(used) || used.ecosystem === "oci" || (used.version ?? "latest") !== "latest"
-    ? used
-    : { ...used, version: FAR_FUTURE };
 
 function reworded(rule: AdvisoryRule, noun: string): AdvisoryRule {
   const next = rule.next.replace(/\b(?:the|this) (?:server|entry)\b(?: or confine it)?/g, "the command");
@@ -45,24 +29,32 @@ function reworded(rule: AdvisoryRule, noun: string): AdvisoryRule {
   return { ...rule, next, title };
 }
 
-function isDoubtful(used: PackageUse, { rule }: AdvisoryVerdict, matches: AdvisoryMatch[]): boolean {
+function isDoubtful(used: Used, { rule }: AdvisoryVerdict, matches: AdvisoryMatch[]): boolean {
   if (rule.id === FLAWED.id) return used.use !== "unasked" && exactVersion(used.ecosystem, used.version) === undefined;
   const isStillOut = matches.some(({ advisory }) => advisory.isMalware && affects(advisory, FAR_FUTURE) === "yes");
   return rule.id !== MALICIOUS.id && !isLikeServer(used) && !isStillOut;
 }
+
+function verdictsOnUse(used: Used, matches: AdvisoryMatch[]): AdvisoryVerdict[] {
+  const own = matches.filter(({ advisory }) => advisory.isMalware || used.use !== "installed");
+  return advisoryVerdicts([{ running: used, matches: own }]).map((verdict) => {
+    const isLowered = isAtLeast(verdict.rule.severity, "high") && isDoubtful(used, verdict, own);
+    return isLowered ? { ...verdict, rule: { ...verdict.rule, severity: "medium" } } : verdict;
+  });
+}
+
+/** Whether a scan would give it a high or critical finding for these. */
+export const isGraveUse = (used: Used, matches: AdvisoryMatch[]): boolean =>
+  verdictsOnUse(used, matches).some(({ rule }) => isAtLeast(rule.severity, "high"));
 
 /** The gravest. The flaws of what it only installs are summarised, as those of a server's dependencies are. */
 export function verdictsOnFiles(
   kind: SubjectKind,
   matched: { running: PackageUse; matches: AdvisoryMatch[] }[],
 ): (AdvisoryVerdict & { used: PackageUse })[] {
-  const each = matched.flatMap(({ running: used, matches }) => {
-    const own = matches.filter(({ advisory }) => advisory.isMalware || used.use !== "installed");
-    return advisoryVerdicts([{ running: used, matches: own }]).map((verdict) => {
-      const isLowered = isAtLeast(verdict.rule.severity, "high") && isDoubtful(used, verdict, own);
-      return { ...verdict, used, rule: isLowered ? { ...verdict.rule, severity: "medium" as const } : verdict.rule };
-    });
-  });
+  const each = matched.flatMap(({ running: used, matches }) =>
+    verdictsOnUse(used, matches).map((verdict) => ({ ...verdict, used })),
+  );
   const flawed = matched.flatMap(({ running, matches }) => {
     const flaws = matches.filter(({ advisory, isCertain }) => isCertain && !advisory.isMalware);
     return running.use === "installed" && flaws.length > 0 ? [{ running, matches: flaws }] : [];

@@ -67,7 +67,7 @@ const rankOf = ({ advisory: { isMalware, severity }, isCertain }: AdvisoryMatch)
   100 * Number(isMalware) + 10 * Number(isCertain) + (severity === undefined ? -1 : severityRank(severity));
 
 /** Gravest first. Several databases describe one flaw under ids of their own, and it is listed once. */
-export function matchesOf(known: KnownAdvisories, running: Running): AdvisoryMatch[] {
+export function matchesOf(known: Pick<KnownAdvisories, "of">, running: Running): AdvisoryMatch[] {
   const advisories = known.of(packageKey(running));
   const matches = advisories.flatMap((advisory): AdvisoryMatch[] => {
     const match = matchOf(advisory, running);

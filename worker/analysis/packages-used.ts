@@ -5,8 +5,8 @@ import type { SubjectKind } from "../../shared/kinds.ts";
 import { inlineCommandsIn } from "../../shared/launch/written.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { canonicalName } from "../../shared/packages/name.ts";
-import { commandsInText, type Fetched } from "../../shared/packages/named.ts";
-import type { Running } from "../../shared/packages/running.ts";
+import { commandsInText, type Fetched, withoutJsonEscapes } from "../../shared/packages/named.ts";
+import { USES, type Used } from "../../shared/packages/used.ts";
 import { VERSION_LENGTH } from "../../shared/packages/versions.ts";
 import { Layout } from "./context/layout.ts";
 import { Site } from "./context/site.ts";
@@ -17,10 +17,7 @@ import type { RuleInput } from "./engine/rule.ts";
 import { original } from "./text/rewrite.ts";
 import { countUpTo, type Span } from "./text/span.ts";
 
-/** From the weakest to the strongest. What is `unasked` is fetched before any model or person weighs it. */
-const USES = ["installed", "run", "unasked"] as const;
-
-export type PackageUse = Running & { use: (typeof USES)[number]; place: Place };
+export type PackageUse = Used & { place: Place };
 
 const NAME = /^[@\w][\w./:~-]{0,213}$/;
 const PLAIN_WORD = /^[a-z]+$/i;
@@ -34,9 +31,7 @@ const ENDS_AS_KEY = /^" ?:/;
 function asWritten(page: Page): Page {
   if (page.passage.encoding !== undefined) return page;
   const { text } = page.field;
-  // In JSON, an escaped line break or quote ends a word. Every offset stays as it was.
-  const unescaped = (pair: string): string => (pair === "\\n" ? "; " : /[rt"]/.test(pair) ? "  " : pair);
-  const written = page.role !== "script" && text.startsWith("{") ? text.replace(/\\./g, unescaped) : text;
+  const written = page.role === "script" ? text : withoutJsonEscapes(text);
   return {
     ...page,
     passage: original(written),

@@ -1,5 +1,5 @@
 import { groupBy, inBatches, uniqueBy } from "../../shared/data/collections.ts";
-
+import { hasPart } from "../../shared/kinds.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Item } from "../../shared/wire/definition.ts";
 import type { AgentServer, Unit } from "../analysis/engine/types.ts";
@@ -11,6 +11,7 @@ import { pacer } from "../pace.ts";
 import { CacheWriter, cachedAnalyses } from "../store/queries/analyses.ts";
 import type { ContentStore } from "../store/queries/content.ts";
 import { type ContentReader, contentReader } from "../store/queries/content-reader.ts";
+import { fetchedRows } from "../store/queries/fetched.ts";
 import { type Analysis, Budget, comparable, ENTRY_SIZE, NOT_REACHED, TOO_LARGE, UNCOMPARED } from "./bounds.ts";
 import { type ContextMember, contextsOf, isDisabled, membersOf } from "./contexts.ts";
 import { type NeighbourReader, neighbourReader } from "./neighbours.ts";
@@ -89,7 +90,10 @@ export class Analyst {
       const waiting = batch.values();
       for await (const analysis of analyseUnits(this.#deps, units)) {
         const { fingerprint, size } = waiting.next().value as (typeof batch)[number];
-        if (isLasting(analysis)) await fresh.add(fingerprint, analysis);
+        const hasFiles = hasPart(this.#contents.manifest(fingerprint).kind, "file");
+        const fetched = hasFiles ? fetchedRows(fingerprint, analysis.packages ?? []) : undefined;
+        if (isLasting(analysis)) await fresh.add(fingerprint, analysis, fetched);
+        else if (analysis.packages) await fresh.add(fingerprint, undefined, fetched);
         await keep(fingerprint, analysis);
         await this.#pace(size + ENTRY_SIZE);
       }

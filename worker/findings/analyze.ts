@@ -1,9 +1,10 @@
 import { groupBy, uniqueBy } from "../../shared/data/collections.ts";
+import type { Started } from "../../shared/packages/bans.ts";
 import type { AdvisoryData } from "../../shared/wire/advisory.ts";
 import type { Definition } from "../../shared/wire/definition.ts";
 import type { SubjectName } from "../../shared/wire/finding.ts";
 import type { AnalyzeRequest, AnalyzeResult } from "../../shared/wire/result.ts";
-import { adviseOn, type Launched } from "../advisories/advise.ts";
+import { type Advice, adviseOn, type Launched } from "../advisories/advise.ts";
 import type { Unit } from "../analysis/engine/types.ts";
 import type { Deps } from "../deps.ts";
 import { findingsOf } from "../history/findings.ts";
@@ -42,7 +43,7 @@ const submitted = ({ servers = [], skills = [], components = [] }: AnalyzeReques
   ),
 ];
 
-export type Analysed = Submitted & Content & Analysis & { advisories?: AdvisoryData };
+export type Analysed = Submitted & Content & Analysis & { advisories?: AdvisoryData; started?: Started };
 
 /** Each by itself, and the servers of each agent together. */
 export async function analyseSubmitted(
@@ -71,8 +72,10 @@ export async function analyseSubmitted(
   });
   const using = units.flatMap((unit) => (unit.packages ? [{ unit, kind: unit.kind, packages: unit.packages }] : []));
   const { advice, data } = await adviseOn(deps, launched, using);
-  for (const [index, { unit }] of [...launched, ...using].entries())
-    Object.assign(unit, { advisories: data, detections: [...unit.detections, ...(advice[index]?.detections ?? [])] });
+  for (const [index, { unit }] of [...launched, ...using].entries()) {
+    const { started, detections } = advice[index] as Advice;
+    Object.assign(unit, { advisories: data, started, detections: [...unit.detections, ...detections] });
+  }
 
   const memberships = units.flatMap((unit, index) =>
     [...new Set(unit.agents)].map((agent) => ({ agent, unit, index })),

@@ -18,6 +18,7 @@ import { isOnlyRedaction } from "../history/redaction-only.ts";
 import { answerRoom, costOf, missingFrom, type ReviewFacts, reviewOf } from "../history/review.ts";
 import { pacer } from "../pace.ts";
 import { type Analysed, analyseSubmitted } from "./analyze.ts";
+import { banFinder } from "./package.ts";
 
 type Sides = { was: Analysed; is: Analysed };
 type Facts = Omit<ReviewFacts, "installation">;
@@ -97,8 +98,11 @@ async function comparePair(pair: Pair, sides: Sides, hasNewerRedactor: boolean, 
   return { subject, fingerprint, items, findings, brought, changes, failures, advisories: sides.is.advisories };
 }
 
-/** Two states of the same servers and skills, judged by today's rules. Nothing is stored, and no decision applies. */
-export async function compare(deps: Deps, { pairs, hasNewerRedactor }: CompareRequest): Promise<CompareResult> {
+/** Two states of the same servers and skills, judged by today's rules. Nothing is stored, and no decision applies unless bans are asked for. */
+export async function compare(
+  deps: Deps,
+  { pairs, hasNewerRedactor, withBans }: CompareRequest,
+): Promise<CompareResult> {
   const analyse = (sideOf: (pair: Pair) => Definition[] | null): Promise<Analysed[]> =>
     analyseSubmitted(
       deps,
@@ -121,10 +125,12 @@ export async function compare(deps: Deps, { pairs, hasNewerRedactor }: CompareRe
     ? now
     : await analyse(({ before, after }) => (before === undefined ? after : before));
   const answer = { changesLeft: LIMITS.changesPerAnswer, fitted: answerRoom(), pace: pacer() };
+  const bansOn = withBans ? await banFinder(deps) : undefined;
   const compared: ComparedPair[] = [];
   for (const [index, pair] of pairs.entries()) {
     const sides = { was: earlier[index], is: now[index] } as Sides;
-    compared.push(await comparePair(pair, sides, hasNewerRedactor === true, answer));
+    const bans = sides.is.started && bansOn?.(sides.is.started);
+    compared.push({ ...(await comparePair(pair, sides, hasNewerRedactor === true, answer)), bans });
   }
   return { pairs: compared };
 }

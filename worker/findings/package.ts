@@ -1,9 +1,11 @@
 // What is known of a package before it is installed: by its name and version, and by its code. Nothing is stored.
 import { fail, failure, messageOf, ok, type Result } from "../../shared/failure.ts";
+import type { Started } from "../../shared/packages/bans.ts";
 import { canonicalName } from "../../shared/packages/name.ts";
 import { redactContent, redactName, redactPath } from "../../shared/redaction/observation.ts";
 import type { SkillFile } from "../../shared/wire/definition.ts";
 import type {
+  BanInForce,
   CodeRequest,
   CodeResult,
   LookupRequest,
@@ -51,6 +53,11 @@ function verdictOf({ id, severity, confidence, title, why, next }: RuleMeaning, 
   return { id, severity, confidence, title, why, next, label };
 }
 
+export async function banFinder(deps: Deps): Promise<(started: Started) => BanInForce[]> {
+  const inForce = indexDecisions(await loadDecisionsInForce(deps.store, [], deps.now()));
+  return (started) => inForce.bansOn(started).flatMap(({ ban, ...decision }) => (ban ? { ...decision, ...ban } : []));
+}
+
 export async function lookUpPackage(
   deps: Deps,
   { ecosystem, versions, dependencies, ...asked }: LookupRequest,
@@ -63,7 +70,7 @@ export async function lookUpPackage(
     version: each.version ?? each.range,
   }));
   const { matches, data } = await advisoriesFor(deps, [...own, ...declared]);
-  const inForce = indexDecisions(await loadDecisionsInForce(deps.store, [], deps.now()));
+  const bansOn = await banFinder(deps);
   // An install takes the newest version in a range, so a flaw that only some of them have is likely fixed.
   const ofDependencies = declared.map((running, at) => ({
     running,
@@ -82,10 +89,7 @@ export async function lookUpPackage(
         advisories: found.map(({ advisory: { id, summary, isMalware, severity }, isCertain, fixedIn }) => {
           return { id, summary, isMalware, isCertain, severity, fixedIn };
         }),
-        bans: inForce
-          .bansOn({ packages: [running], dependencies: declared })
-          .filter(({ ban }) => ban?.isCertain)
-          .map(({ decision, by, at, reason, ban }) => ({ decision, by, at, reason, target: ban?.target ?? "" })),
+        bans: bansOn({ packages: [running], dependencies: declared }).filter(({ isCertain }) => isCertain),
       };
     }),
   };

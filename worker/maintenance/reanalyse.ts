@@ -20,7 +20,7 @@ export const DEVICES_A_STEP = 20;
 const MILLISECONDS_A_STEP = 10_000;
 /**
  * What one device needs with nothing cached: two remote analysers, advisories, code and a new alert. If all of these
- * come at once it is one short, and the retry finds the analyses cached. More would not fit in a round on D1.
+ * come at once it is a few short, and the retry finds the analyses cached. More would not fit in a round on D1.
  */
 export const STATEMENTS_A_DEVICE = 31;
 

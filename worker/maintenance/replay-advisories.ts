@@ -1,17 +1,17 @@
 // Replays new advisories over history: first one alert for each that anyone has or ever had, then the devices' findings.
 
-import { affects } from "../../shared/advisories/affected.ts";
 import { BUILT_IN } from "../../shared/advisories/built-in.ts";
 import { counted } from "../../shared/text/words.ts";
 import type { Advisory, ReplayReport } from "../../shared/wire/advisory.ts";
 import type { Exposure } from "../../shared/wire/incidents.ts";
 import { isSeriousFlaw } from "../advisories/advise.ts";
-import { knownAdvisories } from "../advisories/lookup.ts";
+import { isGraveUse } from "../advisories/in-files.ts";
+import { knownAdvisories, matchesOf } from "../advisories/lookup.ts";
 import { advisoryAlert, withoutAlert } from "../alerts/advisories.ts";
 import type { Deps } from "../deps.ts";
 import { idOf } from "../history/fingerprint/identity.ts";
 import { exposuresTo } from "../search/exposures.ts";
-import { lookUpPackages } from "../search/package-question.ts";
+import { lookUpPackages, soughtBy } from "../search/package-question.ts";
 import {
   alertedUpTo,
   awaitingAlerts,
@@ -21,7 +21,7 @@ import {
   type Replay,
   renewedUpTo,
   replayWrites,
-  wasEverAServer,
+  wasEverRun,
 } from "../store/queries/advisory-replays.ts";
 import { type NewAlert, raise } from "../store/queries/alerts.ts";
 import { write } from "../store/store.ts";
@@ -29,7 +29,7 @@ import type { Task } from "../task.ts";
 import { DEVICES_A_STEP, reanalyseSome, STATEMENTS_A_DEVICE } from "./reanalyse.ts";
 
 const PACKAGES_A_STEP = 20;
-const STATEMENTS_AN_ALERT = 22;
+const STATEMENTS_AN_ALERT = 23;
 const MOST_COUNTED = 1_000;
 
 function whoHas(exposures: Exposure[], isCut: boolean): string {
@@ -46,8 +46,10 @@ function whoHas(exposures: Exposure[], isCut: boolean): string {
 }
 
 async function alertFor(deps: Deps, advisory: Advisory): Promise<NewAlert[]> {
-  const { ecosystem, name } = advisory;
-  const found = await lookUpPackages(deps, [{ ecosystem, name, matches: (version) => affects(advisory, version) }]);
+  // A search lists every file that names the package. An alert is only for those in which a scan would find it grave.
+  const found = await lookUpPackages(deps, [soughtBy(advisory)], (used) =>
+    isGraveUse(used, matchesOf({ of: () => [advisory] }, used)),
+  );
   const { items, nextCursor } = await exposuresTo(
     deps,
     { definitions: [], manifests: [], ...found },
@@ -62,15 +64,15 @@ async function alertFor(deps: Deps, advisory: Advisory): Promise<NewAlert[]> {
 
 /** Takes the package's next advisory that is worth an alert. Says whether that was its last. */
 async function alertNext(deps: Deps, replay: Replay): Promise<{ alerts: NewAlert[]; isLast: boolean }> {
-  const [known, isServer] = await Promise.all([
+  const [known, wasRun] = await Promise.all([
     knownAdvisories(deps, [replay.package]),
-    wasEverAServer(deps.store, replay.package),
+    wasEverRun(deps.store, replay.package),
   ]);
   const serious = known
     .of(replay.package)
     .filter(
       (advisory) =>
-        advisory.id > (replay.last_advisory ?? "") && (advisory.isMalware || (isServer && isSeriousFlaw(advisory))),
+        advisory.id > (replay.last_advisory ?? "") && (advisory.isMalware || (wasRun && isSeriousFlaw(advisory))),
     )
     .sort((a, b) => (a.id < b.id ? -1 : 1));
   const [next, following] = await withoutAlert(

@@ -4,12 +4,15 @@ import { affects } from "../../shared/advisories/affected.ts";
 import { ok, type Result } from "../../shared/failure.ts";
 import type { PackageRef } from "../../shared/launch/package-ref.ts";
 import { canonicalName, ECOSYSTEMS, type Ecosystem, type PackageName, packageKey } from "../../shared/packages/name.ts";
-import { packagesOfLaunch, packagesOfText } from "../../shared/packages/named.ts";
+import { packagesOfLaunch, packagesOfText, withoutJsonEscapes } from "../../shared/packages/named.ts";
 import { ecosystemNamedBy, type PackageSpec, parsePackageSpec } from "../../shared/packages/spec.ts";
+import type { Used } from "../../shared/packages/used.ts";
 import { inRange, type Match, strongest } from "../../shared/packages/versions.ts";
+import type { Advisory } from "../../shared/wire/advisory.ts";
 import type { Launch, SkillFile } from "../../shared/wire/definition.ts";
 import { advisoriesCalled } from "../advisories/lookup.ts";
 import type { Deps } from "../deps.ts";
+import { usesOf } from "../store/queries/fetched.ts";
 import type { Wanted } from "../store/queries/search.ts";
 import { definitionsNaming } from "../store/queries/search-content.ts";
 import { releasesOf } from "../store/queries/search-packages.ts";
@@ -70,35 +73,42 @@ export async function lookUpPackage(deps: Deps, asked: string): Promise<Result<P
 export async function lookUpAdvisory(deps: Deps, id: string): Promise<Result<Partial<Wanted>>> {
   const advisories = await advisoriesCalled(deps, id);
   if (!advisories.ok) return advisories;
-  return ok(
-    await lookUpPackages(
-      deps,
-      advisories.value.map((advisory) => ({
-        ecosystem: advisory.ecosystem,
-        name: advisory.name,
-        matches: (version) => affects(advisory, version),
-      })),
-    ),
-  );
+  return ok(await lookUpPackages(deps, advisories.value.map(soughtBy)));
 }
 
-/** Names are canonical, and there is at least one. */
-export async function lookUpPackages(deps: Deps, specs: Sought[]): Promise<Partial<Wanted>> {
-  const [definitions, known] = await Promise.all([
+export const soughtBy = (advisory: Advisory): Sought => ({
+  ecosystem: advisory.ecosystem,
+  name: advisory.name,
+  matches: (version) => affects(advisory, version),
+});
+
+/**
+ * Names are canonical, and there is at least one. A file matches by what its analysis found, which sees through encodings,
+ * and by any command in its text, which misses none that passed for a warning. With `only`, just such uses count.
+ */
+export async function lookUpPackages(
+  deps: Deps,
+  specs: Sought[],
+  only?: (used: Used) => boolean,
+): Promise<Partial<Wanted>> {
+  const inText = (text = ""): PackageRef[] => (only ? [] : packagesOfText(withoutJsonEscapes(text)));
+  const [definitions, uses, known] = await Promise.all([
     definitionsNaming(
       deps,
       specs.map(({ name }) => name),
       (body) => {
         const found: Launch | SkillFile = JSON.parse(body);
-        const match = bestMatch(
-          specs,
-          "transport" in found ? packagesOfLaunch(found) : packagesOfText(found.text ?? ""),
-        );
+        const match = bestMatch(specs, "transport" in found ? packagesOfLaunch(found) : inText(found.text));
         return match === "no" ? undefined : match;
       },
     ),
+    usesOf(deps.store, specs),
     releasesOf(deps.store, specs),
   ]);
+  for (const used of only ? uses.filter(only) : uses) {
+    const match = strongest([definitions.get(used.definition) ?? "no", bestMatch(specs, [used])]);
+    if (match !== "no") definitions.set(used.definition, match);
+  }
   const definitionsThat = (match: Match): string[] =>
     [...definitions].flatMap(([key, is]) => (is === match ? key : []));
   const releasesThat = (match: Match): string[] =>

@@ -10,6 +10,7 @@ const TABLES_THAT_KEEP_THE_STAMP = new Set(
     "devices epochs snapshots installations changes versions sent_manifests withheld_values package_spans",
     // Stored under a hash of what they hold.
     "definitions manifests manifest_items reviews effects listed_findings analyses dependencies code_texts",
+    "fetched_packages",
     // An admin's load changes the stamp itself. So does the hourly update, through advisory_replays, when it concerns a
     // package that any device has had. Otherwise only the age that a report gives falls behind, by a day at most.
     "advisories advisory_feeds",

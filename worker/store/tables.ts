@@ -42,6 +42,7 @@ export const TABLES: Table[] = [
   { name: "dependencies", key: ["list", "ecosystem", "name", "version"] },
   { name: "code_texts", key: ["code", "ordinal"], long: ["body"] },
   { name: "analyses", key: ["digest", "input"], long: ["output"] },
+  { name: "fetched_packages", key: ["manifest", "ecosystem", "name", "version"] },
   { name: "analysers", key: ["digest"] },
   { name: "advisory_feeds", key: ["ecosystem"] },
   { name: "advisories", key: ["package", "id"], long: ["body"] },

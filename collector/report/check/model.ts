@@ -57,7 +57,7 @@ type Given = {
   dependencies?: Needed[];
   comparison?: CheckReport["comparison"] | undefined;
   contents?: Report | undefined;
-  bansOnContents?: KnownOfVersion["bans"];
+  bansOnContents?: KnownOfVersion["bans"] | undefined;
   failures: Failure[];
 };
 
@@ -114,6 +114,9 @@ export function buildCheckReport(given: Given): CheckReport {
     ...given.failures.map((each) => ({ ...each, message: redacted(each.message) })),
     ...unreadFailures(summary?.unread ?? []),
   ];
+  const bans = [...(known?.versions[0]?.bans ?? []), ...(given.bansOnContents ?? [])].sort(
+    (a, b) => Number(b.isCertain) - Number(a.isCertain),
+  );
   const body = {
     failOn,
     package: {
@@ -125,7 +128,7 @@ export function buildCheckReport(given: Given): CheckReport {
       otherBuilds: release?.otherBuilds || undefined,
     },
     ...(known?.versions[0] ?? { verdicts: [], advisories: [] }),
-    bans: uniqueBy([...(known?.versions[0]?.bans ?? []), ...(given.bansOnContents ?? [])], ({ target }) => target),
+    bans: uniqueBy(bans, ({ target }) => target),
     advisoryData: known?.advisoryData ?? null,
     findings: [...findingsIn(detections, subject), ...(contents?.findings ?? [])].sort(
       (a, b) => severityRank(b.severity) - severityRank(a.severity),

@@ -18,10 +18,10 @@ const drawVerdict = ({ id, severity, title, label, why, next }: PackageVerdict, 
   ...labelled("next", next, style),
 ];
 
-const drawBan = ({ target, by, at, reason }: CheckReport["bans"][number], style: Style): string[] => [
+const drawBan = ({ target, by, at, reason, isCertain }: CheckReport["bans"][number], style: Style): string[] => [
   `${style.paint(SEVERITY_INK.critical, "banned")}  ${style.paint("bold", visible(target))}`,
   ...labelled("why", `Banned by ${by} on ${timeOf(at)}${reason === "" ? "." : `: ${reason}`}`, style),
-  ...labelled("next", "Do not install it.", style),
+  ...labelled("next", isCertain ? "Do not install it." : "It may fetch a banned version. Pin another first.", style),
 ];
 
 function closingOf(report: CheckReport, { shown, summarised, hidden }: SortedFindings): string[] {

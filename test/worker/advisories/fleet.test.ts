@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { ADVISORY_RULES } from "../../../worker/advisories/rules.ts";
 import { runMaintenance } from "../../../worker/maintenance/run.ts";
-import { meter } from "../../../worker/store/meter.ts";
 import { loadRisks } from "../../../worker/store/queries/risks.ts";
+import { settle } from "../../support/maintenance.ts";
 import { osvBucket } from "../../support/osv-bucket.ts";
 import { osvFlaw, osvRecord } from "../../support/osv-records.ts";
 import { server, testDevice, tool } from "../../support/snapshots.ts";
@@ -29,19 +29,6 @@ const alertsOf = async (worker) => (await worker.get("/v1/alerts")).alerts;
 const load = (worker, ...records) => worker.post("/v1/advisories", { records });
 const ban = (worker, target) =>
   worker.post("/v1/approvals", { action: "block", [target.startsWith("http") ? "url" : "package"]: target });
-
-async function settle(worker, limit = Infinity) {
-  worker.clock.advance({ minutes: 5 });
-  for (let round = 0; round < 100; round++) {
-    const { store, left } = meter(worker.deps.store, limit);
-    const { tasks } = await runMaintenance({ ...worker.deps, store });
-    expect(left()).toBeGreaterThanOrEqual(0);
-    expect(tasks.filter(({ failure }) => failure)).toEqual([]);
-    if (tasks.every(({ status }) => status === "done")) return;
-    worker.clock.advance({ seconds: 1 });
-  }
-  throw new Error("The scheduled work did not end");
-}
 
 test.each(
   ADVISORY_RULES.flatMap(({ id, examples }) => [

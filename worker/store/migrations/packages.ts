@@ -15,6 +15,12 @@ export const packageTables: string[] = [
     list TEXT NOT NULL, ecosystem TEXT NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL,
     PRIMARY KEY (list, ecosystem, name, version))`,
   "CREATE INDEX dependencies_by_package ON dependencies (ecosystem, name, version)",
+  // What the commands in a skill or a component fetch, stored once for every device that has those files.
+  `CREATE TABLE fetched_packages (
+    manifest TEXT NOT NULL, ecosystem TEXT NOT NULL, name TEXT NOT NULL, version TEXT NOT NULL, use TEXT NOT NULL,
+    definition TEXT NOT NULL, PRIMARY KEY (manifest, ecosystem, name, version))`,
+  "CREATE INDEX fetched_packages_by_package ON fetched_packages (ecosystem, name)",
+  "CREATE INDEX installed_files ON installations (fingerprint) WHERE present = 1 AND kind <> 'server'",
   // A package's code, redacted: JSON, under its hash and in parts that fit a row.
   `CREATE TABLE code_texts (
     code TEXT NOT NULL, ordinal BIGINT NOT NULL, stored_at TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (code, ordinal))`,

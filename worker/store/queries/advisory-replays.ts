@@ -4,6 +4,7 @@ import { type PackageName, packageKey } from "../../../shared/packages/name.ts";
 import { insertRows, replacing } from "../insert.ts";
 import { anyOf, contains, raw, type Sql, sql } from "../sql.ts";
 import { column, exists, type Store, select } from "../store.ts";
+import { FETCHED_NOW } from "./fetched.ts";
 
 const keyIn = (alias: string): Sql => raw(`(${alias}.ecosystem || ':' || ${alias}.name)`);
 
@@ -13,9 +14,10 @@ function isAmong(alias: string, keys: string[]): Sql {
   return sql`${raw(alias)}.ecosystem IN ${part(0)} AND ${raw(alias)}.name IN ${part(1)} AND ${keyIn(alias)} IN ${anyOf(keys)}`;
 }
 
-const ranAsServer = (keys: string[]): Sql =>
+const wasRun = (keys: string[]): Sql =>
   sql`SELECT ${keyIn("s")} FROM package_spans s WHERE ${isAmong("s", keys)}
-    UNION SELECT subject FROM versions WHERE subject IN ${anyOf(keys)}`;
+    UNION SELECT subject FROM versions WHERE subject IN ${anyOf(keys)}
+    UNION SELECT ${keyIn("f")} FROM fetched_packages f WHERE ${isAmong("f", keys)} AND f.use <> 'installed'`;
 
 const nameIn = (key: string): string => key.slice(key.indexOf(":") + 1);
 
@@ -34,19 +36,21 @@ async function bridgesAmong(store: Store, keys: string[]): Promise<string[]> {
   return named;
 }
 
-/** The keys of those that any device has had, as a server or a dependency. */
+/** The keys of those that any device has had, as a server, as a dependency or in a command. */
 export async function packagesEverHad(store: Store, packages: PackageName[]): Promise<string[]> {
   const keys = packages.map(packageKey);
   if (keys.length === 0) return [];
   const had = await column(
     store,
-    sql`${ranAsServer(keys)} UNION SELECT ${keyIn("d")} FROM dependencies d WHERE ${isAmong("d", keys)}`,
+    sql`${wasRun(keys)} UNION SELECT ${keyIn("d")} FROM dependencies d WHERE ${isAmong("d", keys)}
+      UNION SELECT ${keyIn("f")} FROM fetched_packages f WHERE ${isAmong("f", keys)}`,
   );
   return [...new Set([...had, ...(await bridgesAmong(store, keys))])];
 }
 
-export const wasEverAServer = async (store: Store, key: string): Promise<boolean> =>
-  (await exists(store, ranAsServer([key]))) || (await bridgesAmong(store, [key])).length > 0;
+/** As a server, or by a command. */
+export const wasEverRun = async (store: Store, key: string): Promise<boolean> =>
+  (await exists(store, wasRun([key]))) || (await bridgesAmong(store, [key])).length > 0;
 
 export const replayWrites = (keys: string[]): Sql[] =>
   insertRows(
@@ -93,7 +97,8 @@ export function devicesAwaiting(
         SELECT s.device FROM package_spans s WHERE s.until_at IS NULL AND ${isAmong("s", keys)}
         UNION SELECT device FROM package_spans WHERE until_at IS NULL
           AND dependency_list IN (SELECT d.list FROM dependencies d WHERE ${isAmong("d", keys)})
-        UNION SELECT device FROM installations WHERE present = 1 AND subject IN ${anyOf(keys)})
+        UNION SELECT device FROM installations WHERE present = 1 AND subject IN ${anyOf(keys)}
+        UNION SELECT i.device FROM ${FETCHED_NOW} WHERE ${isAmong("f", keys)})
       ORDER BY id LIMIT ${limit}`,
   );
 }

@@ -5,6 +5,9 @@ import { recentOf } from "../recent.ts";
 import { sql } from "../sql.ts";
 import { type Store, write } from "../store.ts";
 import { StoredTexts } from "../texts.ts";
+import { type FetchedRow, fetchedWrites } from "./fetched.ts";
+
+const FETCHED_ROW_BYTES = 200;
 
 const keyOf = (digest: string, input: string): string => `analysis ${digest} ${input}`;
 
@@ -38,6 +41,7 @@ export class CacheWriter {
   readonly #store: Store;
   readonly #digest: string;
   #rows: { digest: string; input: string; output: string }[] = [];
+  #fetched = new Map<string, FetchedRow[]>();
   #bytes = 0;
 
   constructor(store: Store, digest: string) {
@@ -45,20 +49,30 @@ export class CacheWriter {
     this.#digest = digest;
   }
 
-  async add(input: string, result: unknown): Promise<void> {
-    const output = JSON.stringify(result);
-    const bytes = byteLength(output);
+  /** `fetched` is given for a manifest of files. Without a `result`, only that is stored. */
+  async add(input: string, result: unknown, fetched?: FetchedRow[]): Promise<void> {
+    const output = result === undefined ? "" : JSON.stringify(result);
+    const size = byteLength(output);
     // What does not fit in a row is worked out again next time.
-    if (bytes > LIMITS.definitionBytes) return;
-    recentOf(this.#store).set(keyOf(this.#digest, input), JSON.parse(output));
+    const isCached = size > 0 && size <= LIMITS.definitionBytes;
+    // Whoever finds an analysis writes no rows for it, so one that has any is remembered only once they are stored.
+    if (isCached && !fetched?.length) this.#remember(input, output);
+    const bytes = (isCached ? size : 0) + FETCHED_ROW_BYTES * (fetched?.length ?? 0);
     if (this.#bytes + bytes > LIMITS.definitionBytes) await this.flush();
-    this.#rows.push({ digest: this.#digest, input, output });
+    if (isCached) this.#rows.push({ digest: this.#digest, input, output });
+    if (fetched) this.#fetched.set(input, fetched);
     this.#bytes += bytes;
+  }
+
+  #remember(input: string, output: string): void {
+    recentOf(this.#store).set(keyOf(this.#digest, input), JSON.parse(output));
   }
 
   async flush(): Promise<void> {
     const rows = this.#rows.sort((a, b) => (a.input < b.input ? -1 : 1));
-    [this.#rows, this.#bytes] = [[], 0];
-    await write(this.#store, insertRows("analyses", rows, KEEP_EXISTING));
+    const fetched = this.#fetched;
+    [this.#rows, this.#fetched, this.#bytes] = [[], new Map(), 0];
+    await write(this.#store, [...insertRows("analyses", rows, KEEP_EXISTING), ...fetchedWrites(fetched)]);
+    for (const { input, output } of rows) if (fetched.get(input)?.length) this.#remember(input, output);
   }
 }

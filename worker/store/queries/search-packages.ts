@@ -71,7 +71,9 @@ export const isResolved = ({ names }: WantedPackage, installation: Sql, at?: Sql
   sql`EXISTS (SELECT 1 FROM package_spans s WHERE s.installation = ${installation} AND ${isNamed("s", names)}
     AND ${at ? sql`s.since_at <= ${at} AND (s.until_at IS NULL OR s.until_at > ${at})` : sql`s.until_at IS NULL`})`;
 
-/** The devices that run a local server of which not every package is known. */
+/** The devices that run a local server of which not every package is known, or a package through a command. */
 export const UNRESOLVED_DEVICES: Sql = sql`SELECT i.device FROM installations i
   WHERE i.present = 1 AND i.kind = 'server' AND i.subject NOT LIKE 'url:%' AND NOT EXISTS (
-    SELECT 1 FROM package_spans s WHERE s.installation = i.id AND s.until_at IS NULL AND s.dependency_list IS NOT NULL)`;
+    SELECT 1 FROM package_spans s WHERE s.installation = i.id AND s.until_at IS NULL AND s.dependency_list IS NOT NULL)
+  UNION ALL SELECT i.device FROM installations i WHERE i.present = 1 AND i.kind <> 'server'
+    AND EXISTS (SELECT 1 FROM fetched_packages f WHERE f.manifest = i.fingerprint AND f.use <> 'installed')`;
