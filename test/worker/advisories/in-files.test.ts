@@ -122,7 +122,7 @@ describeOnStores("packages in skills and hooks", (newStore, kind) => {
     ]);
     expect(await blockedAmong(worker, ["warns"])).toEqual(["warns"]);
     const analysers = [{ digest: "other rules", analyse: async (all) => all.map(() => ({ ok: true, value: [] })) }];
-    await settle(await testWorker({ store: worker.deps.store, analysers }));
+    await settle(await testWorker({ store: worker.deps.store, analysers, queryLimit: limit }), limit);
     expect(await blockedAmong(worker, ["warns"])).toEqual([]);
   });
 });
