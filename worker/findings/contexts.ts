@@ -15,8 +15,13 @@ export type Context = { everywhere: ContextMember[]; own: ContextMember[] };
 export const membersOf = ({ everywhere, own }: Context): ContextMember[] =>
   [...everywhere, ...own].sort((a, b) => (a.name + a.manifest < b.name + b.manifest ? -1 : 1));
 
+const sortKey = ({ installation: { project = "", source, name, id } }: InstallationRecord): string =>
+  `${project}\0${source}\0${name}\0${id}`;
+
 export function contextsOf(records: InstallationRecord[]): Context[] {
-  const memberships = records.flatMap((record) => {
+  // Of two like servers the first gets the finding, and Postgres gives rows in an order that changes as they are written.
+  const ordered = records.toSorted((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
+  const memberships = ordered.flatMap((record) => {
     const { id, name, kind, present, user, agent, agents, project } = record.installation;
     const [listing] = record.listings;
     if (!KINDS[kind].hasNeighbours || !present || listing === undefined || isDisabled(record)) return [];
