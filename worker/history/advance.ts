@@ -125,7 +125,6 @@ async function advanceListing(
 
   const launch = sent.find(isLaunch);
   const isAsSent = items.length === read.length;
-
   const listing: LastListing = {
     view,
     ...(track !== view && { track }),

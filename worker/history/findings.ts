@@ -47,6 +47,9 @@ export const findingsOf = (detections: Detection[], subject: SubjectName, instal
     })),
   );
 
+export const detectionOf = ({ id: _id, subject: _subject, installation: _at, ...detection }: Finding): Detection =>
+  detection;
+
 /** Names what `findingsOf` makes of `detections` on any installation with this subject and name. */
 export async function listIdOf({ subject, kind, name }: Installation, detections: Detection[]): Promise<string> {
   const distinct = distinctDetections(detections);

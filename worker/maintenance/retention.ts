@@ -12,7 +12,7 @@ import { DAY, timeAfter } from "../time.ts";
 export const applyRetention: Task = {
   name: "retention",
   restMinutes: 6 * 60,
-  leastStatements: 11,
+  leastStatements: 13,
   async step(deps, { retentionDays }) {
     if (retentionDays === 0) return { count: 0, hasMore: false };
     const cutoff = timeAfter(deps.now(), -retentionDays * DAY);

@@ -29,7 +29,6 @@ const connect = (url: string): postgres.Sql<{ integer: number }> =>
     max: 10,
     connect_timeout: 10,
     idle_timeout: 60,
-
     fetch_types: false,
     onnotice: () => {},
     // PgBouncer refuses a connection that sets almost anything else.

@@ -1,14 +1,12 @@
 // Format 4 has a row for each finding on each installation. This moves them into the lists that installations share.
 import { groupBy } from "../../shared/data/collections.ts";
-import type { Detection, Finding } from "../../shared/wire/finding.ts";
-import { listIdOf } from "../history/findings.ts";
+import type { Finding } from "../../shared/wire/finding.ts";
+import { detectionOf, listIdOf } from "../history/findings.ts";
 import { loadOwnFindings, ownFindingsDeletion } from "../store/queries/clean-up.ts";
 import { listWrites } from "../store/queries/finding-lists.ts";
 import { loadRecords, recordWrites } from "../store/queries/installations.ts";
 import { OWN_FINDINGS } from "../store/tables.ts";
 import type { Step } from "./page.ts";
-
-const detectionOf = ({ id: _id, subject: _subject, installation: _at, ...detection }: Finding): Detection => detection;
 
 export const listingStep: Step = {
   name: "listing",

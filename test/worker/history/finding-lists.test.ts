@@ -54,6 +54,51 @@ describeOnStores("Findings", (newStore) => {
     expect((await worker.get("/v1/findings")).findings).toHaveLength(findings.length);
   });
 
+  test("stay on the same one of two like servers, in whatever order those come", async () => {
+    const worker = await testWorker({ store: await newStore() });
+    const twins = ["a.json", "b.json"].map((source) => server("files", [tool("read_file")], { source }));
+    const others = [server("tracker", [tool("get_issue")]), server("mail", [tool("send_email")])];
+    const sourcesOfFlows = async (device, servers) => {
+      const { findings, observations } = await device.scan([...servers, ...others]);
+      const flows = findings.filter(({ rule }) => rule === "toxic-flow").map(({ installation }) => installation);
+      return servers.filter((_, at) => flows.includes(observations[at].installation)).map(({ source }) => source);
+    };
+    const [first, second] = [testDevice(worker), testDevice(worker)];
+    expect(await sourcesOfFlows(first, twins)).toEqual(["a.json"]);
+    expect(await sourcesOfFlows(second, twins.toReversed())).toEqual(["a.json"]);
+  });
+
+  test("that nobody has had for the time of retention are dropped, and come back with their server", async () => {
+    const worker = await testWorker({ store: await newStore() });
+    const [staying, changing, late] = [testDevice(worker), testDevice(worker), testDevice(worker)];
+    const itemsAfter = async (days) => {
+      worker.clock.advance({ days });
+      await worker.post("/v1/maintenance", {});
+      const rows = await select(worker.deps.store, sql`SELECT body FROM listed_findings`);
+      return [...new Set(rows.map(({ body }) => JSON.parse(body).item))].sort();
+    };
+    await staying.scan([notes("kept")]);
+    for (const name of ["kept", "back", "gone", "last"]) await changing.scan([notes(name)]);
+    expect(await itemsAfter(100)).toEqual(["back", "gone", "kept", "last"]);
+
+    await late.scan([notes("back")]);
+    await late.scan([]);
+    expect(await itemsAfter(89)).toEqual(["back", "gone", "kept", "last"]);
+    expect(await itemsAfter(2)).toEqual(["back", "kept", "last"]);
+    expect(await itemsAfter(91)).toEqual(["kept", "last"]);
+
+    const { findings } = await late.scan([notes("gone")]);
+    expect((await worker.get(`/v1/findings?device=${late.id}`)).findings).toHaveLength(findings.length);
+  });
+
+  test("are kept if retention took them for unused just as an upload named them", async () => {
+    const worker = await testWorker({ store: await newStore() });
+    const { findings } = await testDevice(worker).scan([notes("save")]);
+    await worker.deps.store.batch([sql`UPDATE listed_findings SET unused_since = '2020-01-01T00:00:00.000Z'`]);
+    await worker.post("/v1/maintenance", {});
+    expect((await worker.get("/v1/findings")).findings).toHaveLength(findings.length);
+  });
+
   test("are paged without a gap or a repeat", async () => {
     const worker = await testWorker({ store: await newStore() });
     for (let count = 0; count < 3; count++) await testDevice(worker).scan([notes("save", "load")]);

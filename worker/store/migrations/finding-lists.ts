@@ -3,10 +3,10 @@
  * The table `findings` is left to hold those of format 4 until `upgrade/findings.ts` has moved them.
  */
 export const findingListTables: string[] = [
-  // `list` is a hash of the subject and all the findings.
+  // `list` is a hash of the subject and all the findings. `unused_since` is when retention found that nothing had it.
   `CREATE TABLE listed_findings (
     list TEXT NOT NULL, id TEXT NOT NULL, subject TEXT NOT NULL, fingerprint TEXT NOT NULL, rule TEXT NOT NULL,
-    severity TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (list, id))`,
+    severity TEXT NOT NULL, body TEXT NOT NULL, unused_since TEXT, PRIMARY KEY (list, id))`,
   "CREATE INDEX listed_findings_by_subject ON listed_findings (subject)",
   "DROP INDEX findings_by_device",
   "DROP INDEX findings_by_subject",

@@ -105,7 +105,6 @@ export async function listChanges(db: Db, query: ChangeQuery): Promise<Change[]>
     : uniqueBy(found, (row) => (row.standing === "standing" ? `${row.installation} ${row.review}` : row.seq));
   // Many devices share a review, so its diff is read once rather than joined to every row.
   const byReview = groupBy(rows, (row) => row.review);
-
   const effectIds = [...byReview.values()].flat().flatMap((row) => row.effect ?? []);
   const [reviews, effects] = await together(
     db.store,

@@ -1,9 +1,9 @@
 // An installation names the list of its findings. Lists are stored once, by a hash of what they hold, and never change.
 import { groupBy, uniqueBy } from "../../../shared/data/collections.ts";
 import type { Detection, Finding } from "../../../shared/wire/finding.ts";
-import { heldAfter, listIdOf } from "../../history/findings.ts";
+import { detectionOf, heldAfter, listIdOf } from "../../history/findings.ts";
 import type { InstallationRecord } from "../../history/record.ts";
-import { insertRows, KEEP_EXISTING, type Row } from "../insert.ts";
+import { insertRows, type Row } from "../insert.ts";
 import { recentOf } from "../recent.ts";
 import { anyOf, type Sql, sql } from "../sql.ts";
 import { type Store, select } from "../store.ts";
@@ -18,12 +18,16 @@ export function listWrites(lists: List[]): Sql[] {
   const rows = uniqueBy(lists, ({ list }) => list)
     .sort((a, b) => (a.list < b.list ? -1 : 1))
     .flatMap(({ list, subject, findings }) =>
-      findings.map(({ installation: _, ...finding }): Row => {
-        const { id, fingerprint, rule, severity } = finding;
-        return { list, id, subject, fingerprint, rule, severity, body: JSON.stringify(finding) };
-      }),
+      findings
+        .toSorted((a, b) => (a.id < b.id ? -1 : 1))
+        .map(({ installation: _, ...finding }): Row => {
+          const { id, fingerprint, rule, severity } = finding;
+          return { list, id, subject, fingerprint, rule, severity, body: JSON.stringify(finding) };
+        }),
     );
-  return insertRows("listed_findings", rows, KEEP_EXISTING);
+  return insertRows("listed_findings", rows, {
+    onConflict: sql`ON CONFLICT (list, id) DO UPDATE SET unused_since = NULL WHERE listed_findings.unused_since IS NOT NULL`,
+  });
 }
 
 /** Has each record name the list of its findings, and gives the writes of those lists that the store lacks. */
@@ -37,7 +41,8 @@ export async function findingWrites(store: Store, assessed: Assessed[], now: str
   }
   if (moved.length === 0) return [];
   const [stored, held] = (await store.batch([
-    sql`SELECT DISTINCT list FROM listed_findings WHERE list IN ${anyOf(moved.map(({ list }) => list))}`,
+    // Retention may drop an unused list before the writes are committed, so that is written again.
+    sql`SELECT DISTINCT list FROM listed_findings WHERE list IN ${anyOf(moved.map(({ list }) => list))} AND unused_since IS NULL`,
     ...idsRead(moved.flatMap(({ record }) => record.findings?.list ?? [])),
   ])) as [{ list: string }[], { list: string; id: string }[]?];
   const idsIn = groupBy(held ?? [], ({ list }) => list);
@@ -66,10 +71,7 @@ export async function detectionsInLists(store: Store, lists: string[]): Promise<
   const statement = sql`SELECT list, body FROM listed_findings WHERE list IN ${anyOf(wanted)} ORDER BY id`;
   const rows = await select<{ list: string; body: string }>(store, statement);
   for (const [list, ofList] of groupBy(rows, (row) => row.list)) {
-    const detections = ofList.map(({ body }): Detection => {
-      const { id: _id, subject: _subject, ...detection }: Finding = JSON.parse(body);
-      return detection;
-    });
+    const detections = ofList.map(({ body }) => detectionOf(JSON.parse(body)));
     recent.set(`list ${list}`, detections);
     found.set(list, detections);
   }

@@ -12,7 +12,6 @@ import { type Db, type Store, select } from "../store.ts";
 import { alertWrites, type NewAlert } from "./alerts.ts";
 import { changeWrites, lifecycleWrites, unsettledChanges } from "./changes.ts";
 import { type Exposure, exposureWrites } from "./exposed-manifests.ts";
-
 import { recordWrites } from "./installations.ts";
 import { sentManifestWrites } from "./manifests.ts";
 import { dependencyWrites, spanWrites } from "./packages.ts";

@@ -1,6 +1,7 @@
 import { insertRows, replacing } from "../insert.ts";
 import { raw, type Sql, sql } from "../sql.ts";
 import type { Db } from "../store.ts";
+import { HAS_FINDING } from "./findings.ts";
 import { dropUnusedCode } from "./packages.ts";
 
 const ROWS_A_STEP = 5_000;
@@ -25,6 +26,17 @@ export function dropReceipts(cutoff: string): Sql[] {
   ];
 }
 
+/** A list is marked first, so that one which an upload has just found stored is still there when the upload commits. */
+function dropUnusedFindings(cutoff: string, now: string): Sql[] {
+  const isUnused = sql`NOT EXISTS (SELECT 1 FROM installations i WHERE ${HAS_FINDING})`;
+  const due = sql`SELECT list, id FROM listed_findings f WHERE unused_since < ${cutoff} AND ${isUnused} LIMIT ${ROWS_A_STEP}`;
+  return [
+    sql`UPDATE listed_findings AS f SET unused_since = ${now} WHERE unused_since IS NULL AND ${isUnused}`,
+    // Once it has waited for an upload that clears a mark, Postgres checks only the outer condition again.
+    sql`DELETE FROM listed_findings WHERE unused_since < ${cutoff} AND (list, id) IN (${due}) RETURNING 1`,
+  ];
+}
+
 /** Cached results go once their analyser has been out of use for the whole period, so a rollback still finds them. */
 export async function dropBookkeeping(
   { store, now }: Db,
@@ -37,6 +49,7 @@ export async function dropBookkeeping(
     dropSome("deliveries", "webhook, alert", sql`state <> 'pending' AND attempted_at < ${cutoff}`),
     dropSome("refusals", "device, id", sql`received_at < ${cutoff}`),
     dropUnusedCode(cutoff),
+    ...dropUnusedFindings(cutoff, now().toISOString()),
     ...insertRows("analysers", analysers, replacing("digest", ["last_used_at"])),
     dropSome("analyses", "digest, input", sql`digest IN (SELECT digest FROM analysers WHERE last_used_at < ${cutoff})`),
   ]);
