@@ -145,9 +145,9 @@ describe("npm", () => {
 });
 
 test.each([
-  ["pyproject.toml", '[project]\ndependencies\u00a0= ["made-up-evil<2"]\n', "pyproject.toml does not parse"],
-  ["uv.lock", "<<<<<<< HEAD\n", "uv.lock does not parse"],
-  ["package-lock.json", '{ "packages": {}, }', "package-lock.json does not parse"],
+  ["pyproject.toml", '[project]\ndependencies\u00a0= ["made-up-evil<2"]\n', "It does not parse"],
+  ["uv.lock", "<<<<<<< HEAD\n", "It does not parse"],
+  ["package-lock.json", '{ "packages": {}, }', "It does not parse"],
   [
     "pyproject.toml",
     '[project]\ndynamic = ["dependencies"]\noptional-dependencies.dev = ["a"]\n',
