@@ -62,6 +62,16 @@ test("content that the database has lost under a running worker is asked for, an
   expect(await stored()).toEqual(before);
 });
 
+test("what a skill fetches is indexed again if the database has lost that under a running worker", async () => {
+  const worker = await testWorker();
+  const { store } = worker.deps;
+  const fetching = [skill("setup", { "SKILL.md": "Run `npx -y made-up-helper@1.0.0` first." })];
+  for (let count = 0; count < 2; count++) await testDevice(worker).scan(fetching);
+  await store.batch([sql`DELETE FROM analyses`, sql`DELETE FROM fetched_packages`]);
+  await testDevice(worker).scan(fetching);
+  expect(await column(store, sql`SELECT name FROM fetched_packages`)).toEqual(["made-up-helper"]);
+});
+
 test("memory keeps what is in use, and lets go of the rest", () => {
   const [recent, keys] = [new Recent(1_000_000), Array.from({ length: 2_000 }, (_, index) => `key ${index}`)];
   recent.set("in use", [1]);

@@ -1,4 +1,4 @@
-import { byteLength } from "../../../shared/data/json.ts";
+import { byteLength, isObject } from "../../../shared/data/json.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { insertRows, KEEP_EXISTING } from "../insert.ts";
 import { recentOf } from "../recent.ts";
@@ -10,6 +10,11 @@ import { type FetchedRow, fetchedWrites } from "./fetched.ts";
 const FETCHED_ROW_BYTES = 200;
 
 const keyOf = (digest: string, input: string): string => `analysis ${digest} ${input}`;
+
+/** One that names packages is always read from the store, since only that shows that its `fetched` rows are there too. */
+function remember(store: Store, key: string, result: unknown): void {
+  if (!(isObject(result) && result.packages)) recentOf(store).set(key, result);
+}
 
 /** `digest` names the analyser and its version, and each input names what was analysed. */
 export async function cachedAnalyses(
@@ -30,7 +35,7 @@ export async function cachedAnalyses(
       // Another request may have made it meanwhile.
       const found =
         ((kept.get(input) ?? results.get(keyOf(digest, input))) as T | undefined) ?? (await texts.parsed<T>(input));
-      if (found !== undefined) results.set(keyOf(digest, input), found);
+      if (found !== undefined) remember(store, keyOf(digest, input), found);
       return found;
     },
   };
@@ -55,8 +60,7 @@ export class CacheWriter {
     const size = byteLength(output);
     // What does not fit in a row is worked out again next time.
     const isCached = size > 0 && size <= LIMITS.definitionBytes;
-    // Whoever finds an analysis writes no rows for it, so one that has any is remembered only once they are stored.
-    if (isCached && !fetched?.length) this.#remember(input, output);
+    if (isCached) remember(this.#store, keyOf(this.#digest, input), JSON.parse(output));
     const bytes = (isCached ? size : 0) + FETCHED_ROW_BYTES * (fetched?.length ?? 0);
     if (this.#bytes + bytes > LIMITS.definitionBytes) await this.flush();
     if (isCached) this.#rows.push({ digest: this.#digest, input, output });
@@ -64,15 +68,10 @@ export class CacheWriter {
     this.#bytes += bytes;
   }
 
-  #remember(input: string, output: string): void {
-    recentOf(this.#store).set(keyOf(this.#digest, input), JSON.parse(output));
-  }
-
   async flush(): Promise<void> {
     const rows = this.#rows.sort((a, b) => (a.input < b.input ? -1 : 1));
     const fetched = this.#fetched;
     [this.#rows, this.#fetched, this.#bytes] = [[], new Map(), 0];
     await write(this.#store, [...insertRows("analyses", rows, KEEP_EXISTING), ...fetchedWrites(fetched)]);
-    for (const { input, output } of rows) if (fetched.get(input)?.length) this.#remember(input, output);
   }
 }
