@@ -20,6 +20,8 @@ const EVERYDAY_PARTS = [
     priority: 2,
   },
   { name: "worker", test: /hosts[\\/]embedded\.ts$/, priority: 1 },
+  // V8 keeps a file's source, at two bytes a character if it has one that is not Latin. This one is large, and has none.
+  { name: "vocabulary", test: /trained[\\/]vocabulary\.ts$/, priority: 6 },
 ];
 
 writeRulesetDigest();

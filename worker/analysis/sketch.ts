@@ -9,8 +9,8 @@ import { foreignNamesIn, ownNamesOf, type SketchedTool } from "./rules/agent/sup
 /** `mentions` are the names in its text that could be those of a neighbour's tools, in lower case. */
 export type Sketch = { tools: SketchedTool[]; mentions: string[] };
 
-/** Each step does a bounded amount of work, and the last gives the sketch. */
-export function* sketchInPieces(all: Fingerprinted[]): Generator<Sketch[]> {
+/** Each step does a bounded amount of work, and the last hands the sketch to `take`. */
+export function* sketchInPieces(all: Fingerprinted[], take: (sketch: Sketch) => void): Generator<never[]> {
   const definitions = all.filter(({ kind }) => kind !== "launch");
   const [own, mentions] = [ownNamesOf(definitions), new Set<string>()];
   let isFirst = true;
@@ -28,5 +28,6 @@ export function* sketchInPieces(all: Fingerprinted[]): Generator<Sketch[]> {
       capabilities: toolCapabilities(body),
     }),
   );
-  yield [{ tools, mentions: [...mentions] }];
+  // A copy, since a name that is cut from a text keeps the whole text in memory.
+  take({ tools, mentions: structuredClone([...mentions]) });
 }

@@ -94,7 +94,8 @@ export async function* analyseUnits(deps: Deps, units: Unit[]): AsyncGenerator<A
 /** Undefined if making it failed. */
 export async function sketchOf(definitions: Fingerprinted[]): Promise<Sketch | undefined> {
   const made: Sketch[] = [];
-  await stepThrough((await engine()).sketchInPieces(definitions), (sketches) => made.push(...sketches));
+  const steps = (await engine()).sketchInPieces(definitions, (sketch) => made.push(sketch));
+  await stepThrough(steps, () => {});
   return made[0];
 }
 

@@ -64,7 +64,7 @@ type Host = {
 };
 
 /** It leaves the largest request room within Cloudflare's 128 MB. */
-const SMALL_MEMORY = 16_000_000;
+const SMALL_MEMORY = 12_000_000;
 
 /** The admin token, if the settings leave the log's key to be made from it. */
 export const tokenForLog = (env: WorkerEnvironment): string | undefined =>

@@ -88,14 +88,16 @@ async function logSecretFor(
   return kept.ok && kept.value === undefined && keys.isServing ? keepSecret(keys.path, tokenForLog(env)) : kept;
 }
 
-/** Counted on the high side. It holds what is known of some thousand servers. */
-const MEMORY_BYTES = 64_000_000;
-
-export async function openDeps(db: string, env: WorkerEnvironment, keys?: KeyFolder): Promise<Result<Deps>> {
+export async function openDeps(
+  db: string,
+  env: WorkerEnvironment,
+  keys?: KeyFolder,
+  memoryBytes?: number,
+): Promise<Result<Deps>> {
   const store = await openStore(db);
   if (!store.ok) return store;
   const secret = await logSecretFor(db, store.value, env, keys);
-  const host = { hasPeers: isUrl(db), memoryBytes: MEMORY_BYTES };
+  const host = { hasPeers: isUrl(db), memoryBytes };
   const deps = secret.ok ? await depsFrom(store.value, env, { ...host, logSecret: secret.value }) : secret;
   if (!deps.ok) await store.value.close();
   else if (keys?.isServing && isUrl(db) && secret.ok && !secret.value && tokenForLog(env)) console.error(KEY_NOT_KEPT);

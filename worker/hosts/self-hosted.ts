@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import { ok, type Result } from "../../shared/failure.ts";
 import { newSecret } from "../access/secrets.ts";
 import { byTokens } from "../access/tokens.ts";
@@ -28,6 +29,9 @@ type Options = {
 const KEYLESS =
   "History is not being sealed, since there is nowhere to keep a key. Set DEFWATCH_LOG_KEY or DEFWATCH_ADMIN_TOKEN.";
 
+/** At most what is known of some thousand servers. A small heap is left to the requests. */
+const memoryBytes = (): number => Math.min(64_000_000, getHeapStatistics().heap_size_limit / 16);
+
 /** Everything but the socket, for Node and Deno alike. */
 export async function openSelfHosted(
   db: string,
@@ -39,7 +43,7 @@ export async function openSelfHosted(
   if (!token.ok) return token;
   const seconds = countFrom(env, "DEFWATCH_MAINTENANCE_SECONDS", 30);
   if (!seconds.ok) return seconds;
-  const deps = await openDeps(db, env, { path: keyFolder, isServing: true });
+  const deps = await openDeps(db, env, { path: keyFolder, isServing: true }, memoryBytes());
   if (!deps.ok) return deps;
   if (deps.value.store.log === undefined && db !== ":memory:") console.error(KEYLESS);
   // A fault is reported by the first request, which tries again.

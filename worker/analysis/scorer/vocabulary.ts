@@ -21,11 +21,11 @@ const [FOREIGN, FILLER] = [0, 2];
 
 /** The entries' hashes in ascending order, then a byte for the group of each, then their vectors. */
 const table = lazy(() => {
-  const bytes = atob(VOCABULARY);
+  const text = atob(VOCABULARY);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < bytes.length; at += 1) bytes[at] = codeAt(text, at);
   const count = bytes.length / (5 + DIMENSIONS / 2);
-  const hashBytes = new Uint8Array(4 * count);
-  for (let at = 0; at < hashBytes.length; at += 1) hashBytes[at] = codeAt(bytes, at);
-  return { bytes, hashes: new Int32Array(hashBytes.buffer), groupsAt: 4 * count, vectorsAt: 5 * count };
+  return { bytes, hashes: new Int32Array(bytes.buffer, 0, count), groupsAt: 4 * count, vectorsAt: 5 * count };
 });
 
 function entryOf(text: string): number {
@@ -81,7 +81,8 @@ export function entriesOf(words: Word[]): { entries: number[]; starts: number[] 
   return { entries, starts };
 }
 
-const groupOf = (entry: number): number => (entry === BLANK ? FILLER : codeAt(table().bytes, table().groupsAt + entry));
+const groupOf = (entry: number): number =>
+  entry === BLANK ? FILLER : (table().bytes[table().groupsAt + entry] as number);
 
 export const isFiller = (word: Word): boolean => groupOf(entriesOfWord(word)[0] as number) === FILLER;
 
@@ -104,7 +105,7 @@ export function addVector(entry: number, sum: Float32Array): void {
   const { bytes, vectorsAt } = table();
   const start = vectorsAt + (entry * DIMENSIONS) / 2;
   for (let at = 0; at < DIMENSIONS; at += 2) {
-    const pair = codeAt(bytes, start + at / 2);
+    const pair = bytes[start + at / 2] as number;
     sum[at] = (sum[at] as number) + ((pair & 15) - 7.5) * STEP;
     sum[at + 1] = (sum[at + 1] as number) + ((pair >> 4) - 7.5) * STEP;
   }

@@ -60,7 +60,7 @@ export class CacheWriter {
     const size = byteLength(output);
     // What does not fit in a row is worked out again next time.
     const isCached = size > 0 && size <= LIMITS.definitionBytes;
-    if (isCached) remember(this.#store, keyOf(this.#digest, input), JSON.parse(output));
+    if (isCached) remember(this.#store, keyOf(this.#digest, input), result);
     const bytes = (isCached ? size : 0) + FETCHED_ROW_BYTES * (fetched?.length ?? 0);
     if (this.#bytes + bytes > LIMITS.definitionBytes) await this.flush();
     if (isCached) this.#rows.push({ digest: this.#digest, input, output });

@@ -1,15 +1,17 @@
 // An installation names the list of its findings. Lists are stored once, by a hash of what they hold, and never change.
-import { groupBy, uniqueBy } from "../../../shared/data/collections.ts";
+import { groupBy, inBatches, uniqueBy } from "../../../shared/data/collections.ts";
 import type { Detection, Finding } from "../../../shared/wire/finding.ts";
 import { detectionOf, heldAfter, listIdOf } from "../../history/findings.ts";
 import type { InstallationRecord } from "../../history/record.ts";
 import { insertRows, type Row } from "../insert.ts";
 import { recentOf } from "../recent.ts";
 import { anyOf, type Sql, sql } from "../sql.ts";
-import { type Store, select } from "../store.ts";
+import { type Store, select, write } from "../store.ts";
 
 /** `findings` are what `findingsOf` makes of `detections`. */
 export type Assessed = { record: InstallationRecord; detections: Detection[]; findings: Finding[] };
+
+const FINDINGS_A_WRITE = 1_500;
 
 type List = { list: string; subject: string; findings: Finding[] };
 
@@ -52,7 +54,11 @@ export async function findingWrites(store: Store, assessed: Assessed[], now: str
     record.findings = heldAfter(record.findings, list, kept, now);
   }
   const isStored = new Set(stored.map(({ list }) => list));
-  return listWrites(moved.filter(({ list }) => !isStored.has(list)));
+  const unstored = moved.filter(({ list }) => !isStored.has(list));
+  // Writing takes several copies, so a great many go a part at a time, ahead of the batch. That is safe to repeat.
+  const parts = inBatches(unstored, ({ findings }) => findings.length, FINDINGS_A_WRITE);
+  for (const part of parts.slice(0, -1)) await write(store, listWrites(part));
+  return listWrites(parts.at(-1) ?? []);
 }
 
 const idsRead = (lists: string[]): Sql[] =>
