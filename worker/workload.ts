@@ -29,6 +29,12 @@ export class Workload {
   /** The large ones, in order of arrival. The first has the turn. */
   #queue: Claim[] = [];
   #turnTakenAt = 0;
+  readonly #onGrowth: (characters: number) => void;
+
+  /** `onGrowth` is told how much a request is about to hold. */
+  constructor(onGrowth: (characters: number) => void = () => {}) {
+    this.#onGrowth = onGrowth;
+  }
 
   async run<T>(caller: string, work: (share: Share) => Promise<T>): Promise<T> {
     const claim = { caller, size: 0, startedAt: Date.now() };
@@ -45,6 +51,7 @@ export class Workload {
     if (claim.size + more > LARGE) await this.#awaitTurn(claim);
     else if (!this.#hasRoom(claim.caller, more)) throw new StoreFailure(BUSY);
     claim.size += more;
+    this.#onGrowth(claim.size);
   }
 
   #hasRoom(caller: string, more: number): boolean {

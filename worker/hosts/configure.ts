@@ -97,14 +97,15 @@ export async function depsFrom(store: Store, env: WorkerEnvironment, host: Host 
   if (!osvUrl.ok) return osvUrl;
   const singleSignOn = singleSignOnFrom(env);
   if (!singleSignOn.ok) return singleSignOn;
+  const recent = new Recent(host.memoryBytes ?? SMALL_MEMORY);
   return ok({
-    store: { ...stamping(logged.value), recent: new Recent(host.memoryBytes ?? SMALL_MEMORY) },
+    store: { ...stamping(logged.value), recent },
     now: () => new Date(),
     analysers: analysers.value,
     osvUrl: osvUrl.value,
     fetch: outbound,
     rateLimits: rateLimits.value,
-    workload: new Workload(),
+    workload: new Workload((characters) => recent.giveWayTo(characters)),
     share: NO_SHARE,
     devicesPerToken: devicesPerToken.value,
     singleSignOn: singleSignOn.value,

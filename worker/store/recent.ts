@@ -28,10 +28,19 @@ function frozenSize(value: unknown, isInBody: boolean): number {
 /** Values that their keys decide for ever. Requests share them, so they are frozen. The least recently used go first. */
 export class Recent {
   readonly #entries = new Map<string, { value: unknown; size: number }>();
+  readonly #bytes: number;
   #room: number;
 
   constructor(bytes: number) {
+    this.#bytes = bytes;
     this.#room = bytes;
+  }
+
+  /** A request of this many characters takes many times that, so on a host with little memory it gets all of it. */
+  giveWayTo(characters: number): void {
+    if (characters < this.#bytes / 3) return;
+    this.#entries.clear();
+    this.#room = this.#bytes;
   }
 
   get<T>(key: string): T | undefined {

@@ -90,6 +90,16 @@ test("memory counts what the shapes of a definition cost, which its author choos
   expect([recent.get("ours"), recent.get("theirs")]).toEqual([members, undefined]);
 });
 
+test("memory gives way to a request that needs it", async () => {
+  const { deps } = await testWorker();
+  const keptAfter = async (characters) => {
+    deps.store.recent.set("kept", [1]);
+    await deps.workload.run("caller", (share) => share.hold(characters));
+    return deps.store.recent.get("kept");
+  };
+  expect([await keptAfter(1_000_000), await keptAfter(10_000_000)]).toEqual([[1], undefined]);
+});
+
 test("no request can alter what memory keeps for the others", () => {
   const recent = new Recent(1_000_000);
   recent.set("analysis", { detections: [{ span: { start: 0 } }] });
