@@ -28,8 +28,7 @@ async function stepThrough<T>(steps: Iterable<T[]>, take: (found: T[]) => void):
   try {
     const pace = pacer();
     for (const found of steps) {
-      // A copy, since evidence that is cut from a text keeps the whole text in memory.
-      if (found.length > 0) take(structuredClone(found));
+      if (found.length > 0) take(found);
       await pace(STEP_SIZE);
     }
     return [];
@@ -39,8 +38,15 @@ async function stepThrough<T>(steps: Iterable<T[]>, take: (found: T[]) => void):
   }
 }
 
+/** Copies, since evidence that is cut from a text keeps the whole text in memory. The rule's own words stay shared. */
+const detached = (found: Detection[]): Detection[] =>
+  structuredClone(found).map((copy, at) => Object.assign(copy, { title: found[at]?.title, why: found[at]?.why }));
+
 function add(analysis: Analysis, found: Detection[], room: number): void {
-  const { detections, failures } = within(room, { ...analysis, detections: [...analysis.detections, ...found] });
+  const { detections, failures } = within(room, {
+    ...analysis,
+    detections: [...analysis.detections, ...detached(found)],
+  });
   Object.assign(analysis, { detections, failures });
 }
 

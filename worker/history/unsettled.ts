@@ -1,4 +1,5 @@
 import { groupBy } from "../../shared/data/collections.ts";
+import { perObject } from "../../shared/data/memo.ts";
 import type { Change, ChangeState } from "../../shared/wire/change.ts";
 import type { Item } from "../../shared/wire/definition.ts";
 import type { LastCode } from "./code.ts";
@@ -15,6 +16,12 @@ export type UnsettledRow = {
 
 type Entry = ChangeDetails &
   Pick<UnsettledRow, "seq" | "installation" | "review" | "standing"> & { isApproved: boolean };
+
+/** Copies share their entries, of which a device can have many thousands. */
+const entryOf = perObject(
+  ({ seq, installation, review, standing, sighting, state }: UnsettledRow): Entry =>
+    Object.assign(JSON.parse(sighting), { seq, installation, review, standing, isApproved: state === "approved" }),
+);
 
 const cameAfterCalls = ({ view }: ChangeDetails): boolean => (view.afterCalls ?? 0) > 0;
 
@@ -45,9 +52,7 @@ export class UnsettledChanges {
     const waiting = rows.filter(({ state }) => state !== "approved");
     this.waiting = waiting.length;
     this.#waiting = groupBy(waiting, ({ installation }) => installation);
-    const all = rows.map(
-      ({ sighting, state, ...row }): Entry => ({ ...JSON.parse(sighting), ...row, isApproved: state === "approved" }),
-    );
+    const all = rows.map(entryOf);
     const entries = all.filter(({ standing }) => standing === "standing");
     this.#dormant = groupBy(
       all.filter((entry) => entry.standing === "undone" && cameAfterCalls(entry)),

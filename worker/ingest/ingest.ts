@@ -10,7 +10,7 @@ import type { Deps } from "../deps.ts";
 import { Analyst } from "../findings/analyst.ts";
 import { placeInSequence } from "../history/device.ts";
 import { deviceOf } from "../history/fingerprint/identity.ts";
-import { planSnapshot, recordsNeeded } from "../history/plan.ts";
+import { type Observed, planSnapshot, recordsNeeded } from "../history/plan.ts";
 import { POSTPONED, takenNow } from "../history/postpone.ts";
 import { ContentStore } from "../store/queries/content.ts";
 import { type Exposure, exposureWrites } from "../store/queries/exposed-manifests.ts";
@@ -24,9 +24,17 @@ import { policyApprovals } from "./approve-by-policy.ts";
 import { assessRecords } from "./assess.ts";
 import { carryDecisions, carryToSubjects } from "./carry-decisions.ts";
 import { describeSteps } from "./describe.ts";
-import { checkUploader, loadReplaced, manifestsNamedIn, receiveObservations } from "./receive.ts";
-import { learn, type Recognition, recognisedManifests, withRecognised } from "./recognise.ts";
-import { earlierExposures, exposureAlerts, inSentNames, redactManifests, redactUpload } from "./redact.ts";
+import { checkUploader, type IngestTools, loadReplaced, manifestsNamedIn, receiveObservations } from "./receive.ts";
+import { type Lesson, learn, lessonsIn, type Recognition, recognisedManifests, withRecognised } from "./recognise.ts";
+import {
+  earlierExposures,
+  exposureAlerts,
+  inSentNames,
+  type Renamed,
+  redactManifests,
+  redactUpload,
+  renamedIn,
+} from "./redact.ts";
 import { confirmRepeat, repeatOffer } from "./repeat.ts";
 
 /** `owner` is the device that the uploader's token speaks for. An admin's token speaks for any, and has none. */
@@ -54,10 +62,29 @@ export async function ingestSnapshot(
   const redacted = await redactUpload(deps, device, sent, exposed);
   if (!redacted.ok) return redacted;
   const { snapshot, exposures } = redacted.value;
-  const result = await recordSnapshot(deps, device, snapshot, { owner, contents, exposures, first });
+  const [lessons, renamed] = [
+    lessonsIn(recognition, sent, snapshot),
+    renamedIn(sent.observations, snapshot.observations),
+  ];
+  // It is not awaited here, so that the definitions as they were sent can be freed.
+  return answerTo(
+    deps,
+    recordSnapshot(deps, device, snapshot, { owner, contents, exposures, first }),
+    lessons,
+    renamed,
+  );
+}
+
+async function answerTo(
+  deps: Deps,
+  recording: Promise<Result<SnapshotResult>>,
+  lessons: Lesson[],
+  renamed: (Renamed | undefined)[],
+): Promise<Result<SnapshotResult>> {
+  const result = await recording;
   if (!result.ok) return result;
-  learn(deps, recognition, [sent, snapshot], result.value.observations);
-  return ok(inSentNames(result.value, sent.observations, snapshot.observations));
+  learn(deps, lessons, result.value.observations);
+  return ok(inSentNames(result.value, renamed));
 }
 
 /** What the caller already has. `first` is the device as it was read for the first attempt. */
@@ -68,14 +95,27 @@ export async function recordSnapshot(
   deps: Deps,
   deviceId: string,
   snapshot: Snapshot,
-  { owner, exposures = [], contents = new ContentStore(deps), ...read }: Extras = {},
+  { owner, exposures, contents = new ContentStore(deps), ...read }: Extras = {},
 ): Promise<Result<SnapshotResult>> {
-  const analyst = new Analyst(deps, contents);
-  const tools = { deps, contents, analyst };
+  const tools = { deps, contents, analyst: new Analyst(deps, contents) };
   const first = read.first ?? (await loadForIngest(deps, deviceId, snapshot));
   const received = await receiveObservations(tools, deviceId, snapshot);
   if (!received.ok) return received;
-  const { seen, sources } = received.value;
+  // `contents` has its own copy of each definition now. The rest is not awaited here, so that these can be freed.
+  const observations = snapshot.observations.map((seen) =>
+    "definitions" in seen ? { ...seen, definitions: [] } : seen,
+  );
+  return recordReceived(tools, deviceId, { ...snapshot, observations }, received.value, { owner, exposures, first });
+}
+
+async function recordReceived(
+  tools: IngestTools,
+  deviceId: string,
+  snapshot: Snapshot,
+  observed: Observed,
+  { owner, exposures = [], first }: Extras & { first: ReadForIngest },
+): Promise<Result<SnapshotResult>> {
+  const [{ deps, contents, analyst }, { seen, sources }] = [tools, observed];
   // Analysis is slow, and may call a judge, so it is not done again after a conflict.
   await contents.save();
   await analyst.analyseManifests(seen.map(({ manifest }) => manifest));
@@ -92,7 +132,7 @@ export async function recordSnapshot(
       redactor: snapshot.redactorVersion,
       now: deps.now().toISOString(),
     };
-    const needed = recordsNeeded(before, context, received.value);
+    const needed = recordsNeeded(before, context, observed);
     const loaded = await loadReplaced(tools, needed, snapshot.redactorVersion, seen);
     if (!loaded.ok) return loaded;
 

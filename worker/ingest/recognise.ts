@@ -77,18 +77,21 @@ const holdsNoSecret = (sent: Definition[], redacted: Definition[]): boolean =>
   secretsGiven(sent).length === 0 &&
   sent.every((one, index) => isSame(one, redacted[index]) && !withheldIn("", one, one)?.slots.size);
 
-/** Notes the manifests that were given to what was not recognised. All the lists are in the order of the upload. */
-export function learn(
-  deps: Deps,
-  recognition: Recognition,
-  [sent, redacted]: [Snapshot, Snapshot],
-  recorded: Pick<RecordedObservation, "manifest">[],
-): void {
-  for (const [index, one] of recognition.entries()) {
-    const [was, is, manifest] = [sent.observations[index], redacted.observations[index], recorded[index]?.manifest];
+/** A text that can be recognised from now on, once it is known what manifest it comes to. */
+export type Lesson = { key: string; count: number } | undefined;
+
+/** One for each observation. */
+export const lessonsIn = (recognition: Recognition, sent: Snapshot, redacted: Snapshot): Lesson[] =>
+  sent.observations.map((was, index) => {
+    const [key, is] = [recognition[index]?.key, redacted.observations[index]];
     // Definitions that are not valid are dropped from an observation that also names a manifest.
-    if (!one || !manifest || !was || !is || "manifest" in was || "manifest" in is) continue;
-    if (holdsNoSecret(was.definitions, is.definitions))
-      recentOf(deps.store).set(one.key, { manifest, count: was.definitions.length } satisfies Known);
+    if (!key || !is || "manifest" in was || "manifest" in is) return undefined;
+    return holdsNoSecret(was.definitions, is.definitions) ? { key, count: was.definitions.length } : undefined;
+  });
+
+export function learn(deps: Deps, lessons: Lesson[], recorded: RecordedObservation[]): void {
+  for (const [index, { manifest }] of recorded.entries()) {
+    const lesson = lessons[index];
+    if (lesson) recentOf(deps.store).set(lesson.key, { manifest, count: lesson.count } satisfies Known);
   }
 }

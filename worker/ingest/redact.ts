@@ -16,6 +16,7 @@ import { numberingInMemory, withRevisions } from "../../shared/redaction/revisio
 import { REDACTOR_VERSION } from "../../shared/redaction/version.ts";
 import type { CompareRequest, Pair } from "../../shared/wire/comparison.ts";
 import { type Definition, itemName, type SkillFile } from "../../shared/wire/definition.ts";
+import type { SubjectName } from "../../shared/wire/finding.ts";
 import type { AnalyzeRequest, SnapshotResult } from "../../shared/wire/result.ts";
 import type { ManifestUpload, ObservationByManifest, Snapshot } from "../../shared/wire/snapshot.ts";
 import { exposureAlert, secretNames } from "../alerts/exposed-secrets.ts";
@@ -62,16 +63,27 @@ function withoutServersWords({ serverInfo: _, ...seen }: ObservationByManifest):
   return { ...seen, failures: seen.failures.map((reason) => ({ ...reason, message })) };
 }
 
+/** What redaction made of the names in one observation: its own, and those of its definitions that it changed. */
+export type Renamed = { was: SubjectName; is: SubjectName; items: ReturnType<typeof renamedItems> };
+
+export const renamedIn = (sent: Observations, redacted: Observations): (Renamed | undefined)[] =>
+  sent.map((was, index) => {
+    const is = redacted[index] ?? was;
+    const items = renamedItems(definitionsIn(was), definitionsIn(is));
+    if (was.name === is.name && items.length === 0) return undefined;
+    return { was: { kind: was.kind, name: was.name }, is: { kind: is.kind, name: is.name }, items };
+  });
+
 /** A proxy matches verdicts to definitions by name, so it is answered in the names that it sent. None is stored. */
-export function inSentNames(result: SnapshotResult, sent: Observations, redacted: Observations): SnapshotResult {
+export function inSentNames(result: SnapshotResult, all: (Renamed | undefined)[]): SnapshotResult {
   let { blocked, failures } = result;
   const observations = result.observations.map((recorded, index) => {
-    const [was, is] = [sent[index], redacted[index]];
+    const { was, is, items: ofItems = [] } = all[index] ?? {};
     if (was && is && was.name !== is.name) {
       const own = result.failures.filter(({ subject }) => subject.kind === is.kind && subject.name === is.name);
-      failures = [...failures, ...own.map((reason) => ({ ...reason, subject: { kind: was.kind, name: was.name } }))];
+      failures = [...failures, ...own.map((reason) => ({ ...reason, subject: was }))];
     }
-    const renamed = groupBy(renamedItems(definitionsIn(was), definitionsIn(is)), ({ kind, is }) => `${kind}:${is}`);
+    const renamed = groupBy(ofItems, ({ kind, is }) => `${kind}:${is}`);
     if (renamed.size === 0) return recorded;
     blocked = blocked.flatMap((block) => {
       const names = block.installation === recorded.installation && renamed.get(`${block.itemKind}:${block.item}`);
