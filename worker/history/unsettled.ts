@@ -1,5 +1,5 @@
 import { groupBy } from "../../shared/data/collections.ts";
-import { perObject } from "../../shared/data/memo.ts";
+
 import type { Change, ChangeState } from "../../shared/wire/change.ts";
 import type { Item } from "../../shared/wire/definition.ts";
 import type { LastCode } from "./code.ts";
@@ -17,11 +17,8 @@ export type UnsettledRow = {
 type Entry = ChangeDetails &
   Pick<UnsettledRow, "seq" | "installation" | "review" | "standing"> & { isApproved: boolean };
 
-/** Copies share their entries, of which a device can have many thousands. */
-const entryOf = perObject(
-  ({ seq, installation, review, standing, sighting, state }: UnsettledRow): Entry =>
-    Object.assign(JSON.parse(sighting), { seq, installation, review, standing, isApproved: state === "approved" }),
-);
+export const entryOf = ({ seq, installation, review, standing, sighting, state }: UnsettledRow): Entry =>
+  Object.assign(JSON.parse(sighting), { seq, installation, review, standing, isApproved: state === "approved" });
 
 const cameAfterCalls = ({ view }: ChangeDetails): boolean => (view.afterCalls ?? 0) > 0;
 
@@ -40,19 +37,20 @@ export class UnsettledChanges {
   readonly #chains: Map<string, Entry[]>;
   /** What came after calls and went with a restart, by the same key. */
   readonly #dormant: Map<string, Entry[]>;
-  readonly #rows: UnsettledRow[];
-  readonly #waiting: Map<string, UnsettledRow[]>;
+  /** Copies share these, since a device can have many thousands. */
+  readonly #all: Entry[];
+  readonly #waiting: Map<string, Entry[]>;
   /** The new lifecycle of each change that was closed, by its number. */
   readonly moves = new Map<number, Lifecycle>();
   /** How many of its changes are open or blocked. */
   readonly waiting: number;
 
-  constructor(rows: UnsettledRow[]) {
-    this.#rows = rows;
-    const waiting = rows.filter(({ state }) => state !== "approved");
+  constructor(all: Entry[]) {
+    this.#all = all;
+    const waiting = all.filter(({ isApproved }) => !isApproved);
     this.waiting = waiting.length;
     this.#waiting = groupBy(waiting, ({ installation }) => installation);
-    const all = rows.map(entryOf);
+
     const entries = all.filter(({ standing }) => standing === "standing");
     this.#dormant = groupBy(
       all.filter((entry) => entry.standing === "undone" && cameAfterCalls(entry)),
@@ -160,7 +158,7 @@ export class UnsettledChanges {
 
   /** As it was loaded. */
   copy(): UnsettledChanges {
-    return new UnsettledChanges(this.#rows);
+    return new UnsettledChanges(this.#all);
   }
 }
 

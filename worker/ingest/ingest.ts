@@ -164,6 +164,7 @@ async function recordReceived(
         (store) => exposureAlerts({ ...deps, store }, { id: deviceId, hostname }, seen, exposures, after),
       );
       await contents.save();
+      contents.shrink();
       const commit = {
         ...{ snapshot, sequence: sequence.value, now: context.now, device: after, owner, seen, exposures },
         ...{ steps, records, findingLists, changes, approvals, alerts: raised.flat(), offer },

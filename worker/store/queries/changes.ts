@@ -119,6 +119,8 @@ export async function listChanges(db: Db, query: ChangeQuery): Promise<Change[]>
     if (review === undefined) continue;
     for (const row of ofReview) {
       changes.set(row, changeOf(row, fitted({ ...review, ...(await effects.parsed<Effect>(row.effect ?? "")) })));
+      // Thousands of rows would otherwise be held twice, as text and as changes.
+      row.sighting = "";
       await pace((reviews.sizeOf(id) ?? 0) / 10);
     }
   }

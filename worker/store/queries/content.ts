@@ -24,6 +24,8 @@ const outlineKey = (manifest: string): string => `outline ${manifest}`;
 /** What an item of a manifest takes besides its name, in characters. */
 export const ITEM_SIZE = 120;
 
+const MANY_DEFINITIONS = 10_000;
+
 const BYTES_A_WRITE = 1_800_000;
 /** What a definition's row takes besides its body. */
 const ROW_BYTES = 150;
@@ -169,6 +171,13 @@ export class ContentStore {
 
   definitionsOf(manifest: string): Fingerprinted[] {
     return this.manifest(manifest).items.map((item) => this.definition(item.fingerprint));
+  }
+
+  /** Lets go of a great many definitions, but for launch settings. Call it after `save`, so that they can be loaded again. */
+  shrink(): void {
+    if (this.#definitions.size < MANY_DEFINITIONS) return;
+    for (const [fingerprint, definition] of this.#definitions)
+      if (!isLaunch(definition)) this.#definitions.delete(fingerprint);
   }
 
   /** Stores what is new. A stored manifest has all its definitions, so an unchanged upload writes nothing. */

@@ -6,7 +6,7 @@ import type { Step } from "../../history/plan.ts";
 import type { InstallationRecord } from "../../history/record.ts";
 import { afterRun, receiptsWithRun, recordsOfRun } from "../../history/repeats.ts";
 import type { NewChange } from "../../history/review.ts";
-import { UnsettledChanges, type UnsettledRow } from "../../history/unsettled.ts";
+import { entryOf, UnsettledChanges, type UnsettledRow } from "../../history/unsettled.ts";
 import { type Sql, sql } from "../sql.ts";
 import { type Db, type Store, select } from "../store.ts";
 import { alertWrites, type NewAlert } from "./alerts.ts";
@@ -39,7 +39,7 @@ function deviceOfRows(id: string, rows: unknown[][]): DeviceState {
     sources: new Map(JSON.parse(sources)),
     failures: JSON.parse(failures),
     records: new Map(records.map((record) => [record.installation.id, record])),
-    unsettled: new UnsettledChanges(unsettled),
+    unsettled: new UnsettledChanges(unsettled.map(entryOf)),
   };
   if (row === undefined || row.count === 0) return device;
   const { position, count, lastId, lastSeenAt } = row;
