@@ -61,10 +61,16 @@ async function detectionOf({ rule, label, ids, about }: AdvisoryVerdict, place: 
 
 export const isSeriousFlaw = (advisory: Advisory): boolean => severityOfFlaw(advisory) === "high";
 
-async function adviceOnFiles({ kind, packages }: UsingPackages, known: KnownAdvisories | undefined): Promise<Advice> {
-  const matched = packages
+const matchedAmong = <T extends Running>(
+  known: KnownAdvisories | undefined,
+  packages: T[],
+): (Matched & { running: T })[] =>
+  packages
     .map((running) => ({ running, matches: known ? matchesOf(known, running) : [] }))
     .filter(({ matches }) => matches.length > 0);
+
+async function adviceOnFiles({ kind, packages }: UsingPackages, known: KnownAdvisories | undefined): Promise<Advice> {
+  const matched = matchedAmong(known, packages);
   const verdicts = verdictsOnFiles(kind, matched);
   const grave = new Set(verdicts.flatMap(({ rule, ids }) => (isAtLeast(rule.severity, "high") ? ids : [])));
   return {
@@ -89,16 +95,12 @@ export async function adviseOn(
     packages.filter(({ ecosystem }) => ecosystem !== "oci").map(packageKey),
   );
   const known = keys.length === 0 ? undefined : await knownAdvisories(db, keys);
-  const matchedAmong = (packages: Running[]): Matched[] =>
-    packages
-      .map((each) => ({ running: each, matches: known ? matchesOf(known, each) : [] }))
-      .filter(({ matches }) => matches.length > 0);
-  const byList = new Map(lists.map((list) => [list, matchedAmong(list)]));
+  const byList = new Map(lists.map((list) => [list, matchedAmong(known, list)]));
 
   const advice = servers.map(async (server, index): Promise<Advice> => {
     const { launch, dependencies = NO_DEPENDENCIES } = server;
     const packages = running[index] ?? [];
-    const [own, below = []] = [matchedAmong(packages), byList.get(dependencies)];
+    const [own, below = []] = [matchedAmong(known, packages), byList.get(dependencies)];
     return {
       started: { launch: launch.body, packages, dependencies },
       detections: await Promise.all(

@@ -122,18 +122,20 @@ export const checkWork = (lists: ({ length: number } | null | undefined)[]): Res
     : ok(undefined);
 
 /** `parse` stands in for `JSON.parse`, and throws when that would. */
-export async function parseJson<T>(text: string, parse: (text: string) => T | Promise<T>): Promise<Result<T>> {
-  const excess = excessOf(text);
+export async function readJson<T = unknown>(
+  request: Message,
+  limit?: number,
+  share?: Share,
+  parse: (text: string) => T | Promise<T> = JSON.parse,
+): Promise<Result<T>> {
+  const text = await readText(request, limit, share);
+  if (!text.ok) return text;
+  const excess = excessOf(text.value);
   if (excess !== undefined) return tooLarge(`The request is ${excess}.`);
   try {
-    return ok(await parse(text));
+    return ok(await parse(text.value));
   } catch {
     // The parser's own message quotes the text, which may hold a secret.
     return invalid("The request's body is not valid JSON.", "Send one JSON document, as /openapi.json describes.");
   }
-}
-
-export async function readJson(request: Message, limit?: number, share?: Share): Promise<Result<unknown>> {
-  const text = await readText(request, limit, share);
-  return text.ok ? parseJson<unknown>(text.value, JSON.parse) : text;
 }

@@ -5,7 +5,7 @@ import { fail, failure, ok, type Result } from "../../shared/failure.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Principal, Role } from "../access/principal.ts";
 import type { Deps } from "../deps.ts";
-import { checkWork, parseJson, readText } from "./body.ts";
+import { checkWork, readJson } from "./body.ts";
 import { failureResponse } from "./respond.ts";
 
 type Input<Params, Query, Body, Noted> = {
@@ -67,15 +67,6 @@ export function validated<T>(schema: z.ZodType<T> | undefined, value: unknown, p
 
 const plainly: Parse<never> = async (text) => ({ value: JSON.parse(text), noted: undefined as never });
 
-async function readBody<Noted>(
-  c: Context,
-  deps: Deps,
-  parse: Parse<Noted>,
-): Promise<Result<{ value: unknown; noted: Noted }>> {
-  const text = await readText(c.req.raw, LIMITS.requestBytes, deps.share);
-  return text.ok ? parseJson(text.value, (whole) => parse(whole, deps)) : text;
-}
-
 export function endpoint<Params, Query, Body, Answer, Noted = never>({
   handle,
   parse = plainly,
@@ -101,7 +92,9 @@ export function endpoint<Params, Query, Body, Answer, Noted = never>({
       "query",
     );
     if (!query.ok) return query;
-    const json = spec.body ? await readBody(c, deps, parse) : ok({ value: undefined, noted: undefined as never });
+    const json = spec.body
+      ? await readJson(c.req.raw, LIMITS.requestBytes, deps.share, (text) => parse(text, deps))
+      : ok({ value: undefined, noted: undefined as never });
     if (!json.ok) return json;
     const { value, noted } = json.value;
     const body = validated(spec.body, value, "body");

@@ -51,7 +51,7 @@ export const detectionOf = ({ id: _id, subject: _subject, installation: _at, ...
   detection;
 
 /** Names what `findingsOf` makes of `detections` on any installation with this subject and name. */
-export async function listIdOf({ subject, kind, name }: Installation, detections: Detection[]): Promise<string> {
+export async function findingListId({ subject, kind, name }: Installation, detections: Detection[]): Promise<string> {
   const distinct = distinctDetections(detections);
   for (const one of distinct) if (!digests.has(one)) digests.set(one, await idOf(one));
   return idOf(subject, kind, name, distinct.map((one) => digests.get(one)).sort());

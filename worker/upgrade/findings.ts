@@ -1,7 +1,7 @@
 // Format 4 has a row for each finding on each installation. This moves them into the lists that installations share.
 import { groupBy } from "../../shared/data/collections.ts";
 import type { Finding } from "../../shared/wire/finding.ts";
-import { detectionOf, listIdOf } from "../history/findings.ts";
+import { detectionOf, findingListId } from "../history/findings.ts";
 import { loadOwnFindings, ownFindingsDeletion } from "../store/queries/clean-up.ts";
 import { listWrites } from "../store/queries/finding-lists.ts";
 import { loadRecords, recordWrites } from "../store/queries/installations.ts";
@@ -19,7 +19,7 @@ export const listingStep: Step = {
     const lists = records.map(async (record) => {
       const rows = rowsOf.get(record.installation.id) ?? [];
       const findings = rows.map(({ body }): Finding => JSON.parse(body));
-      const list = await listIdOf(record.installation, findings.map(detectionOf));
+      const list = await findingListId(record.installation, findings.map(detectionOf));
       const since =
         rows
           .map((row) => row.first_seen_at)

@@ -3,7 +3,7 @@ import { groupBy } from "../../shared/data/collections.ts";
 import { redactDetails, redactName, redactSourceFailure, secretsGiven } from "../../shared/redaction/observation.ts";
 import type { Finding } from "../../shared/wire/finding.ts";
 import type { SourceFailure } from "../../shared/wire/snapshot.ts";
-import { findingsOf } from "../history/findings.ts";
+import { detectionOf, findingsOf } from "../history/findings.ts";
 import { installationId, sourceId } from "../history/fingerprint/identity.ts";
 import type { InstallationRecord } from "../history/record.ts";
 import { contentAmong, KEEP_LAST_SEEN, type RenameRow, renameWrites } from "../store/queries/clean-up.ts";
@@ -76,10 +76,10 @@ export const findingsStep: Step = citingStep<FindingRow>("findings", {
       page.rows.map(({ fingerprint }) => fingerprint),
     );
     const rows = page.rows.map(async (row) => {
-      const { id: _id, installation: _installation, subject: was, ...detection }: Finding = JSON.parse(row.body);
+      const was: Finding = JSON.parse(row.body);
       const installation = renames.text(row.installation);
-      const named = { ...was, name: redactName(was.name) };
-      const findings = await findingsOf([requoted(page, detection)], named, installation);
+      const named = { ...was.subject, name: redactName(was.subject.name) };
+      const findings = await findingsOf([requoted(page, detectionOf(was))], named, installation);
       return findings.map((finding) => ({
         ...row,
         installation,

@@ -1,7 +1,7 @@
 // An installation names the list of its findings. Lists are stored once, by a hash of what they hold, and never change.
 import { groupBy, inBatches, uniqueBy } from "../../../shared/data/collections.ts";
 import type { Detection, Finding } from "../../../shared/wire/finding.ts";
-import { detectionOf, heldAfter, listIdOf } from "../../history/findings.ts";
+import { detectionOf, findingListId, heldAfter } from "../../history/findings.ts";
 import type { InstallationRecord } from "../../history/record.ts";
 import { insertRows, type Row } from "../insert.ts";
 import { recentOf } from "../recent.ts";
@@ -36,7 +36,7 @@ export function listWrites(lists: List[]): Sql[] {
 export async function findingWrites(store: Store, assessed: Assessed[], now: string): Promise<Sql[]> {
   const moved: (List & { record: InstallationRecord })[] = [];
   for (const { record, detections, findings } of assessed) {
-    const list = findings.length === 0 ? undefined : await listIdOf(record.installation, detections);
+    const list = findings.length === 0 ? undefined : await findingListId(record.installation, detections);
     if (list === undefined) record.findings = undefined;
     else if (list !== record.findings?.list)
       moved.push({ record, list, subject: record.installation.subject, findings });
